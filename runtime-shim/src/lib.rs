@@ -1,0 +1,3 @@
+//! CUDA's runtime API on any OpenCL device.
+
+pub mod manifest;

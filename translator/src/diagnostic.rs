@@ -1,0 +1,40 @@
+//! Located errors, as every stage reports them. The driver renders them.
+
+use crate::front::token::Pos;
+
+/// An error at a token.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub pos: Pos,
+    pub message: String,
+    /// Related places; then the calls and instantiations that lead here, innermost first.
+    pub notes: Vec<Note>,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub pos: Pos,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn new(pos: Pos, message: impl Into<String>) -> Self {
+        Self { pos, message: message.into(), notes: Vec::new(), help: None }
+    }
+
+    #[must_use]
+    pub fn note(mut self, pos: Pos, message: impl Into<String>) -> Self {
+        self.notes.push(Note { pos, message: message.into() });
+        self
+    }
+
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;

@@ -1,0 +1,6 @@
+//! Translates unmodified CUDA into readable OpenCL C 1.2.
+
+pub mod arena;
+pub mod diagnostic;
+pub mod front;
+pub mod ir;
