@@ -3,4 +3,6 @@
 pub mod arena;
 pub mod diagnostic;
 pub mod front;
+pub mod helpers;
 pub mod ir;
+pub mod target;

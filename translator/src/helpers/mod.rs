@@ -1,0 +1,149 @@
+//! What a builtin's name means in OpenCL: one of its own functions, or a helper in a `.cl` file.
+//!
+//! `library.rs` describes the format of those files. A builtin takes and gives only numbers and
+//! pointers, and a call must give each argument its exact type, since OpenCL overloads by type.
+
+mod library;
+mod opencl;
+mod reserved;
+#[cfg(test)]
+mod tests;
+
+pub use reserved::{is_reserved, is_reserved_for_fields};
+
+use crate::ir::Space;
+use crate::target::Target;
+use library::{LIBRARY, identifiers};
+
+/// A builtin, made ready for one target and for the spaces of its pointer arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Helper {
+    /// What a call spells: `atomic_add_float_global`.
+    pub name: String,
+    /// Its comment and definition, with a final newline. Empty for one of OpenCL's functions.
+    pub text: String,
+    /// What stands for `text` in embedded programs, if that differs: it reads the shim's hooks.
+    pub hooked_text: Option<String>,
+    /// Every helper that must be defined before it, each after those that it uses in turn.
+    pub uses: Vec<Helper>,
+    /// The capabilities that it and its `uses` need of a device.
+    pub needs: Vec<&'static str>,
+    /// The extensions that a `#pragma OPENCL EXTENSION` must enable for it and its `uses`.
+    pub extensions: Vec<&'static str>,
+}
+
+/// What a call may do besides giving its result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    /// It reads through a pointer argument.
+    pub reads: bool,
+    /// It writes through a pointer argument.
+    pub writes: bool,
+    /// It is an atomic, a fence, a barrier, or another way for threads to talk.
+    pub synchronizes: bool,
+    /// It must run where it stands, as `clock` must.
+    pub is_volatile: bool,
+    /// Two threads of a block may get different results from equal arguments and memory.
+    pub varies: bool,
+}
+
+impl Effects {
+    /// Whether a call may be dropped, repeated or moved.
+    pub fn is_pure(self) -> bool {
+        !(self.reads || self.writes || self.synchronizes || self.is_volatile)
+    }
+
+    /// Adds what one word of a marker says. `None` if the word names no effect.
+    fn with(self, word: &str) -> Option<Self> {
+        Some(match word {
+            "reads" => Self { reads: true, ..self },
+            "writes" => Self { writes: true, ..self },
+            "synchronizes" => Self { synchronizes: true, ..self },
+            "volatile" => Self { is_volatile: true, ..self },
+            "varies" => Self { varies: true, ..self },
+            "atomic" => {
+                Self { reads: true, writes: true, synchronizes: true, varies: true, ..self }
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// `spaces` has one entry for each pointer argument. `None` if the name is unknown, or if the
+/// builtin cannot work in those spaces, as an atomic cannot in private memory.
+pub fn resolve(name: &str, target: Target, spaces: &[Space]) -> Option<Helper> {
+    if !spaces.iter().all(|space| accepts(name, *space)) {
+        return None;
+    }
+    if opencl::effects(name).is_some() {
+        let mut helper = Helper { name: name.to_owned(), ..Helper::default() };
+        helper.require_for(name);
+        return Some(helper);
+    }
+    let variants = LIBRARY.get(name)?;
+    let pick = |is_hooked| {
+        variants.iter().find(|it| it.is_hooked == is_hooked && it.suits(target, spaces))
+    };
+    let variant = pick(false)?;
+    let mut helper = Helper {
+        name: variant.instantiate(&variant.spelling, spaces)?,
+        text: variant.instantiate(&variant.text, spaces)?,
+        hooked_text: pick(true).and_then(|it| it.instantiate(&it.text, spaces)),
+        ..Helper::default()
+    };
+    helper.find_requirements(target)?;
+    Some(helper)
+}
+
+/// The effects of a builtin on any target. `None` if the name is unknown.
+pub fn effects(name: &str) -> Option<Effects> {
+    opencl::effects(name).or_else(|| LIBRARY.get(name)?.first().map(|it| it.effects))
+}
+
+fn accepts(name: &str, space: Space) -> bool {
+    let effects = effects(name).unwrap_or_default();
+    match space {
+        Space::Global | Space::Local => true,
+        Space::Private => !(effects.writes && effects.synchronizes),
+        Space::Constant => effects.reads && !effects.synchronizes || !effects.writes,
+        Space::Unknown => false,
+    }
+}
+
+impl Helper {
+    /// Reads `uses`, `needs` and `extensions` off the text, so that no marker can be out of date.
+    fn find_requirements(&mut self, target: Target) -> Option<()> {
+        let text = self.text.clone();
+        for word in identifiers(&text) {
+            self.require_for(word);
+            if let Some((name, spaces)) = library::instance_named(word)
+                && word != self.name
+            {
+                self.add_use(resolve(name, target, &spaces)?);
+            }
+        }
+        Some(())
+    }
+
+    fn add_use(&mut self, used: Helper) {
+        add_missing(&mut self.needs, &used.needs);
+        add_missing(&mut self.extensions, &used.extensions);
+        add_missing(&mut self.uses, &used.uses);
+        add_missing(&mut self.uses, &[used]);
+    }
+
+    fn require_for(&mut self, word: &str) {
+        for row in opencl::REQUIREMENTS.iter().filter(|row| (row.is_implied_by)(word)) {
+            add_missing(&mut self.needs, &[row.capability]);
+            add_missing(&mut self.extensions, row.extensions);
+        }
+    }
+}
+
+fn add_missing<T: Clone + PartialEq>(list: &mut Vec<T>, items: &[T]) {
+    for item in items {
+        if !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+}

@@ -1,0 +1,29 @@
+// Where a thread is in its launch, and what orders its work.
+//
+// CUDA's indices are 32-bit and wrap as such. get_global_id is left alone: NVIDIA's goes wrong in
+// launches of more than 2^32 threads.
+
+//: threadIdx_{A} A=x:0,y:1,z:2 varies
+uint threadIdx_{A}(void) { return get_local_id({A1}); }
+
+//: blockIdx_{A} A=x:0,y:1,z:2
+uint blockIdx_{A}(void) { return get_group_id({A1}); }
+
+//: blockDim_{A} A=x:0,y:1,z:2
+uint blockDim_{A}(void) { return get_local_size({A1}); }
+
+//: blockDim_{A} A=x:0:X,y:1:Y,z:2:Z hooked
+#ifdef CULANTRO_BLOCK_{A2}
+uint blockDim_{A}(void) { return CULANTRO_BLOCK_{A2}; }
+#else
+uint blockDim_{A}(void) { return get_local_size({A1}); }
+#endif
+
+//: gridDim_{A} A=x:0,y:1,z:2
+uint gridDim_{A}(void) { return get_num_groups({A1}); }
+
+//: threadfence{S} S=_block:cta,:gl,_system:sys nvidia synchronizes
+void threadfence{S}(void) { asm volatile("membar.{S1};" ::: "memory"); }
+
+//: threadfence{S} S=_block,,_system synchronizes
+void threadfence{S}(void) { mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
