@@ -137,6 +137,9 @@ pub enum ExprKind {
     /// Runs the statements, then gives the value, which is no place. What they declare lives to
     /// the end of the block, or of the loop iteration, that holds the whole expression.
     Sequence(Block, Box<Expr>),
+    /// Evaluates each in turn, for its effects. It has type `void`, and is only ever the whole
+    /// step of a loop, where hoisting leaves it in place of a `Sequence`.
+    Comma(Vec<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -106,4 +106,7 @@ pub enum Storage {
     DynamicShared,
     /// A `constexpr` or `const` table that the host cannot name as a symbol.
     ReadOnly,
+    /// Local memory through which warps talk, as the manifest's `Source::Scratch` sizes it. A
+    /// module has one such variable at most: an array of length 0.
+    Scratch { bytes: u64, bytes_per_thread: u64 },
 }

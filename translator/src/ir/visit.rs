@@ -32,7 +32,7 @@ macro_rules! walks {
                         visit(Child::Expr(then));
                         visit(Child::Expr(otherwise));
                     }
-                    Aggregate(operands) | Call(_, operands) | Builtin(_, operands) => {
+                    Aggregate(operands) | Call(_, operands) | Builtin(_, operands) | Comma(operands) => {
                         for operand in operands {
                             visit(Child::Expr(operand));
                         }
