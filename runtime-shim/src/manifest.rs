@@ -27,6 +27,12 @@ pub struct KernelManifest {
     pub static_shared_bytes: u64,
     /// The first argument of `__launch_bounds__`.
     pub max_block_threads: Option<u32>,
+    /// Without it, build with `-cl-fp32-correctly-rounded-divide-sqrt` where the device has that.
+    pub fast_math: bool,
+    /// It follows pointers that it holds as addresses, so it may reach any allocation.
+    pub follows_addresses: bool,
+    /// What its records mean. A record names one of these by index.
+    pub messages: Vec<Message>,
 }
 
 /// A parameter of a CUDA kernel, as the host lays it out.
@@ -52,18 +58,79 @@ pub struct Argument {
 pub enum Source {
     /// Bytes of a parameter, as they are. The address that a pointer holds travels this way too.
     Bytes { parameter: u32, offset: u64, size: u64 },
-    /// The buffer that a pointer points into; no buffer if it points into none.
+    /// The buffer that a pointer points into. For a null pointer it is no buffer. For any other
+    /// pointer into no buffer it is a placeholder, since compilers take a pointer into no buffer
+    /// for null; a text that needs `nvidia` takes no buffer there.
     Buffer { parameter: u32, offset: u64, usage: Usage },
     /// A `ulong`: how many bytes into its buffer that pointer points. For a pointer into no
-    /// buffer it is the whole address, so that only a null pointer becomes null.
+    /// buffer it is the whole address.
     BufferOffset { parameter: u32, offset: u64 },
     /// The buffer of a `__device__` or `__constant__` variable: an index into the variables.
     Variable { variable: u32, usage: Usage },
+    /// A `ulong`: how many bytes into its buffer that variable starts. Without this argument, the
+    /// variable must start its buffer. A kernel that takes the heap has it for every `Variable`.
+    VariableOffset { variable: u32 },
+    /// A `ulong`: the address that the host knows a variable by.
+    VariableAddress { variable: u32 },
     /// Local memory of the launch's dynamic shared size, and of at least one byte.
     DynamicShared,
     /// Local memory through which warps talk: `bytes + bytes_per_thread * threads`, where
     /// `threads` is the size of the block rounded up to whole warps.
     Scratch { bytes: u64, bytes_per_thread: u64 },
+    /// A read-only buffer that holds every CUDA parameter, each at its alignment, as a struct would.
+    ParameterBlock,
+    /// One of [`HEAP_BUFFERS`] buffers that hold every allocation and variable between them, in
+    /// order of address. An unused one is no buffer. Where addresses are the device's own, as with
+    /// shared virtual memory, the heap is one null buffer whose base is 0.
+    HeapBuffer { index: u32 },
+    /// A `ulong`: the address of that buffer's first byte, or `u64::MAX` if it is unused.
+    HeapBase { index: u32 },
+    /// The zero-filled buffer of `ulong`s in which threads leave records.
+    ///
+    /// It starts with four `uint`s: the `ulong`s that records have asked for, the `ulong`s that
+    /// there is room for after these four, a [`Fault`] or 0, and a spare. A record is its tag,
+    /// `length << 32 | message`, and a payload; the length counts `ulong`s, these two included.
+    /// One that does not fit is not written.
+    Records,
+    /// A `ulong` that starts each record of this launch.
+    RecordTag,
+}
+
+/// How many [`Source::HeapBuffer`]s a kernel takes, if it takes any.
+pub const HEAP_BUFFERS: u32 = 16;
+
+/// Why a thread stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Assert = 1,
+    Trap = 2,
+    StackOverflow = 3,
+}
+
+/// What a record says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "message", rename_all = "snake_case")]
+pub enum Message {
+    /// A format that is not known until the kernel runs is the first of the arguments.
+    Printf { format: Option<Vec<u8>>, arguments: Vec<PrintfArgument> },
+    /// Its payload is `blockIdx` and `threadIdx`: six `ulong`s.
+    Assert { file: String, line: u32, function: String, condition: String },
+}
+
+/// How an argument of `printf` stands in a record's payload.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PrintfArgument {
+    /// An integer, extended by its sign if it has one, or an address.
+    Integer,
+    /// The bits of a `double`.
+    Double,
+    /// The bits of a `float`, in the low half.
+    Float,
+    /// A string that takes no room.
+    Literal(Vec<u8>),
+    /// A count of bytes, then those bytes, the first in the lowest place of a `ulong`.
+    Text,
 }
 
 /// What a kernel may do through a buffer argument.
@@ -83,6 +150,15 @@ pub struct Variable {
     pub size: u64,
     /// Its first bytes when the program starts. The rest are zero.
     pub initial: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// Eight bytes of a variable that start as an address within a variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Relocation {
+    pub offset: u64,
+    pub variable: u32,
+    pub addend: i64,
 }
 
 /// The device code of one object file.

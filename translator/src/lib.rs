@@ -5,4 +5,5 @@ pub mod diagnostic;
 pub mod front;
 pub mod helpers;
 pub mod ir;
+pub mod lower;
 pub mod target;

@@ -106,7 +106,7 @@ fn accepts(name: &str, space: Space) -> bool {
         Space::Global | Space::Local => true,
         Space::Private => !(effects.writes && effects.synchronizes),
         Space::Constant => effects.reads && !effects.synchronizes || !effects.writes,
-        Space::Unknown => false,
+        Space::Unknown | Space::Address => false,
     }
 }
 

@@ -4,13 +4,16 @@
 //! conversion, constructor call and destructor call is written out. Types, records, variables and
 //! functions live in arenas; a function owns its statements and expressions as trees.
 
+mod build;
 mod code;
+mod query;
 mod types;
 mod visit;
 
+pub use build::*;
 pub use code::*;
 pub use types::*;
-pub use visit::Child;
+pub use visit::{Child, each_block_mut, each_stmt};
 
 use crate::arena::{Arena, Handle, Interner};
 use crate::front::token::Pos;
@@ -106,7 +109,8 @@ pub enum Storage {
     DynamicShared,
     /// A `constexpr` or `const` table that the host cannot name as a symbol.
     ReadOnly,
-    /// Local memory through which warps talk, as the manifest's `Source::Scratch` sizes it. A
-    /// module has one such variable at most: an array of length 0.
+    /// Local memory through which warps talk, sized at launch. It is an array of length 0.
     Scratch { bytes: u64, bytes_per_thread: u64 },
+    /// Each thread has its own, which the kernel declares. Only passes make these.
+    Thread,
 }

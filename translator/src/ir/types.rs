@@ -47,6 +47,8 @@ pub enum Space {
     Global,
     Local,
     Constant,
+    /// It is held as a number: the host's address, or a tagged one. Only passes make these.
+    Address,
 }
 
 /// A struct or a union, with the host's layout.

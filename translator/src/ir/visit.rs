@@ -1,6 +1,6 @@
 //! Walks over statements and expressions.
 
-use super::{Expr, ExprKind, Stmt, StmtKind};
+use super::{Block, Expr, ExprKind, Function, Stmt, StmtKind};
 
 /// A direct child of a statement or an expression.
 pub enum Child<S, E> {
@@ -112,3 +112,52 @@ macro_rules! walks {
 
 walks!(children, each_expr);
 walks!(children_mut, each_expr_mut, mut);
+
+/// Visits every statement within a block, parents first, those within expressions too.
+pub fn each_stmt<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
+    fn descend<'a>(child: Child<&'a Block, &'a Expr>, visit: &mut dyn FnMut(&'a Stmt)) {
+        match child {
+            Child::Block(block) => each_stmt(block, visit),
+            Child::Expr(expr) => expr.children(&mut |child| descend(child, visit)),
+        }
+    }
+    for statement in block {
+        visit(statement);
+        statement.children(&mut |child| descend(child, visit));
+    }
+}
+
+/// Visits every block within a block, those within expressions too, and then the block itself.
+pub fn each_block_mut(block: &mut Block, visit: &mut dyn FnMut(&mut Block)) {
+    fn descend(child: Child<&mut Block, &mut Expr>, visit: &mut dyn FnMut(&mut Block)) {
+        match child {
+            Child::Block(block) => each_block_mut(block, visit),
+            Child::Expr(expr) => expr.children_mut(&mut |child| descend(child, visit)),
+        }
+    }
+    for statement in block.iter_mut() {
+        statement.children_mut(&mut |child| descend(child, visit));
+    }
+    visit(block);
+}
+
+impl Function {
+    /// Visits every expression in its body, children before their parents.
+    pub fn each_expr(&self, visit: &mut dyn FnMut(&Expr)) {
+        self.body.iter().for_each(|statement| statement.each_expr(visit));
+    }
+
+    /// Visits every expression in its body, children before their parents.
+    pub fn each_expr_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        self.body.iter_mut().for_each(|statement| statement.each_expr_mut(visit));
+    }
+}
+
+impl Expr {
+    /// Whether it, or any expression within it, passes a test.
+    pub fn contains(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+        let mut is_found = false;
+        self.each_expr(&mut |expr| is_found = is_found || test(expr));
+        is_found
+    }
+}
