@@ -2,4 +2,6 @@
 
 pub mod ast;
 pub mod item;
+pub mod keyword;
+pub mod lex;
 pub mod token;
