@@ -1,0 +1,8 @@
+/* Every type of the runtime API, without its functions. */
+#ifndef __BUILTIN_TYPES_H__
+#define __BUILTIN_TYPES_H__
+
+#include "driver_types.h"
+#include "vector_types.h"
+
+#endif

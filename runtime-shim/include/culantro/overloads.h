@@ -1,0 +1,207 @@
+/* The C++ forms of the runtime API: typed pointers, and variables and kernels given by name. */
+#ifndef __CULANTRO_OVERLOADS_H__
+#define __CULANTRO_OVERLOADS_H__
+
+#include "../cuda_runtime_api.h"
+
+extern "C++" {
+
+/* Allocation */
+
+template <class _Tp> inline cudaError_t cudaMalloc(_Tp **__pointer, size_t __size) {
+  return ::cudaMalloc((void **)(void *)__pointer, __size);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMallocPitch(_Tp **__pointer, size_t *__pitch, size_t __width,
+                                   size_t __height) {
+  return ::cudaMallocPitch((void **)(void *)__pointer, __pitch, __width, __height);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMallocManaged(_Tp **__pointer, size_t __size,
+                                     unsigned __flags = cudaMemAttachGlobal) {
+  return ::cudaMallocManaged((void **)(void *)__pointer, __size, __flags);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMallocAsync(_Tp **__pointer, size_t __size, cudaStream_t __stream) {
+  return ::cudaMallocAsync((void **)(void *)__pointer, __size, __stream);
+}
+
+template <class _Tp>
+inline cudaError_t cudaHostAlloc(_Tp **__pointer, size_t __size, unsigned __flags) {
+  return ::cudaHostAlloc((void **)(void *)__pointer, __size, __flags);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMallocHost(_Tp **__pointer, size_t __size, unsigned __flags = 0) {
+  return ::cudaHostAlloc((void **)(void *)__pointer, __size, __flags);
+}
+
+template <class _Tp>
+inline cudaError_t cudaHostGetDevicePointer(_Tp **__on_device, void *__on_host, unsigned __flags) {
+  return ::cudaHostGetDevicePointer((void **)(void *)__on_device, __on_host, __flags);
+}
+
+/* Hints, with the device given by number, as it was before CUDA 13 */
+
+inline cudaMemLocation __culantroLocation(int __device) {
+  cudaMemLocation __location = {
+      __device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, __device};
+  return __location;
+}
+
+inline cudaError_t cudaMemPrefetchAsync(const void *__pointer, size_t __size, int __device,
+                                        cudaStream_t __stream = 0) {
+  return ::cudaMemPrefetchAsync(__pointer, __size, __culantroLocation(__device), 0, __stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void *__pointer, size_t __size, cudaMemoryAdvise __advice,
+                                 int __device) {
+  return ::cudaMemAdvise(__pointer, __size, __advice, __culantroLocation(__device));
+}
+
+/* Variables */
+
+#define __CULANTRO_SYMBOL(__symbol) ((const void *)__builtin_addressof(__symbol))
+
+template <class _Tp>
+inline cudaError_t cudaMemcpyToSymbol(const _Tp &__symbol, const void *__from, size_t __size,
+                                      size_t __offset = 0,
+                                      cudaMemcpyKind __kind = cudaMemcpyHostToDevice) {
+  return ::cudaMemcpyToSymbol(__CULANTRO_SYMBOL(__symbol), __from, __size, __offset, __kind);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMemcpyToSymbolAsync(const _Tp &__symbol, const void *__from, size_t __size,
+                                           size_t __offset = 0,
+                                           cudaMemcpyKind __kind = cudaMemcpyHostToDevice,
+                                           cudaStream_t __stream = 0) {
+  return ::cudaMemcpyToSymbolAsync(__CULANTRO_SYMBOL(__symbol), __from, __size, __offset, __kind,
+                                   __stream);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMemcpyFromSymbol(void *__to, const _Tp &__symbol, size_t __size,
+                                        size_t __offset = 0,
+                                        cudaMemcpyKind __kind = cudaMemcpyDeviceToHost) {
+  return ::cudaMemcpyFromSymbol(__to, __CULANTRO_SYMBOL(__symbol), __size, __offset, __kind);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMemcpyFromSymbolAsync(void *__to, const _Tp &__symbol, size_t __size,
+                                             size_t __offset = 0,
+                                             cudaMemcpyKind __kind = cudaMemcpyDeviceToHost,
+                                             cudaStream_t __stream = 0) {
+  return ::cudaMemcpyFromSymbolAsync(__to, __CULANTRO_SYMBOL(__symbol), __size, __offset, __kind,
+                                     __stream);
+}
+
+template <class _Tp>
+inline cudaError_t cudaGetSymbolAddress(void **__pointer, const _Tp &__symbol) {
+  return ::cudaGetSymbolAddress(__pointer, __CULANTRO_SYMBOL(__symbol));
+}
+
+template <class _Tp> inline cudaError_t cudaGetSymbolSize(size_t *__size, const _Tp &__symbol) {
+  return ::cudaGetSymbolSize(__size, __CULANTRO_SYMBOL(__symbol));
+}
+
+/* Events */
+
+inline cudaError_t cudaEventCreate(cudaEvent_t *__event, unsigned __flags) {
+  return ::cudaEventCreateWithFlags(__event, __flags);
+}
+
+/* Kernels */
+
+template <class _Kernel>
+inline cudaError_t cudaLaunchKernel(_Kernel *__kernel, dim3 __grid, dim3 __block,
+                                    void **__arguments, size_t __shared = 0,
+                                    cudaStream_t __stream = 0) {
+  return ::cudaLaunchKernel((const void *)__kernel, __grid, __block, __arguments, __shared,
+                            __stream);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *__attributes, _Kernel *__kernel) {
+  return ::cudaFuncGetAttributes(__attributes, (const void *)__kernel);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaFuncSetAttribute(_Kernel *__kernel, cudaFuncAttribute __attribute,
+                                        int __value) {
+  return ::cudaFuncSetAttribute((const void *)__kernel, __attribute, __value);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaFuncSetCacheConfig(_Kernel *__kernel, cudaFuncCache __preference) {
+  return ::cudaFuncSetCacheConfig((const void *)__kernel, __preference);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaFuncSetSharedMemConfig(_Kernel *__kernel, cudaSharedMemConfig __preference) {
+  return ::cudaFuncSetSharedMemConfig((const void *)__kernel, __preference);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, _Kernel __kernel,
+                                                                 int __block_size,
+                                                                 size_t __shared) {
+  return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(__blocks, (const void *)__kernel,
+                                                         __block_size, __shared);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int *__blocks, _Kernel __kernel, int __block_size, size_t __shared, unsigned __flags) {
+  return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(__blocks, (const void *)__kernel,
+                                                                  __block_size, __shared, __flags);
+}
+
+/* Finds the largest block among those that keep most threads on a multiprocessor. */
+template <class _SharedFor, class _Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *__grid_size,
+                                                                  int *__block_size,
+                                                                  _Kernel __kernel,
+                                                                  _SharedFor __shared_for,
+                                                                  int __limit = 0) {
+  cudaFuncAttributes __attributes;
+  int __device = 0, __units = 0, __most_threads = 0;
+  cudaError_t __status = ::cudaFuncGetAttributes(&__attributes, (const void *)__kernel);
+  if (!__status) __status = ::cudaGetDevice(&__device);
+  if (!__status)
+    __status = ::cudaDeviceGetAttribute(&__units, cudaDevAttrMultiProcessorCount, __device);
+  if (__status) return __status;
+  if (!__grid_size || !__block_size || __limit < 0) return cudaErrorInvalidValue;
+  if (!__limit || __limit > __attributes.maxThreadsPerBlock)
+    __limit = __attributes.maxThreadsPerBlock;
+  *__grid_size = *__block_size = 0;
+  for (int __size = __limit; __size > 0 && !__status; __size = (__size - 1) / 32 * 32) {
+    int __blocks = 0;
+    __status = ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(&__blocks, (const void *)__kernel,
+                                                               __size, __shared_for(__size));
+    if (__blocks * __size <= __most_threads) continue;
+    __most_threads = __blocks * __size;
+    *__grid_size = __blocks * __units;
+    *__block_size = __size;
+  }
+  return __status;
+}
+
+struct __culantroFixedShared {
+  size_t __bytes;
+  size_t operator()(int) const { return __bytes; }
+};
+
+template <class _Kernel>
+inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int *__grid_size, int *__block_size,
+                                                      _Kernel __kernel, size_t __shared = 0,
+                                                      int __limit = 0) {
+  __culantroFixedShared __shared_for = {__shared};
+  return ::cudaOccupancyMaxPotentialBlockSizeVariableSMem(__grid_size, __block_size, __kernel,
+                                                          __shared_for, __limit);
+}
+}
+
+#endif

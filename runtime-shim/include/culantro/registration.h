@@ -1,0 +1,29 @@
+/* What rewritten host code calls: objects register their device code, and stubs launch it. */
+#ifndef __CULANTRO_REGISTRATION_H__
+#define __CULANTRO_REGISTRATION_H__
+
+#include "../driver_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Nothing is parsed or opened until first use. The container must stay mapped until exit. */
+void *__culantroRegisterModule(const void *__container, size_t __size);
+
+/* A kernel or a variable is known by its host address. The index counts within the container. */
+void __culantroRegisterKernel(void *__module, const void *__stub, unsigned __index);
+void __culantroRegisterVariable(void *__module, const void *__host_address, unsigned __index);
+
+/* Pushes what stood between <<< and >>> onto this thread's stack, and returns 0. */
+unsigned __culantroPushLaunch(dim3 __grid, dim3 __block, size_t __shared __CULANTRO_DEFAULT(0),
+                              cudaStream_t __stream __CULANTRO_DEFAULT(0));
+
+/* Pops a configuration and launches. Each argument is given by its address. */
+void __culantroLaunch(const void *__stub, void **__arguments);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
