@@ -1,7 +1,15 @@
 //! Preprocessed text to syntax: tokens, an index of declarations, and parsers that run on demand.
 
+mod angles;
 pub mod ast;
+mod cursor;
+mod index;
 pub mod item;
-pub mod keyword;
+mod keyword;
 pub mod lex;
+mod outline;
+pub mod parse;
 pub mod token;
+mod traits;
+
+pub use index::Unit;

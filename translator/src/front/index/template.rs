@@ -1,0 +1,126 @@
+//! Template headers and their parameters.
+
+use std::rc::Rc;
+
+use super::{Indexer, Items};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::front::angles::ScopedName;
+use crate::front::cursor::Cursor;
+use crate::front::item::{TemplateParameter, TemplateParameterKind};
+use crate::front::keyword::Keyword;
+use crate::front::token::{Pos, Symbol};
+
+pub type Header = Rc<[TemplateParameter]>;
+
+impl Indexer<'_> {
+    /// template-declaration: header+ declaration
+    pub(super) fn template_declaration(&mut self, items: &mut Items) -> Result<()> {
+        let outer = self.scope.len();
+        let result = self.headers().and_then(|headers| {
+            self.cursor.eat("__extension__");
+            match self.cursor.text() {
+                "using" => self.using(&headers, items),
+                "requires" | "concept" => {
+                    Err(Diagnostic::new(self.cursor.pos, "C++20's constraints are not supported"))
+                }
+                _ => self.simple_declaration(&headers, items),
+            }
+        });
+        self.scope.truncate(outer);
+        result
+    }
+
+    /// Notes that `name`, declared under `headers`, may be followed by arguments from now on.
+    pub(super) fn declare_template(&mut self, headers: &[Header], name: &Symbol) {
+        if !headers.is_empty() {
+            self.templates.to_mut().insert(name.clone());
+        }
+    }
+
+    /// header: `template` `<` [parameter (`,` parameter)*] `>`
+    fn headers(&mut self) -> Result<Vec<Header>> {
+        let mut headers = Vec::new();
+        while self.cursor.at("template") && self.cursor.ahead(1).at("<") {
+            self.cursor.bump();
+            let list = self.skip(|angles, cursor| angles.list(cursor))?;
+            let inside = Cursor::new(self.cursor.tokens, list);
+            headers.push(self.within(inside, Self::template_parameters)?);
+        }
+        Ok(headers)
+    }
+
+    fn template_parameters(&mut self) -> Result<Header> {
+        let mut parameters = Vec::new();
+        while !self.cursor.is_done() {
+            let parameter = self.template_parameter()?;
+            let is_template = matches!(parameter.kind, TemplateParameterKind::Template);
+            self.scope.push(ScopedName { name: parameter.name.clone(), is_template });
+            parameters.push(parameter);
+            if !self.cursor.is_done() {
+                self.cursor.expect(",")?;
+            }
+        }
+        Ok(parameters.into())
+    }
+
+    /// parameter: ([header] (`class` | `typename`) [`...`] [name] | declaration) [`=` default]
+    fn template_parameter(&mut self) -> Result<TemplateParameter> {
+        let is_template = self.cursor.eat("template");
+        if is_template {
+            self.skip(|angles, cursor| angles.list(cursor))?;
+        }
+        let start = self.cursor.pos;
+        let (kind, name, is_pack) = match self.type_parameter() {
+            Some((name, is_pack)) if is_template => {
+                (TemplateParameterKind::Template, name, is_pack)
+            }
+            Some((name, is_pack)) => (TemplateParameterKind::Type, name, is_pack),
+            None => {
+                let (name, is_pack) = self.value_parameter()?;
+                (TemplateParameterKind::Value(self.cursor.since(start)), name, is_pack)
+            }
+        };
+        let default = self.cursor.eat("=").then(|| self.skip_to(&[","]));
+        let (name, pos) = match name {
+            Some(pos) => (self.cursor.tokens[pos].text.clone(), pos),
+            None => ("".into(), start),
+        };
+        Ok(TemplateParameter { kind, name, pos, is_pack, default })
+    }
+
+    /// Its name, and whether it is a pack. `typename A::B n` is no type parameter.
+    fn type_parameter(&mut self) -> Option<(Option<Pos>, bool)> {
+        let mut cursor = self.cursor;
+        if !cursor.eat("class") && !cursor.eat("typename") {
+            return None;
+        }
+        let is_pack = cursor.eat("...");
+        let name = cursor.at_identifier().then_some(cursor.pos);
+        cursor = cursor.ahead(name.is_some().into());
+        matches!(cursor.text(), "" | "," | "=").then(|| {
+            self.cursor = cursor;
+            (name, is_pack)
+        })
+    }
+
+    /// Its name, and whether it is a pack.
+    fn value_parameter(&mut self) -> Result<(Option<Pos>, bool)> {
+        self.specifiers(&[], &mut Vec::new())?;
+        let (mut name, mut is_pack) = (None, false);
+        while !matches!(self.cursor.text(), "" | "," | "=") {
+            let cursor = self.cursor;
+            if let Some(after) = self.skip(|angles, _| angles.past_member_pointer(cursor)) {
+                self.cursor = after;
+            } else if name.is_none() && self.at_nested_pointer() {
+                self.cursor.bump();
+            } else if cursor.keyword() == Some(Keyword::Attribute) {
+                self.cursor.attributes()?;
+            } else {
+                is_pack |= cursor.at("...");
+                name = name.or(cursor.at_identifier().then_some(cursor.pos));
+                self.cursor.skip();
+            }
+        }
+        Ok((name, is_pack))
+    }
+}

@@ -1,0 +1,81 @@
+//! Lambdas, up to their bodies.
+
+use super::Parser;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::front::ast::{Capture, CaptureMode, Expr, ExprKind, FunctionType, Initializer, Lambda};
+use crate::front::keyword::Keyword;
+
+impl Parser<'_> {
+    /// lambda: `[` captures `]` words [`(` parameters `)`] words [`->` type] block
+    pub(super) fn lambda(&mut self) -> Result<Lambda> {
+        let mut signature = FunctionType::nullary(self.cursor.pos);
+        let (default_capture, captures) =
+            self.group("[", |this| Ok((this.default_capture(), this.list(Self::capture)?)))?;
+        let mut is_mutable = self.lambda_words()?;
+        if self.cursor.at("(") {
+            // Nothing but parameters can stand here.
+            let was_tentative = std::mem::take(&mut self.is_tentative);
+            let parameters = self.parameter_clause();
+            self.is_tentative = was_tentative;
+            signature = parameters?;
+            is_mutable |= self.lambda_words()?;
+        }
+        self.trailing_result(&mut signature)?;
+        let body = self.cursor.braces()?;
+        Ok(Lambda { default_capture, captures, signature, is_mutable, body })
+    }
+
+    /// Skips `__device__`, `constexpr`, `noexcept` and their kin. Tells whether `mutable` is one.
+    fn lambda_words(&mut self) -> Result<bool> {
+        let mut is_mutable = false;
+        loop {
+            self.cursor.attributes()?;
+            if self.cursor.keyword() == Some(Keyword::Specifier) {
+                is_mutable |= &**self.cursor.bump() == "mutable";
+            } else if !self.cursor.eat_exception_specification() {
+                return Ok(is_mutable);
+            }
+        }
+    }
+
+    fn default_capture(&mut self) -> Option<CaptureMode> {
+        let mode = match (self.cursor.text(), self.cursor.ahead(1).text()) {
+            ("=", "" | ",") => CaptureMode::Copy,
+            ("&", "" | ",") => CaptureMode::Reference,
+            _ => return None,
+        };
+        self.cursor = self.cursor.ahead(2);
+        Some(mode)
+    }
+
+    /// capture: [`*`] `this` | [`&`] name [`...` | initializer]
+    ///
+    /// A pack is captured by its name, like any variable.
+    fn capture(&mut self) -> Result<Capture> {
+        let is_reference = self.cursor.at("this") || self.cursor.eat("&");
+        let mode = if is_reference { CaptureMode::Reference } else { CaptureMode::Copy };
+        if self.cursor.ahead(1).at("this") {
+            self.cursor.eat("*");
+        }
+        let pos = self.cursor.pos;
+        let name =
+            if self.cursor.eat("this") { "this".into() } else { self.cursor.identifier()? };
+        self.cursor.eat("...");
+        let has_initializer = matches!(self.cursor.text(), "=" | "(" | "{");
+        let initializer = has_initializer.then(|| self.captured_value()).transpose()?;
+        Ok(Capture { name, pos, mode, initializer })
+    }
+
+    /// `= e`, `(e)` or `{e}`, which all give the capture the type of `e`.
+    fn captured_value(&mut self) -> Result<Expr> {
+        let pos = self.cursor.pos;
+        let values = match self.initializer()? {
+            Initializer::Equals(value) => return Ok(value),
+            Initializer::Parentheses(values) => values,
+            Initializer::Braces(Expr { kind: ExprKind::List(values), .. }) => values,
+            Initializer::Braces(value) => return Ok(value),
+        };
+        let only = <[Expr; 1]>::try_from(values).map(|[value]| value);
+        only.map_err(|_| Diagnostic::new(pos, "a capture takes exactly one value"))
+    }
+}
