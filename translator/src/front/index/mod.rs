@@ -202,7 +202,6 @@ impl<'a> Indexer<'a> {
         if names.is_empty() && flags.global {
             names.push(declarator.end.previous());
         }
-        // Its tokens may hide further kernels, which then need an error too.
         for pos in names {
             let specifiers = Span { start: start.pos, end: start.pos };
             let parts =

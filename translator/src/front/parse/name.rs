@@ -166,7 +166,7 @@ impl Parser<'_> {
         match self.cursor.keyword() {
             Some(Keyword::Type | Keyword::Qualifier | Keyword::Attribute | Keyword::Tag) => true,
             Some(Keyword::Specifier) => !self.cursor.at("__extension__"),
-            _ if matches!(self.cursor.text(), "typename") || self.cursor.at_attribute() => true,
+            _ if self.cursor.at("typename") || self.cursor.at_attribute() => true,
             _ if self.cursor.at_type_trait() => true,
             _ if self.cursor.at_value_trait() => false,
             _ if self.at_name() => {
@@ -204,12 +204,14 @@ impl Parser<'_> {
             }
     }
 
-    /// Whether `(name)` is followed by an operand, and so can only be a cast.
-    pub(super) fn at_cast_to_unknown_type(&self) -> bool {
-        let after = self.cursor.skipped();
-        self.cursor.ahead(1).at_identifier()
-            && self.cursor.ahead(2).at(")")
+    /// Whether `(name)` is undeclared and followed by an operand, and so can only be a cast.
+    pub(super) fn at_cast_to_unknown_type(&mut self) -> bool {
+        let (word, after) = (self.cursor.ahead(1), self.cursor.skipped());
+        word.at_identifier()
+            && word.ahead(1).at(")")
+            && self.cursor.previous_text() != "new"
             && (after.at_identifier() || after.kind() == TokenKind::Number)
+            && self.classify(&Name::plain(word.text().into(), word.pos)) == NameKind::Unknown
     }
 
     /// `<` [argument (`,` argument)*] `>`

@@ -16,6 +16,7 @@ impl Parser<'_> {
             return Ok(Simple::Item);
         }
         let expression = |this: &mut Self| {
+            this.cursor.attributes()?;
             let value = this.expression()?;
             this.cursor.finish().map(|()| Simple::Expr(value))
         };
