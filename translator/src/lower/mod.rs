@@ -1,5 +1,9 @@
 //! The passes that make the IR legal and fast OpenCL.
 
+pub mod editor;
+pub mod hoist_statements;
+pub mod uses;
+
 use crate::target::Target;
 
 /// How deep device functions may recurse, unless the user says otherwise.

@@ -1,0 +1,75 @@
+//! Makes the variables and statements that hoisting and predication add to a function.
+
+use crate::arena::Arena;
+use crate::front::token::Pos;
+use crate::ir::*;
+
+/// What grows while one function's body is rewritten.
+pub struct Editor<'a> {
+    pub module: &'a mut Module,
+    pub basics: Basics,
+    pub locals: &'a mut Arena<Local>,
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(module: &'a mut Module, locals: &'a mut Arena<Local>) -> Self {
+        Self { basics: module.basics(), module, locals }
+    }
+
+    /// Declares a new variable that holds the value, and gives that variable.
+    pub fn keep(&mut self, name: &str, value: Expr, out: &mut Block) -> Expr {
+        let (declaration, variable) = self.locals.declare(name, value);
+        out.push(declaration);
+        variable
+    }
+
+    pub fn local(&self, pos: Pos, local: LocalId) -> Expr {
+        Expr::local(pos, self.locals[local].ty, local)
+    }
+
+    pub fn boolean(&self, pos: Pos, value: bool) -> Expr {
+        Expr::int(pos, self.basics.bool, value)
+    }
+
+    /// Parts a declaration into one that sets zero, which it gives, and assignments of the value.
+    pub fn split_declaration(&self, local: LocalId, value: Expr, out: &mut Block) -> Stmt {
+        let (pos, variable) = (value.pos, self.local(value.pos, local));
+        let declaration = StmtKind::Declare(local, Some(zero(pos, variable.ty)));
+        self.fill(variable, value, out);
+        Stmt::new(pos, declaration)
+    }
+
+    /// Stores a value in a place that holds zero. C assigns an array by its elements.
+    fn fill(&self, place: Expr, value: Expr, out: &mut Block) {
+        match (self.module.types[place.ty], value.kind) {
+            (_, ExprKind::Zero) => {}
+            (Type::Array { element, .. }, ExprKind::Aggregate(values)) => {
+                for (index, value) in (0..).zip(values) {
+                    let index = Expr::int(place.pos, self.basics.int, index);
+                    self.fill(place.clone().index(element, index), value, out);
+                }
+            }
+            (_, kind) => out.push(assignment(place, Expr { kind, ..value })),
+        }
+    }
+}
+
+pub fn zero(pos: Pos, ty: TypeId) -> Expr {
+    Expr::new(pos, ty, ExprKind::Zero)
+}
+
+pub fn not(condition: Expr) -> Expr {
+    match condition.kind {
+        ExprKind::Unary(UnaryOp::Not, operand) => *operand,
+        _ => condition.unary(UnaryOp::Not),
+    }
+}
+
+pub fn assignment(place: Expr, value: Expr) -> Stmt {
+    place.assign(value).statement()
+}
+
+pub fn break_unless(condition: Expr) -> Stmt {
+    let leave = Stmt::new(condition.pos, StmtKind::Break);
+    Stmt::when(not(condition), vec![leave])
+}

@@ -1,0 +1,102 @@
+//! What a piece of code does with its variables, read off its text.
+
+use crate::helpers;
+use crate::ir::*;
+use rustc_hash::FxHashSet;
+
+pub type LocalSet = FxHashSet<LocalId>;
+
+/// The local variable that a place lies within, unless it is reached through a pointer.
+pub fn root_local(module: &Module, place: &Expr) -> Option<LocalId> {
+    match &place.kind {
+        ExprKind::Local(local) => Some(*local),
+        ExprKind::Field(whole, _) => root_local(module, whole),
+        ExprKind::Index(whole, _) if matches!(module.types[whole.ty], Type::Array { .. }) => {
+            root_local(module, whole)
+        }
+        _ => None,
+    }
+}
+
+/// The place that an assignment, a `++` or a `--` changes.
+pub fn stored_place(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Assign(place, _)
+        | ExprKind::Compound(_, place, _)
+        | ExprKind::Step { place, .. } => Some(place),
+        _ => None,
+    }
+}
+
+/// The variables whose address the statements take.
+pub fn addressed_locals(module: &Module, block: &[Stmt]) -> LocalSet {
+    let mut locals = LocalSet::default();
+    each_expr(block, &mut |expr| {
+        if let ExprKind::AddressOf(place) = &expr.kind {
+            locals.extend(root_local(module, place));
+        }
+    });
+    locals
+}
+
+/// The variables that the statements change by name.
+pub fn assigned_locals(module: &Module, block: &[Stmt]) -> LocalSet {
+    let mut locals = LocalSet::default();
+    each_expr(block, &mut |expr| {
+        locals.extend(stored_place(expr).and_then(|place| root_local(module, place)));
+    });
+    each_stmt(block, &mut |statement| {
+        if let StmtKind::Asm(asm) = &statement.kind {
+            locals.extend(asm.outputs.iter().filter_map(|(_, place)| root_local(module, place)));
+        }
+    });
+    locals
+}
+
+/// Whether evaluating an expression may do more than give its value.
+pub fn has_effects(expr: &Expr) -> bool {
+    expr.contains(&mut |part| match &part.kind {
+        ExprKind::Call(..) | ExprKind::Sequence(..) => true,
+        ExprKind::Builtin(name, _) => !is_pure_builtin(name),
+        _ => stored_place(part).is_some(),
+    })
+}
+
+pub fn is_pure_builtin(name: &str) -> bool {
+    helpers::effects(name).is_some_and(helpers::Effects::is_pure)
+}
+
+/// Whether a loop's body holds a `continue` of that loop.
+pub fn continues(body: &[Stmt]) -> bool {
+    body.iter().any(|statement| match statement.kind {
+        StmtKind::Continue => true,
+        StmtKind::Loop(_) => false,
+        _ => blocks(statement).into_iter().any(|block| continues(block)),
+    })
+}
+
+/// The blocks directly within a statement.
+pub fn blocks(statement: &Stmt) -> Vec<&Block> {
+    let mut blocks = Vec::new();
+    statement.children(&mut |child| {
+        if let Child::Block(block) = child {
+            blocks.push(block);
+        }
+    });
+    blocks
+}
+
+/// The expressions directly within an expression, in the order of evaluation.
+pub fn operands(expr: &Expr) -> Vec<&Expr> {
+    let mut operands = Vec::new();
+    expr.children(&mut |child| {
+        if let Child::Expr(operand) = child {
+            operands.push(operand);
+        }
+    });
+    operands
+}
+
+pub fn each_expr(block: &[Stmt], visit: &mut dyn FnMut(&Expr)) {
+    block.iter().for_each(|statement| statement.each_expr(visit));
+}
