@@ -1,12 +1,107 @@
 // The atomics that OpenCL lacks. Each gives the value that it replaced.
+//
+// NVIDIA's assembler turns `atom` into the faster `red` where the result is unused. Elsewhere they
+// are compare-and-swap loops, which start from a guess because a plain read would be a data race.
 
-//: atomic_add_float_$0 atomic
-float atomic_add_float_$0(volatile $0 float *address, float value) {
-    volatile $0 uint *word = (volatile $0 uint *)address;
-    uint expected, seen = 0;
+//: atomic_add_{T}_$0 T=float:f32:f,double:f64:d nvidia global atomic
+{T} atomic_add_{T}_$0($0 {T} *address, {T} value) {
+    {T} old;
+    asm volatile("atom.global.add.{T1} %0, [%1], %2;"
+                 : "={T2}"(old) : "l"(address), "{T2}"(value) : "memory");
+    return old;
+}
+
+//: atomic_add_{T}_$0 T=float:f32:f,double:f64:d nvidia local atomic
+{T} atomic_add_{T}_$0($0 {T} *address, {T} value) {
+    {T} old;
+    asm volatile("atom.shared.add.{T1} %0, [%1], %2;"
+                 : "={T2}"(old) : "l"((ulong)address), "{T2}"(value) : "memory");
+    return old;
+}
+
+//: atomic_add_{T}_$0 T=float:uint:atomic,double:ulong:atom atomic
+{T} atomic_add_{T}_$0($0 {T} *address, {T} value) {
+    {T1} expected, seen = 0;
     do {
         expected = seen;
-        seen = atomic_cmpxchg(word, expected, as_uint(as_float(expected) + value));
+        seen = {T2}_cmpxchg(($0 {T1} *)address, expected, as_{T1}(as_{T}(expected) + value));
     } while (seen != expected);
-    return as_float(seen);
+    return as_{T}(seen);
+}
+
+//: atomic_{O}_wrap_$0 O=inc,dec nvidia global atomic
+uint atomic_{O}_wrap_$0($0 uint *address, uint limit) {
+    uint old;
+    asm volatile("atom.global.{O}.u32 %0, [%1], %2;"
+                 : "=r"(old) : "l"(address), "r"(limit) : "memory");
+    return old;
+}
+
+//: atomic_{O}_wrap_$0 O=inc,dec nvidia local atomic
+uint atomic_{O}_wrap_$0($0 uint *address, uint limit) {
+    uint old;
+    asm volatile("atom.shared.{O}.u32 %0, [%1], %2;"
+                 : "=r"(old) : "l"((ulong)address), "r"(limit) : "memory");
+    return old;
+}
+
+//: atomic_inc_wrap_$0 atomic
+uint atomic_inc_wrap_$0($0 uint *address, uint limit) {
+    uint old, seen = 0;
+    do {
+        old = seen;
+        seen = atomic_cmpxchg(address, old, old >= limit ? 0 : old + 1);
+    } while (seen != old);
+    return old;
+}
+
+//: atomic_dec_wrap_$0 atomic
+uint atomic_dec_wrap_$0($0 uint *address, uint limit) {
+    uint old, seen = 0;
+    do {
+        old = seen;
+        seen = atomic_cmpxchg(address, old, old == 0 || old > limit ? limit : old - 1);
+    } while (seen != old);
+    return old;
+}
+
+//: atomic_cmpxchg_ushort_$0 atomic
+// Works on the 32-bit word that holds the value.
+ushort atomic_cmpxchg_ushort_$0($0 ushort *address, ushort expected, ushort value) {
+    uint is_high = (size_t)address / 2 % 2, shift = 16 * is_high;
+    $0 uint *word = ($0 uint *)(address - is_high);
+    uint old, seen = (uint)expected << shift;
+    do {
+        old = seen;
+        seen = atomic_cmpxchg(word, old, old ^ (uint)(expected ^ value) << shift);
+    } while (seen != old && (ushort)(seen >> shift) == expected);
+    return seen >> shift;
+}
+
+//: atomic_add_{F}_$0 F=fp16:f16:ushort:h,fp16x2:f16x2:uint:r nvidia global atomic
+{F2} atomic_add_{F}_$0($0 {F2} *address, {F2} value) {
+    {F2} old;
+    asm volatile("atom.global.add.noftz.{F1} %0, [%1], %2;"
+                 : "={F3}"(old) : "l"(address), "{F3}"(value) : "memory");
+    return old;
+}
+
+//: atomic_add_{F}_$0 F=fp16,bf16 atomic
+ushort atomic_add_{F}_$0($0 ushort *address, ushort value) {
+    ushort old, seen = 0;
+    do {
+        old = seen;
+        seen = atomic_cmpxchg_ushort_$0(address, old, {F}_add(old, value));
+    } while (seen != old);
+    return old;
+}
+
+//: atomic_add_{F}_$0 F=fp16x2,bf16x2 atomic
+uint atomic_add_{F}_$0($0 uint *address, uint value) {
+    uint old, seen = 0;
+    do {
+        old = seen;
+        seen = atomic_cmpxchg(address, old, {F}_add(old, value));
+    } while (seen != old);
+    return old;
 }

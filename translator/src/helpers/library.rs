@@ -31,7 +31,15 @@ use crate::target::Target;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
-const FILES: &[&str] = &[include_str!("atomics.cl"), include_str!("threads.cl")];
+const FILES: &[&str] = &[
+    include_str!("atomics.cl"),
+    include_str!("conversions.cl"),
+    include_str!("integers.cl"),
+    include_str!("maths.cl"),
+    include_str!("narrow_floats.cl"),
+    include_str!("rounding.cl"),
+    include_str!("threads.cl"),
+];
 
 const SPACES: [(Space, &str); 4] = [
     (Space::Private, "private"),

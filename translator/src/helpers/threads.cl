@@ -27,3 +27,36 @@ void threadfence{S}(void) { asm volatile("membar.{S1};" ::: "memory"); }
 
 //: threadfence{S} S=_block,,_system synchronizes
 void threadfence{S}(void) { mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+//: read_clock_$0 nvidia atomic volatile
+long read_clock_$0($0 ulong *unused) {
+    long cycles;
+    asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles) :: "memory");
+    return cycles;
+}
+
+//: read_clock_$0 atomic volatile
+// OpenCL has no clock. This one advances whenever it is read, so that a wait for it ends.
+long read_clock_$0($0 ulong *ticks) { return atom_add(ticks, 256UL); }
+
+//: nanosleep nvidia volatile
+void nanosleep(uint nanoseconds) { asm volatile("nanosleep.u32 %0;" :: "r"(nanoseconds)); }
+
+//: nanosleep volatile
+// CUDA allows a sleep to take no time.
+void nanosleep(uint nanoseconds) {}
+
+//: is_in_global_memory_$0 global
+uint is_in_global_memory_$0(const $0 void *pointer) { return 1; }
+
+//: is_in_shared_memory_$0 local
+uint is_in_shared_memory_$0(const $0 void *pointer) { return 1; }
+
+//: is_in_thread_memory_$0 private
+uint is_in_thread_memory_$0(const $0 void *pointer) { return 1; }
+
+//: is_in_{S}_memory_$0 S=global,shared,thread
+uint is_in_{S}_memory_$0(const $0 void *pointer) { return 0; }
+
+//: shared_address_$0 local
+ulong shared_address_$0(const $0 void *pointer) { return (size_t)pointer; }

@@ -1,0 +1,40 @@
+// All that device code may use without including a header.
+#ifndef __CULANTRO_DEVICE_H__
+#define __CULANTRO_DEVICE_H__
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "../vector_functions.h"
+#include "builtin.h"
+
+#ifdef __CUDA_ARCH__
+extern const __device__ uint3 threadIdx __attribute__((culantro_builtin("threadIdx")));
+extern const __device__ uint3 blockIdx __attribute__((culantro_builtin("blockIdx")));
+extern const __device__ dim3 blockDim __attribute__((culantro_builtin("blockDim")));
+extern const __device__ dim3 gridDim __attribute__((culantro_builtin("gridDim")));
+#else
+// The host compiler sees some device code, which never runs but must link.
+static const uint3 threadIdx = {}, blockIdx = {};
+static const dim3 blockDim, gridDim;
+#endif
+
+__CULANTRO_BUILTIN("threadfence", void, __threadfence, ())
+__CULANTRO_BUILTIN("threadfence_block", void, __threadfence_block, ())
+__CULANTRO_BUILTIN("threadfence_system", void, __threadfence_system, ())
+__CULANTRO_BUILTIN("nanosleep", void, __nanosleep, (unsigned))
+__CULANTRO_BUILTIN("trap", void, __trap, ())
+
+#include "libc.h"
+#include "memory.h"
+#include "special_functions.h"
+// The table, each part after those that it uses.
+#include "rows/maths.h"
+#include "rows/rounding.h"
+#include "rows/integers.h"
+#include "rows/simd.h"
+#include "rows/atomics.h"
+
+#include "warp.h"
+
+#endif

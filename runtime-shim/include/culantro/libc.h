@@ -1,0 +1,89 @@
+// The device's share of the C library, maths aside, and the compiler builtins that libstdc++ calls.
+//
+// A call of an undeclared __builtin_foo is a call of ::foo. Those declared here are the ones for
+// which that would be wrong.
+#ifndef __CULANTRO_LIBC_H__
+#define __CULANTRO_LIBC_H__
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "builtin.h"
+
+__CULANTRO_BUILTIN("read_clock", long long, __read_clock, (unsigned long long *))
+
+__device__ inline long long clock64() {
+  static unsigned long long __clock_ticks;
+  return __read_clock(&__clock_ticks);
+}
+
+#ifdef __CUDA_ARCH__
+
+extern "C" {
+
+__device__ int printf(const char *, ...) __attribute__((culantro_builtin("printf")));
+__device__ void __assert_fail(const char *, const char *, unsigned, const char *) noexcept
+    __attribute__((culantro_builtin("assert_fail")));
+
+__device__ inline clock_t clock() noexcept { return clock64(); }
+
+__device__ inline void *memcpy(void *__to, const void *__from, size_t __size) noexcept {
+  for (size_t __i = 0; __i < __size; ++__i) {
+    ((unsigned char *)__to)[__i] = ((const unsigned char *)__from)[__i];
+  }
+  return __to;
+}
+
+__device__ inline void *memset(void *__to, int __byte, size_t __size) noexcept {
+  for (size_t __i = 0; __i < __size; ++__i) ((unsigned char *)__to)[__i] = __byte;
+  return __to;
+}
+
+__device__ inline int memcmp(const void *__left, const void *__right, size_t __size) noexcept {
+  for (size_t __i = 0; __i < __size; ++__i) {
+    int __order = ((const unsigned char *)__left)[__i] - ((const unsigned char *)__right)[__i];
+    if (__order != 0) return __order;
+  }
+  return 0;
+}
+
+}  // extern "C"
+
+// ::isnan and its kin are libstdc++'s own functions, which call these.
+#define __CULANTRO_CLASSIFY(T)                                                                     \
+  __ROW_DEVICE(bool, __builtin_isnan, (T), isnan)                                                  \
+  __ROW_DEVICE(bool, __builtin_isinf, (T), isinf)                                                  \
+  __ROW_DEVICE(bool, __builtin_isfinite, (T), isfinite)                                            \
+  __ROW_DEVICE(bool, __builtin_isnormal, (T), isnormal)                                            \
+  __ROW_DEVICE(bool, __builtin_signbit, (T), signbit)                                              \
+  __ROW_DEVICE(bool, __builtin_isunordered, (T, T), isunordered)                                   \
+  __ROW_DEVICE(bool, __builtin_islessgreater, (T, T), islessgreater)                               \
+  __ROW_INLINE(bool, __builtin_isless, (T, T), __a < __b)                                          \
+  __ROW_INLINE(bool, __builtin_islessequal, (T, T), __a <= __b)                                    \
+  __ROW_INLINE(bool, __builtin_isgreater, (T, T), __a > __b)                                       \
+  __ROW_INLINE(bool, __builtin_isgreaterequal, (T, T), __a >= __b)                                 \
+  __device__ inline int __builtin_fpclassify(int __if_nan, int __if_infinite, int __if_normal,     \
+                                             int __if_subnormal, int __if_zero, T __x) {           \
+    if (!__builtin_isfinite(__x)) return __builtin_isnan(__x) ? __if_nan : __if_infinite;          \
+    return __builtin_isnormal(__x) ? __if_normal : __x == 0 ? __if_zero : __if_subnormal;          \
+  }
+__CULANTRO_CLASSIFY(float)
+__CULANTRO_CLASSIFY(double)
+#undef __CULANTRO_CLASSIFY
+
+#define __CULANTRO_COUNT_BITS(suffix, T, opencl, Signed, opencl_signed, leading)     \
+  __ROW_DEVICE(int, __builtin_popcount##suffix, (T), popcount_##opencl)              \
+  __ROW_DEVICE(int, __builtin_ffs##suffix, (Signed), ffs_##opencl_signed)            \
+  __ROW_DEVICE(int, __builtin_clz##suffix, (Signed), leading)                        \
+  __ROW_INLINE(int, __builtin_ctz##suffix, (T), __builtin_ffs##suffix(__a) - 1)
+__CULANTRO_COUNT_BITS(, unsigned, uint, int, int, clz)
+__CULANTRO_COUNT_BITS(l, unsigned long, ulong, long, long, clz_long)
+__CULANTRO_COUNT_BITS(ll, unsigned long long, ulong, long long, long, clz_long)
+#undef __CULANTRO_COUNT_BITS
+
+__CULANTRO_BUILTIN("trap", void, __builtin_trap, ())
+
+#endif
+
+#endif

@@ -1,0 +1,147 @@
+// Integer intrinsics, and those that work on the bytes or the halves of a word.
+
+//: abs_{T} T=int,long
+// OpenCL's abs is unsigned.
+{T} abs_{T}({T} x) { return x < 0 ? -(u{T})x : (u{T})x; }
+
+//: popcount_{T} T=uint,ulong
+int popcount_{T}({T} x) { return popcount(x); }
+
+//: clz_long
+int clz_long(long x) { return clz(x); }
+
+//: ffs_{T} T=int:32,long:64
+int ffs_{T}({T} x) { return {T1} - clz((u{T})x & -(u{T})x); }
+
+//: reverse_bits_{T} T=uint:32:r,ulong:64:l nvidia
+{T} reverse_bits_{T}({T} x) {
+    asm("brev.b{T1} %0, %0;" : "+{T2}"(x));
+    return x;
+}
+
+//: reverse_bits_uint
+uint reverse_bits_uint(uint x) {
+    x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+    x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+    x = (x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f);
+    return as_uint(as_uchar4(x).wzyx);
+}
+
+//: reverse_bits_ulong
+ulong reverse_bits_ulong(ulong x) {
+    return upsample(reverse_bits_uint((uint)x), reverse_bits_uint(x >> 32));
+}
+
+//: mul24_int
+// OpenCL's mul24 is undefined on more than 24 bits; CUDA's ignores them.
+int mul24_int(int a, int b) { return (uint)(a << 8 >> 8) * (uint)(b << 8 >> 8); }
+
+//: mul24_uint
+// OpenCL's mul24 is undefined on more than 24 bits; CUDA's ignores them.
+uint mul24_uint(uint a, uint b) { return (a & 0xffffff) * (b & 0xffffff); }
+
+//: sad_{T} T=int,uint
+uint sad_{T}({T} a, {T} b, uint sum) { return sum + ((uint)max(a, b) - (uint)min(a, b)); }
+
+//: byte_perm nvidia
+uint byte_perm(uint low, uint high, uint selector) {
+    asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(selector & 0x7777));
+    return low;
+}
+
+//: byte_perm
+uint byte_perm(uint low, uint high, uint selector) {
+    uint result = 0;
+    for (int i = 0; i < 4; i++) {
+        result |= (uint)(upsample(high, low) >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+    }
+    return result;
+}
+
+//: funnel_shift_{D}_{M} D=left:l,right:r M=wrap,clamp nvidia
+uint funnel_shift_{D}_{M}(uint low, uint high, uint count) {
+    asm("shf.{D1}.{M}.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(count));
+    return low;
+}
+
+//: funnel_shift_left_wrap
+uint funnel_shift_left_wrap(uint low, uint high, uint count) {
+    return upsample(high, low) << count % 32 >> 32;
+}
+
+//: funnel_shift_left_clamp
+uint funnel_shift_left_clamp(uint low, uint high, uint count) {
+    return upsample(high, low) << min(count, 32u) >> 32;
+}
+
+//: funnel_shift_right_wrap
+uint funnel_shift_right_wrap(uint low, uint high, uint count) {
+    return upsample(high, low) >> count % 32;
+}
+
+//: funnel_shift_right_clamp
+uint funnel_shift_right_clamp(uint low, uint high, uint count) {
+    return upsample(high, low) >> min(count, 32u);
+}
+
+//: find_nth_set
+uint find_nth_set(uint mask, uint base, int offset) {
+    if (offset == 0) return mask >> base & 1 ? base : UINT_MAX;
+    int step = offset > 0 ? 1 : -1;
+    for (uint bit = base; bit < 32; bit += step) {
+        if (mask >> bit & 1) offset -= step;
+        if (offset == 0) return bit;
+    }
+    return UINT_MAX;
+}
+
+//: {O}_{T} O=dp4a:dp4a,dp2a_lo:dp2a.lo,dp2a_hi:dp2a.hi T=int:s32,uint:u32 nvidia
+{T} {O}_{T}({T} a, {T} b, {T} sum) {
+    asm("{O1}.{T1}.{T1} %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+//: dp4a_{T} T=int:char,uint:uchar
+{T} dp4a_{T}({T} a, {T} b, {T} sum) {
+    {T}4 products = convert_{T}4(as_{T1}4(a)) * convert_{T}4(as_{T1}4(b));
+    return (uint)sum + (products.x + products.y + products.z + products.w);
+}
+
+//: dp2a_{H}_{T} H=lo,hi T=int:char:short,uint:uchar:ushort
+{T} dp2a_{H}_{T}({T} a, {T} b, {T} sum) {
+    {T}2 products = convert_{T}2(as_{T2}2(a)) * convert_{T}2(as_{T1}4(b).{H});
+    return (uint)sum + (products.x + products.y);
+}
+
+//: simd_{O}_{V} O=add:+,sub:- V=ushort2,uchar4
+uint simd_{O}_{V}(uint a, uint b) { return as_uint(as_{V}(a) {O1} as_{V}(b)); }
+
+//: simd_{O}_{V} O=add_sat,sub_sat,min,max,hadd,rhadd V=short2,ushort2,char4,uchar4
+uint simd_{O}_{V}(uint a, uint b) { return as_uint({O}(as_{V}(a), as_{V}(b))); }
+
+//: simd_abs_diff_{V} V=short2:ushort2,ushort2:ushort2,char4:uchar4,uchar4:uchar4
+uint simd_abs_diff_{V}(uint a, uint b) {
+    return simd_sub_{V1}(simd_max_{V}(a, b), simd_min_{V}(a, b));
+}
+
+//: simd_{O}_{V} O=eq:==,ne:!=,lt:<,le:<=,gt:>,ge:>= V=short2,ushort2,char4,uchar4
+uint simd_{O}_{V}(uint a, uint b) { return as_uint(as_{V}(a) {O1} as_{V}(b)); }
+
+//: simd_average_{V} V=short2,char4
+// Halves round away from zero.
+uint simd_average_{V}(uint a, uint b) {
+    {V} down = hadd(as_{V}(a), as_{V}(b)), up = rhadd(as_{V}(a), as_{V}(b));
+    return as_uint(select(up, down, down));
+}
+
+//: simd_sad_{V} V=short2,ushort2
+uint simd_sad_{V}(uint a, uint b) {
+    ushort2 differences = as_ushort2(simd_abs_diff_{V}(a, b));
+    return differences.x + differences.y;
+}
+
+//: simd_sad_{V} V=char4,uchar4
+uint simd_sad_{V}(uint a, uint b) {
+    uchar4 differences = as_uchar4(simd_abs_diff_{V}(a, b));
+    return differences.x + differences.y + differences.z + differences.w;
+}

@@ -1,0 +1,88 @@
+// Half and bfloat16 numbers, as their bits. Neither needs an extension.
+//
+// A float has more than twice their digits, so a sum or a product that is rounded to float first
+// still rounds correctly. An fma does not; it is rounded to odd first.
+
+//: fp16_to_float nvidia
+float fp16_to_float(ushort bits) {
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+}
+
+//: fp16_to_float
+float fp16_to_float(ushort bits) { return vload_half(0, (const private half *)&bits); }
+
+//: fp16_from_float_{R} R=rn:rn,rz:rz,ru:rp,rd:rm nvidia
+ushort fp16_from_float_{R}(float x) {
+    ushort bits;
+    asm("cvt.{R1}.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+
+//: fp16_from_float_{R} R=rn:rte,rz:rtz,ru:rtp,rd:rtn
+ushort fp16_from_float_{R}(float x) {
+    ushort bits;
+    vstore_half_{R1}(x, 0, (private half *)&bits);
+    return isnan(x) ? 0x7fff : bits;
+}
+
+//: bf16_to_float
+float bf16_to_float(ushort bits) { return as_float((uint)bits << 16); }
+
+//: bf16_from_float_rn
+ushort bf16_from_float_rn(float x) {
+    return isnan(x) ? 0x7fff : (as_uint(x) + 0x7fff + (as_uint(x) >> 16 & 1)) >> 16;
+}
+
+//: bf16_from_float_rz
+ushort bf16_from_float_rz(float x) { return isnan(x) ? 0x7fff : as_uint(x) >> 16; }
+
+//: bf16_from_float_{R} R=ru:!signbit,rd:signbit
+ushort bf16_from_float_{R}(float x) {
+    return isnan(x) ? 0x7fff : (as_uint(x) + ({R1}(x) ? 0xffff : 0)) >> 16;
+}
+
+//: {F}_{O} F=fp16:f16:ushort:h,fp16x2:f16x2:uint:r O=add,sub,mul nvidia
+{F2} {F}_{O}({F2} a, {F2} b) {
+    asm("{O}.{F1} %0, %0, %1;" : "+{F3}"(a) : "{F3}"(b));
+    return a;
+}
+
+//: {F}_fma F=fp16:f16:ushort:h,fp16x2:f16x2:uint:r nvidia
+{F2} {F}_fma({F2} a, {F2} b, {F2} c) {
+    asm("fma.rn.{F1} %0, %0, %1, %2;" : "+{F3}"(a) : "{F3}"(b), "{F3}"(c));
+    return a;
+}
+
+//: {F}_{O} F=fp16,bf16 O=add:+,sub:-,mul:*
+ushort {F}_{O}(ushort a, ushort b) {
+    return {F}_from_float_rn({F}_to_float(a) {O1} {F}_to_float(b));
+}
+
+//: fp16_fma
+ushort fp16_fma(ushort a, ushort b, ushort c) {
+    float x = fp16_to_float(a) * fp16_to_float(b), y = fp16_to_float(c), sum = x + y;
+    float error = fabs(x) > fabs(y) ? y - (sum - x) : x - (sum - y);
+    // An inexact sum takes its odd neighbour, which no tie between two halves can be.
+    if (islessgreater(error, 0.0f) && as_uint(sum) % 2 == 0) {
+        sum = as_float(as_int(sum) + (signbit(error) == signbit(sum) ? 1 : -1));
+    }
+    return fp16_from_float_rn(sum);
+}
+
+//: bf16_fma
+ushort bf16_fma(ushort a, ushort b, ushort c) {
+    float x = bf16_to_float(a), y = bf16_to_float(b), z = bf16_to_float(c);
+    float down = fma_float_rd(x, y, z), up = fma_float_ru(x, y, z);
+    // An inexact result takes its odd neighbour, which no tie between two bfloat16s can be.
+    return bf16_from_float_rn(as_uint(down) % 2 ? down : up);
+}
+
+//: {F}x2_{O} F=fp16,bf16 O=add,sub,mul
+uint {F}x2_{O}(uint a, uint b) { return upsample({F}_{O}(a >> 16, b >> 16), {F}_{O}(a, b)); }
+
+//: {F}x2_fma F=fp16,bf16
+uint {F}x2_fma(uint a, uint b, uint c) {
+    return upsample({F}_fma(a >> 16, b >> 16, c >> 16), {F}_fma(a, b, c));
+}
