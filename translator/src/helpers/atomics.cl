@@ -78,16 +78,16 @@ ushort atomic_cmpxchg_ushort_$0($0 ushort *address, ushort expected, ushort valu
     return seen >> shift;
 }
 
-//: atomic_add_{F}_$0 F=fp16:f16:ushort:h,fp16x2:f16x2:uint:r nvidia global atomic
-{F2} atomic_add_{F}_$0($0 {F2} *address, {F2} value) {
+//: {F}_atomic_add_$0 F=fp16:f16:ushort:h,fp16x2:f16x2:uint:r nvidia global atomic
+{F2} {F}_atomic_add_$0($0 {F2} *address, {F2} value) {
     {F2} old;
     asm volatile("atom.global.add.noftz.{F1} %0, [%1], %2;"
                  : "={F3}"(old) : "l"(address), "{F3}"(value) : "memory");
     return old;
 }
 
-//: atomic_add_{F}_$0 F=fp16,bf16 atomic
-ushort atomic_add_{F}_$0($0 ushort *address, ushort value) {
+//: {F}_atomic_add_$0 F=fp16,bf16 atomic
+ushort {F}_atomic_add_$0($0 ushort *address, ushort value) {
     ushort old, seen = 0;
     do {
         old = seen;
@@ -96,8 +96,8 @@ ushort atomic_add_{F}_$0($0 ushort *address, ushort value) {
     return old;
 }
 
-//: atomic_add_{F}_$0 F=fp16x2,bf16x2 atomic
-uint atomic_add_{F}_$0($0 uint *address, uint value) {
+//: {F}_atomic_add_$0 F=fp16x2,bf16x2 atomic
+uint {F}_atomic_add_$0($0 uint *address, uint value) {
     uint old, seen = 0;
     do {
         old = seen;
