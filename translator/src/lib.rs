@@ -4,6 +4,7 @@ pub mod arena;
 pub mod diagnostic;
 pub mod front;
 pub mod helpers;
+pub mod host;
 pub mod ir;
 pub mod lower;
 pub mod target;

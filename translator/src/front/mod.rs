@@ -5,7 +5,7 @@ pub mod ast;
 mod cursor;
 mod index;
 pub mod item;
-mod keyword;
+pub(crate) mod keyword;
 pub mod lex;
 mod outline;
 pub mod parse;

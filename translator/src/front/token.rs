@@ -69,7 +69,7 @@ pub struct Token {
     /// An index into [`Tokens::files`].
     pub file: u32,
     pub line: u32,
-    pub(super) keyword: Option<Keyword>,
+    pub keyword: Option<Keyword>,
     /// The bracket that closes this one; for any other token, itself.
     pub(super) closer: Pos,
 }

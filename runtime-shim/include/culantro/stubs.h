@@ -1,0 +1,96 @@
+/* What the host half of a CUDA file is rewritten to use.
+
+   A kernel's body becomes a call of __Stub::__launch, and each kernel and device variable gets a
+   __Record. The translator reads the records' mangled names in the host compiler's output, which
+   tells it what was instantiated and how the host lays it out. It then appends the __Image. */
+#ifndef __CULANTRO_STUBS_H__
+#define __CULANTRO_STUBS_H__
+
+#include "registration.h"
+
+namespace __culantro {
+
+template <class...> struct __List;
+template <class __T, __T> struct __Value;
+template <size_t __size, size_t __align> struct __Layout;
+
+/* The definition's number, a list of arguments for each template parameter, and the layout of
+   each parameter of a kernel, or of a variable. */
+template <unsigned __number, class __Arguments, class __Layouts> struct __Key;
+
+template <class __T> using __LayoutOf = __Layout<sizeof(__T), alignof(__T)>;
+
+/* How a parameter stands in a function's type, and how it travels. */
+template <class __T> struct __Parameter {
+  typedef __T __declared;
+  typedef __T __passed;
+  template <class __U> static __U &__pass(__U &__argument) { return __argument; }
+};
+template <class __T> struct __Parameter<__T __restrict__> : __Parameter<__T> {};
+template <class __T> struct __Parameter<__T &> {
+  typedef __T &__declared;
+  typedef __T *__passed;
+  static __T *__pass(__T &__argument) { return __builtin_addressof(__argument); }
+};
+
+template <class __T> inline void *__address(__T &__object) {
+  return (void *)__builtin_addressof(__object);
+}
+
+template <class... __T> inline void __send(const void *__stub, const __T &...__values) {
+  void *__arguments[] = {::__culantro::__address(__values)..., nullptr};
+  __culantroLaunch(__stub, __arguments);
+}
+
+/* Two files may hold different kernels under one key, so the linker must merge none of this. */
+namespace {
+
+template <class __K, class __T, __T &__object> struct __Record {
+  static const void *const __at;
+};
+template <class __K, class __T, __T &__object>
+__attribute__((__used__)) const void *const __Record<__K, __T, __object>::__at =
+    (const void *)__builtin_addressof(__object);
+
+template <unsigned __number, class __T, __T &__object>
+using __Variable = __Record<__Key<__number, __List<>, __List<__LayoutOf<__T>>>, __T, __object>;
+
+template <unsigned __number, class __Arguments, class... __P> struct __Stub {
+  typedef void __Function(typename __Parameter<__P>::__declared...);
+  typedef __List<__LayoutOf<typename __Parameter<__P>::__passed>...> __Layouts;
+
+  template <__Function &__stub> static void __launch(__P &...__arguments) {
+    ::__culantro::__send(__Record<__Key<__number, __Arguments, __Layouts>, __Function, __stub>::__at,
+                         __Parameter<__P>::__pass(__arguments)...);
+  }
+};
+
+}  // namespace
+
+struct __Entry {
+  const void *const *__record;
+  size_t __index;
+};
+
+/* Each list ends with an entry that has no record. */
+struct __Image {
+  const void *__container;
+  size_t __size;
+  const __Entry *__kernels;
+  const __Entry *__variables;
+};
+
+extern "C" __attribute__((__visibility__("hidden"))) const __Image __culantro_image;
+
+/* The priority puts it before the program's own static constructors, which may launch kernels. */
+__attribute__((__constructor__(101))) static void __register() {
+  void *__module = __culantroRegisterModule(__culantro_image.__container, __culantro_image.__size);
+  for (const __Entry *__e = __culantro_image.__kernels; __e->__record; ++__e)
+    __culantroRegisterKernel(__module, *__e->__record, static_cast<unsigned>(__e->__index));
+  for (const __Entry *__e = __culantro_image.__variables; __e->__record; ++__e)
+    __culantroRegisterVariable(__module, *__e->__record, static_cast<unsigned>(__e->__index));
+}
+
+}  // namespace __culantro
+
+#endif

@@ -1,0 +1,186 @@
+//! Walks the index, and makes each declaration of device code fit for the host compiler.
+//!
+//! A kernel becomes a stub, a device-only function loses its body, and a device variable keeps a
+//! shadow on the host, by whose address the program names it.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::edits::Edits;
+use super::{Definition, DefinitionKind, parameters, stubs};
+use crate::diagnostic::Diagnostic;
+use crate::front::Unit;
+use crate::front::item::{
+    CONSTRUCTOR, ClassHead, DESTRUCTOR, Declared, FunctionBody, Item, ItemKind,
+};
+use crate::front::token::{Pos, Span, Symbol, TokenKind, Tokens};
+
+/// What only kernels use would look unused to the host compiler.
+const UNUSED: &str = "__attribute__((__unused__))";
+const TRAP: &str = "__builtin_trap();";
+
+pub fn rewrite(unit: &Unit, edits: &mut Edits, errors: &mut Vec<Diagnostic>) -> Vec<Definition> {
+    let tokens = &unit.tokens;
+    let device_tokens =
+        tokens.all().positions().filter(|&p| tokens.text(p) == "__device__").collect();
+    let (definitions, externs) = Default::default();
+    let mut walk = Walk { unit, tokens, edits, errors, device_tokens, definitions, externs };
+    walk.items(&unit.items);
+    walk.definitions
+}
+
+struct Walk<'a, 't> {
+    unit: &'a Unit,
+    tokens: &'a Tokens,
+    edits: &'a mut Edits<'t>,
+    errors: &'a mut Vec<Diagnostic>,
+    /// Each `__device__`, in order.
+    device_tokens: Vec<Pos>,
+    definitions: Vec<Definition>,
+    /// The device variables that were declared `extern`, and so cannot be made `static`.
+    externs: FxHashSet<Symbol>,
+}
+
+impl Walk<'_, '_> {
+    fn items(&mut self, items: &[Rc<Item>]) {
+        for item in items {
+            match &item.kind {
+                ItemKind::Namespace { items, .. } => self.items(items),
+                ItemKind::Class(class) => self.class(class),
+                ItemKind::Function(declared, body) if self.is_function(item, declared) => {
+                    self.function(item, declared, body);
+                }
+                ItemKind::Function(declared, _) | ItemKind::Variable(declared) => {
+                    self.variable(item, declared);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A class that we cannot index keeps its bodies, which the host compiler mostly takes.
+    fn class(&mut self, class: &ClassHead) {
+        let Some(body) = class.body else { return };
+        let next = self.device_tokens.partition_point(|&pos| pos < body.start);
+        if self.device_tokens.get(next).is_some_and(|&pos| pos < body.end) {
+            let mut members = self.unit.members(class).unwrap_or_default();
+            members.retain(|member| !matches!(member.kind, ItemKind::Variable(_)));
+            self.items(&members);
+        }
+    }
+
+    /// The index takes `__device__ int n(5);` for a function.
+    fn is_function(&self, item: &Item, declared: &Declared) -> bool {
+        let first =
+            parameters::list_after(self.tokens, item.pos).map(|open| &self.tokens[open.next()]);
+        let has_value = first.is_some_and(|t| t.kind == TokenKind::Number || &*t.text == "-");
+        !(declared.flags.constant || declared.flags.shared || has_value)
+    }
+
+    fn define(&mut self, item: &Item, kind: DefinitionKind) -> usize {
+        self.definitions.push(Definition { name: item.pos, kind });
+        self.definitions.len() - 1
+    }
+
+    fn function(&mut self, item: &Item, declared: &Declared, body: &FunctionBody) {
+        let &FunctionBody::Defined { block, .. } = body else { return };
+        if declared.flags.global {
+            let number = self.define(item, DefinitionKind::Kernel);
+            self.errors.extend(stubs::rewrite(self.tokens, self.edits, item, block, number).err());
+        } else if declared.flags.device {
+            self.mark_unused(declared);
+            if !declared.flags.host {
+                self.device_body(item, declared, block);
+            }
+        }
+    }
+
+    fn mark_unused(&mut self, declared: &Declared) {
+        let is_space = |&pos: &Pos| {
+            matches!(self.tokens.text(pos), "__device__" | "__constant__" | "__shared__")
+        };
+        // No GNU attribute may stand before a standard one.
+        let mut specifiers = declared.specifiers.positions();
+        if let Some(pos) = specifiers.find(is_space)
+            && specifiers.all(|pos| !matches!(self.tokens.text(pos), "[" | "alignas"))
+        {
+            self.edits.replace(pos, UNUSED);
+        }
+    }
+
+    fn device_body(&mut self, item: &Item, declared: &Declared, block: Span) {
+        let Some(open) = parameters::list_after(self.tokens, item.pos) else { return };
+        if declared.flags.is_constexpr {
+            return self.remove_asm(block);
+        }
+        if self.deduces_result(declared, open) {
+            self.remove_asm(block);
+            return self.edits.append(block.start, TRAP);
+        }
+        // Those of a device variable's shadow run when the program starts and ends.
+        let is_special = [CONSTRUCTOR, DESTRUCTOR].contains(&&*item.name);
+        self.edits.replace_body(block, if is_special { "" } else { TRAP });
+        for parameter in parameters::split(self.tokens, open).iter().filter(|p| p.is_named) {
+            self.edits.prepend(parameter.end, UNUSED);
+        }
+    }
+
+    fn deduces_result(&self, declared: &Declared, parameters: Pos) -> bool {
+        let tokens = self.tokens;
+        let arrow = tokens.find(tokens.skip(parameters), &["->", "{"]);
+        let result = match arrow.filter(|&pos| tokens.text(pos) == "->") {
+            Some(start) => Span { start, end: declared.declarator.end },
+            None => Span { start: declared.specifiers.start, end: parameters },
+        };
+        result.positions().any(|pos| tokens.text(pos) == "auto")
+    }
+
+    /// The host's assembler knows no PTX.
+    fn remove_asm(&mut self, block: Span) {
+        for start in block.positions().filter(|&pos| self.tokens.text(pos) == "asm") {
+            if let Some(open) = self.tokens.find(start, &["("]) {
+                self.edits.remove(Span { start, end: self.tokens.skip(open) });
+            }
+        }
+    }
+
+    fn variable(&mut self, item: &Item, declared: &Declared) {
+        let flags = declared.flags;
+        if !(flags.device || flags.constant || flags.shared) || !item.templates.is_empty() {
+            return;
+        }
+        if flags.is_extern {
+            self.externs.insert(item.name.clone());
+            if declared.initializer.is_none() {
+                return;
+            }
+        }
+        self.mark_unused(declared);
+        self.make_static(item, declared);
+        if let Some(end) =
+            self.tokens.find(declared.declarator.end, &[";"]).filter(|_| !flags.shared)
+        {
+            let start = item.qualifier.map_or(item.pos, |qualifier| qualifier.start);
+            let name = self.tokens.spell(Span { start, end: item.pos.next() });
+            let number = self.define(item, DefinitionKind::Variable);
+            let record =
+                format!("::__culantro::__Variable<{number}, decltype({name}), {name}>::__at");
+            let user =
+                format!("{UNUSED} static const void *const __culantro_{number} = &{record};");
+            self.edits.append(end, &user);
+        }
+    }
+
+    /// As with nvcc, each file has its own copy of a variable that a header defines.
+    fn make_static(&mut self, item: &Item, declared: &Declared) {
+        let has_linkage = declared.flags.is_static
+            || self.externs.contains(&item.name)
+            || item.qualifier.is_some()
+            || self.tokens[declared.specifiers.start.previous()].kind == TokenKind::String;
+        let is_first_declarator = declared.declarator.start == declared.specifiers.end;
+        if is_first_declarator && !has_linkage {
+            self.edits.prepend(declared.declarator.start, "static");
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Turns the host pass of a CUDA file into plain C++, and reads back what it launches.
+//!
+//! Host code belongs to the host compiler: we only replace tokens, and keep every line where it
+//! is. `culantro/stubs.h` holds the C++ side of this module.
+
+mod declarations;
+mod demangle;
+mod edits;
+pub mod image;
+mod launches;
+pub mod layouts;
+pub mod pairing;
+mod parameters;
+mod qualifiers;
+pub mod records;
+mod scan;
+mod stubs;
+mod term;
+
+use crate::diagnostic::Diagnostic;
+use crate::front::Unit;
+use crate::front::token::Pos;
+
+pub use qualifiers::QUALIFIERS;
+
+/// The host's half of a CUDA file.
+pub struct Rewritten {
+    /// Preprocessed C++.
+    pub text: Vec<u8>,
+    /// A record's number is an index into these.
+    pub definitions: Vec<Definition>,
+}
+
+/// A kernel or a device variable, by the token of its name in the host pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub name: Pos,
+    pub kind: DefinitionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Kernel,
+    Variable,
+}
+
+/// Rewrites `text`, from which `unit` was made.
+pub fn rewrite(text: &[u8], unit: &Unit) -> Result<Rewritten, Vec<Diagnostic>> {
+    let mut edits = edits::Edits::new(&unit.tokens);
+    let mut errors = Vec::new();
+    let definitions = declarations::rewrite(unit, &mut edits, &mut errors);
+    qualifiers::rewrite(&unit.tokens, &mut edits, &mut errors);
+    launches::rewrite(&unit.tokens, &mut edits, &mut errors);
+    if errors.is_empty() {
+        Ok(Rewritten { text: edits.apply(text), definitions })
+    } else {
+        Err(errors)
+    }
+}

@@ -1,0 +1,106 @@
+//! Reads the records that stubs and device variables leave in the host compiler's assembly.
+//!
+//! A record's mangled name holds its key, so the labels list every instantiation of every kernel.
+
+use std::rc::Rc;
+
+use super::Definition;
+use super::demangle::{Decoder, Failure};
+use super::stubs::TEMPLATE_CARRIER;
+use super::term::Term;
+use crate::diagnostic::Diagnostic;
+
+/// How the name of `__culantro::(anonymous namespace)::__Record<...>::__at` starts, and its scopes.
+const LABEL: &str = "_ZN10__culantro12_GLOBAL__N_18__RecordI";
+const SCOPES: &[&str] = &["__culantro", "", "__Record"];
+
+/// A kernel, one instantiation of a kernel, or a variable, as the host compiler saw it.
+#[derive(Debug)]
+pub struct Record {
+    pub definition: Definition,
+    /// For each template parameter, its arguments in C++.
+    pub arguments: Vec<Vec<String>>,
+    /// That of each parameter, or of the variable.
+    pub layouts: Vec<Layout>,
+    /// The label of a pointer to the stub or the variable.
+    pub label: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
+
+/// The records of `assembly`, in an order that does not depend on the compiler.
+pub fn read(assembly: &[u8], definitions: &[Definition]) -> Result<Vec<Record>, Vec<Diagnostic>> {
+    let (mut records, mut errors) = (Vec::new(), Vec::new());
+    for line in assembly.split(|&byte| byte == b'\n') {
+        let Some((label, key)) = split_label(line) else { continue };
+        let Some(&definition) = number(key).and_then(|number| definitions.get(number)) else {
+            continue;
+        };
+        match decode(key) {
+            Ok((arguments, layouts)) => {
+                records.push(Record { definition, arguments, layouts, label: label.into() });
+            }
+            Err(failure) => errors.push(explain(failure, definition)),
+        }
+    }
+    records
+        .sort_by(|a, b| (a.definition.name, &a.arguments).cmp(&(b.definition.name, &b.arguments)));
+    if errors.is_empty() { Ok(records) } else { Err(errors) }
+}
+
+/// The label that a line defines, and the rest of it from the key on. Clang quotes some labels.
+fn split_label(line: &[u8]) -> Option<(&str, &str)> {
+    let name = line.strip_prefix(b"\"").unwrap_or(line);
+    name.starts_with(LABEL.as_bytes()).then_some(())?;
+    let (label, _) = str::from_utf8(line).ok()?.split_once(':')?;
+    Some((label, label.split_once(LABEL)?.1))
+}
+
+/// The key's first argument, which is wanted even where the rest cannot be decoded.
+fn number(key: &str) -> Option<usize> {
+    key.split_once("__KeyILj")?.1.split_once('E')?.0.parse().ok()
+}
+
+fn decode(key: &str) -> Result<(Vec<Vec<String>>, Vec<Layout>), Failure> {
+    let key = Decoder::new(key, SCOPES).ty()?;
+    let Some([_, arguments, layouts]) = key.arguments_of("__Key") else {
+        return Err(Failure::Unsupported);
+    };
+    Ok((each(arguments, |pack| each(pack, argument))?, each(layouts, layout)?))
+}
+
+fn each<T>(list: &Term, read: impl Fn(&Rc<Term>) -> Result<T, Failure>) -> Result<Vec<T>, Failure> {
+    list.arguments_of("__List").ok_or(Failure::Unsupported)?.iter().map(read).collect()
+}
+
+/// A value or a template is the last argument of the type that carries it.
+fn argument(term: &Rc<Term>) -> Result<String, Failure> {
+    let carried = term.arguments_of("__Value").or_else(|| term.arguments_of(TEMPLATE_CARRIER));
+    carried.and_then(<[_]>::last).unwrap_or(term).spell().ok_or(Failure::TooDeep)
+}
+
+fn layout(term: &Rc<Term>) -> Result<Layout, Failure> {
+    let number = |term: &Term| match *term {
+        Term::Integer { value, .. } => Ok(value as u64),
+        _ => Err(Failure::Unsupported),
+    };
+    match term.arguments_of("__Layout") {
+        Some([size, align]) => Ok(Layout { size: number(size)?, align: number(align)? }),
+        _ => Err(Failure::Unsupported),
+    }
+}
+
+fn explain(failure: Failure, kernel: Definition) -> Diagnostic {
+    let error =
+        |what| Diagnostic::new(kernel.name, format!("this kernel is instantiated with {what}"));
+    match failure {
+        Failure::Local => error("a lambda, an unnamed type or a type that is local to a function")
+            .help("use a named type that a namespace or a class defines"),
+        Failure::TooDeep => error("an argument that is too long or nests too deeply"),
+        Failure::Unsupported => error("a kind of template argument that is not supported"),
+    }
+}
