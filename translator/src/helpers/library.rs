@@ -34,11 +34,13 @@ use std::sync::LazyLock;
 const FILES: &[&str] = &[
     include_str!("atomics.cl"),
     include_str!("conversions.cl"),
+    include_str!("emulated_warps.cl"),
     include_str!("integers.cl"),
     include_str!("maths.cl"),
     include_str!("narrow_floats.cl"),
     include_str!("rounding.cl"),
     include_str!("threads.cl"),
+    include_str!("warps.cl"),
 ];
 
 const SPACES: [(Space, &str); 4] = [

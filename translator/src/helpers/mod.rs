@@ -72,7 +72,9 @@ impl Effects {
 /// `spaces` has one entry for each pointer argument. `None` if the name is unknown, or if the
 /// builtin cannot work in those spaces, as an atomic cannot in private memory.
 pub fn resolve(name: &str, target: Target, spaces: &[Space]) -> Option<Helper> {
-    if !spaces.iter().all(|space| accepts(name, *space)) {
+    // An atomic's operand is its first pointer. Any later one may lead to a thread's own state.
+    let mut checked = spaces.iter().enumerate().filter(|it| it.0 == 0 || *it.1 != Space::Private);
+    if !checked.all(|(_, space)| accepts(name, *space)) {
         return None;
     }
     if opencl::effects(name).is_some() {

@@ -3,6 +3,7 @@
 pub mod editor;
 pub mod hoist_statements;
 pub mod uses;
+pub mod warps;
 
 use crate::target::Target;
 

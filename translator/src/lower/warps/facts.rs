@@ -1,0 +1,148 @@
+//! What the uniformity analysis knows of a value: which of its bytes may differ between the
+//! threads of a block, and where the pointers in it may point.
+
+use crate::ir::GlobalId;
+use std::collections::BTreeMap;
+
+/// An offset past the end of any object.
+const FAR: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Object {
+    /// A local variable, by its slot on the analysis's stack.
+    Private(usize),
+    Variable(GlobalId),
+    /// Whatever the pointers in this parameter of the kernel point to.
+    Argument(usize),
+    /// Any memory but private memory.
+    Unknown,
+}
+
+/// The least and the greatest offset that a pointer may have in an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offsets {
+    least: u64,
+    greatest: u64,
+}
+
+impl Offsets {
+    pub const START: Self = Self { least: 0, greatest: 0 };
+    pub const ANY: Self = Self { least: 0, greatest: FAR };
+
+    fn end(self, size: u64) -> u64 {
+        self.greatest.saturating_add(size)
+    }
+}
+
+/// Describes a number or a pointer. A number keeps the pointees of a pointer that it was made of.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Facts {
+    pub varies: bool,
+    pub pointees: BTreeMap<Object, Offsets>,
+}
+
+impl Facts {
+    pub fn number(varies: bool) -> Self {
+        Self { varies, pointees: BTreeMap::new() }
+    }
+
+    pub fn address_of(object: Object) -> Self {
+        Self { varies: false, pointees: BTreeMap::from([(object, Offsets::START)]) }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.varies |= other.varies;
+        for (object, offsets) in &other.pointees {
+            let own = self.pointees.entry(*object).or_insert(*offsets);
+            own.least = own.least.min(offsets.least);
+            own.greatest = own.greatest.max(offsets.greatest);
+        }
+    }
+
+    pub fn varying_if(self, varies: bool) -> Self {
+        Self { varies: self.varies || varies, ..self }
+    }
+
+    /// This pointer, moved on by `least` to `greatest` bytes.
+    pub fn advanced(mut self, least: u64, greatest: u64) -> Self {
+        for (object, offsets) in &mut self.pointees {
+            // Only private memory is followed byte by byte.
+            if matches!(object, Object::Private(_)) {
+                offsets.least = offsets.least.saturating_add(least);
+                offsets.greatest = offsets.end(greatest);
+            }
+        }
+        self
+    }
+
+    /// This pointer, moved to anywhere in its object.
+    pub fn blurred(mut self) -> Self {
+        self.pointees.values_mut().for_each(|offsets| *offsets = Offsets::ANY);
+        self
+    }
+
+    pub fn points_to_private(&self) -> bool {
+        self.pointees.keys().any(|object| matches!(object, Object::Private(_)))
+    }
+}
+
+/// Describes a value of any type, by ranges of its bytes, which may overlap. The bytes in no range
+/// are uniform and point nowhere.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contents(BTreeMap<(u64, u64), Facts>);
+
+impl Contents {
+    /// A value with the same facts in every byte.
+    pub fn all(facts: &Facts) -> Self {
+        let mut contents = Self::default();
+        contents.add(0, FAR, facts);
+        contents
+    }
+
+    pub fn summary(&self) -> Facts {
+        let mut summary = Facts::default();
+        self.0.values().for_each(|facts| summary.absorb(facts));
+        summary
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        other.0.iter().for_each(|(&(start, end), facts)| self.add(start, end, facts));
+    }
+
+    pub fn varying_if(mut self, varies: bool) -> Self {
+        self.add(0, FAR, &Facts::number(varies));
+        self
+    }
+
+    pub fn read(&self, at: Offsets, size: u64) -> Self {
+        let mut part = Self::default();
+        for (&(start, end), facts) in &self.0 {
+            if start < at.end(size) && at.least < end {
+                let start = start.saturating_sub(at.greatest);
+                part.add(start, (end - at.least).min(size), facts);
+            }
+        }
+        part
+    }
+
+    pub fn read_at(&self, offset: u64, size: u64) -> Self {
+        self.read(Offsets { least: offset, greatest: offset }, size)
+    }
+
+    /// Allows for a store, and also for what was there before.
+    pub fn write(&mut self, at: Offsets, size: u64, value: &Self) {
+        for (&(start, end), facts) in value.0.iter().filter(|((start, _), _)| *start < size) {
+            self.add(at.least.saturating_add(start), at.end(end.min(size)), facts);
+        }
+    }
+
+    pub fn write_at(&mut self, offset: u64, size: u64, value: &Self) {
+        self.write(Offsets { least: offset, greatest: offset }, size, value);
+    }
+
+    fn add(&mut self, start: u64, end: u64, facts: &Facts) {
+        if *facts != Facts::default() {
+            self.0.entry((start, end)).or_default().absorb(facts);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Orders volatile accesses to shared memory as the lanes of a warp once did by running in step:
+//! every lane loads before any stores, and all have stored before the next load.
+//!
+//! ```text
+//! s[i] += s[i + 16];          warp_lockstep();
+//!                             float staged = s[i];
+//!                             staged += s[i + 16];
+//!                             warp_lockstep();
+//!                             s[i] = staged;
+//!                             warp_lockstep();
+//! ```
+
+use super::survey::{WARP_LOCKSTEP, is_barrier};
+use super::uniformity::Findings;
+use crate::front::token::Pos;
+use crate::ir::*;
+use crate::lower::editor::{Editor, assignment};
+use crate::lower::hoist_statements::hoist;
+use crate::lower::uses::{has_effects, stored_place};
+
+pub fn run(module: &mut Module, findings: &Findings) {
+    for id in module.live_functions() {
+        module.rewrite_function(id, |module, function| {
+            let editor = Editor::new(module, &mut function.locals);
+            let mut stepper = Stepper { editor, findings, function: id };
+            each_block_mut(&mut function.body, &mut |block| {
+                block.iter_mut().for_each(|statement| stepper.statement(statement));
+            });
+            hoist(module, function);
+            each_block_mut(&mut function.body, &mut drop_repeated_barriers);
+        });
+    }
+}
+
+/// Whether a place outside private variables is volatile.
+pub fn is_volatile(module: &Module, place: &Expr) -> bool {
+    match &place.kind {
+        ExprKind::Global(global) => module.globals[*global].is_volatile,
+        ExprKind::Field(whole, index) => {
+            module.record(whole.ty).is_some_and(|record| record.fields[*index].is_volatile)
+                || is_volatile(module, whole)
+        }
+        ExprKind::Deref(whole) | ExprKind::Index(whole, _) => match module.pointer(whole.ty) {
+            Some(pointer) => pointer.is_volatile,
+            None => is_volatile(module, whole),
+        },
+        _ => false,
+    }
+}
+
+struct Stepper<'a> {
+    editor: Editor<'a>,
+    findings: &'a Findings,
+    function: FunctionId,
+}
+
+impl Stepper<'_> {
+    fn statement(&mut self, statement: &mut Stmt) {
+        if matches!(statement.kind, StmtKind::Asm(_)) {
+            return;
+        }
+        statement.children_mut(&mut |child| {
+            let Child::Expr(whole) = child else { return };
+            let loads =
+                whole.contains(&mut |it| self.is_in_step(it, Findings::loads_volatile_shared));
+            whole.each_expr_mut(&mut |expr| {
+                let place = stored_place(expr);
+                if place.is_some_and(|it| self.is_in_step(it, Findings::stores_volatile_shared)) {
+                    *expr = self.store(expr.take());
+                }
+            });
+            if loads {
+                *whole = whole.take().after(vec![self.barrier(whole.pos)]);
+            }
+        });
+    }
+
+    fn is_in_step(&self, place: &Expr, is_found: fn(&Findings, (FunctionId, Pos)) -> bool) -> bool {
+        is_volatile(self.editor.module, place)
+            && (is_found(self.findings, (self.function, place.pos))
+                || !self.findings.has_followed(self.function))
+    }
+
+    /// Works the new value out in a private copy, and stores that between two barriers.
+    fn store(&mut self, mut change: Expr) -> Expr {
+        let mut steps = Block::new();
+        let (place, staged, result) = match &mut change.kind {
+            ExprKind::Assign(place, value) => {
+                let staged = self.editor.keep("staged", value.take(), &mut steps);
+                (self.pin(place.take(), &mut steps), staged.clone(), staged)
+            }
+            ExprKind::Compound(_, operand, _) | ExprKind::Step { place: operand, .. } => {
+                let place = self.pin(operand.take(), &mut steps);
+                let staged = self.editor.keep("staged", place.clone(), &mut steps);
+                **operand = staged.clone();
+                if matches!(change.kind, ExprKind::Step { is_postfix: true, .. }) {
+                    (place, staged, self.editor.keep("before", change, &mut steps))
+                } else {
+                    steps.push(change.statement());
+                    (place, staged.clone(), staged)
+                }
+            }
+            _ => return change,
+        };
+        let barrier = self.barrier(place.pos);
+        steps.extend([barrier.clone(), assignment(place, staged), barrier]);
+        result.after(steps)
+    }
+
+    /// The same place, in a form that means it again after other lanes have stored.
+    fn pin(&mut self, place: Expr, out: &mut Block) -> Expr {
+        let is_loaded = |part: &Expr| {
+            matches!(self.editor.module.types[part.ty], Type::Int(_) | Type::Pointer(_))
+                && part.is_place()
+                && !matches!(part.kind, ExprKind::Local(_))
+                && !std::ptr::eq(part, &place)
+        };
+        if !has_effects(&place) && !place.contains(&mut |part| is_loaded(part)) {
+            return place;
+        }
+        let (pointee, space) = (place.ty, Space::Unknown);
+        let pointer = PointerType { pointee, space, is_const: false, is_volatile: true };
+        let pointer = self.editor.module.types.intern(Type::Pointer(pointer));
+        self.editor.keep("address", place.address(pointer), out).deref(pointee)
+    }
+
+    fn barrier(&self, pos: Pos) -> Stmt {
+        Expr::builtin(pos, self.editor.basics.void, WARP_LOCKSTEP, Vec::new()).statement()
+    }
+}
+
+fn drop_repeated_barriers(block: &mut Block) {
+    fn builtin(statement: &Stmt) -> &str {
+        match &statement.kind {
+            StmtKind::Expr(Expr { kind: ExprKind::Builtin(name, _), .. }) => name,
+            _ => "",
+        }
+    }
+    block.dedup_by(|next, kept| {
+        if builtin(kept) == WARP_LOCKSTEP && is_barrier(builtin(next)) {
+            std::mem::swap(next, kept);
+        }
+        builtin(next) == WARP_LOCKSTEP && is_barrier(builtin(kept))
+    });
+}

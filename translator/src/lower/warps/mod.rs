@@ -1,0 +1,67 @@
+//! Keeps the meaning of warp operations and barriers on a device that has no warps.
+//!
+//! There, lanes talk through local memory and barriers, and every work-item of a group must reach
+//! every barrier. So control flow around them that may differ between threads becomes flags:
+//!
+//! ```text
+//! if (warp == 0) {                    bool taken = warp == 0;
+//!     sum += shuffle(sum);            float result = emulated_shuffle(taken, sum);
+//! }                                   if (taken) { sum += result; }
+//! ```
+//!
+//! On NVIDIA's OpenCL each operation is a helper in PTX, and the hardware does the rest.
+
+mod emulate;
+mod facts;
+mod isolate;
+mod jumps;
+mod lockstep;
+mod pair_arms;
+mod predicate;
+mod survey;
+mod uniformity;
+mod waits;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{FunctionId, Module, Storage};
+use crate::target::Target;
+use survey::Survey;
+
+pub fn run(module: &mut Module, target: Target) -> Result<(), Vec<Diagnostic>> {
+    if target == Target::Nvidia {
+        return Ok(());
+    }
+    if module.globals.iter().any(|(_, global)| is_shared(global.storage)) {
+        let findings = uniformity::analyze(module, &Survey::new(module), |_| true);
+        waits::check(module, &findings)?;
+        lockstep::run(module, &findings);
+    }
+    predicate_divergent_functions(module)?;
+    emulate::run(module);
+    Ok(())
+}
+
+fn predicate_divergent_functions(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+    let survey = Survey::new(module);
+    let originals: Vec<_> =
+        survey.synchronizers().map(|id| (id, module.functions[id].clone())).collect();
+    for id in survey.synchronizers() {
+        module.rewrite_function(id, |module, function| isolate::run(module, &survey, function));
+    }
+    jumps::check_gotos(module, &survey)?;
+    let findings = uniformity::analyze(module, &survey, |id: FunctionId| survey.synchronizes(id));
+    for (id, original) in originals {
+        if !findings.diverges(id) {
+            module.functions[id] = original;
+        }
+    }
+    predicate::run(module, &survey, &findings)
+}
+
+fn is_shared(storage: Storage) -> bool {
+    matches!(storage, Storage::Shared | Storage::DynamicShared)
+}
+
+fn unless_any(errors: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}

@@ -1,0 +1,207 @@
+//! What the text of a module says: which code synchronises, and which code a thread may run even
+//! though its own path would have skipped it.
+
+use crate::ir::*;
+use crate::lower::uses::*;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+pub const BLOCK_BARRIER: &str = "block_barrier";
+pub const BLOCK_VOTE_COUNT: &str = "block_vote_count";
+/// The vote that keeps a predicated loop going.
+pub const BLOCK_VOTE_ANY: &str = "block_vote_any";
+/// The barrier that stands in for the lockstep of a warp.
+pub const WARP_LOCKSTEP: &str = "warp_lockstep";
+
+const BARRIERS: [&str; 3] = [BLOCK_BARRIER, "warp_barrier", WARP_LOCKSTEP];
+
+/// The builtins whose result tells which lanes took the same branches.
+const LANE_QUERIES: [&str; 2] = ["warp_active_mask", "converged_lanes"];
+
+/// A constant this small in the head of a loop cannot make it run long.
+const BRIEF_BOUND: i128 = 64;
+
+pub fn is_barrier(builtin: &str) -> bool {
+    BARRIERS.contains(&builtin)
+}
+
+/// Whether it passes values between threads, and so must be told which of them take part.
+pub fn is_exchange(builtin: &str) -> bool {
+    (builtin.starts_with("warp_") || builtin.starts_with("block_")) && !is_barrier(builtin)
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// These, and the other sets, count what a function does through its callees.
+    synchronizers: BTreeSet<FunctionId>,
+    lane_askers: FxHashSet<FunctionId>,
+    /// Each only returns a harmless expression.
+    harmless: FxHashSet<FunctionId>,
+}
+
+impl Survey {
+    pub fn new(module: &Module) -> Self {
+        let mut survey = Self::default();
+        for id in module.live_functions() {
+            let function = &module.functions[id];
+            if function.body.iter().any(|statement| survey.holds_operation(statement)) {
+                survey.synchronizers.insert(id);
+            }
+            let mut asks = false;
+            function.each_expr(&mut |expr| asks = asks || survey.asks_for_lanes(expr));
+            if asks {
+                survey.lane_askers.insert(id);
+            }
+            if let [Stmt { kind: StmtKind::Return(Some(value)), .. }] = &function.body[..]
+                && survey.is_harmless(module, value)
+            {
+                survey.harmless.insert(id);
+            }
+        }
+        survey
+    }
+
+    pub fn synchronizers(&self) -> impl Iterator<Item = FunctionId> {
+        self.synchronizers.iter().copied()
+    }
+
+    pub fn synchronizes(&self, function: FunctionId) -> bool {
+        self.synchronizers.contains(&function)
+    }
+
+    /// Whether it is a barrier, an exchange, or the call of a function that reaches one.
+    pub fn is_operation(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Builtin(name, _) => is_barrier(name) || is_exchange(name),
+            ExprKind::Call(callee, _) => self.synchronizes(*callee),
+            _ => false,
+        }
+    }
+
+    pub fn holds_operation(&self, statement: &Stmt) -> bool {
+        let mut holds = false;
+        statement.each_expr(&mut |expr| holds = holds || self.is_operation(expr));
+        holds
+    }
+
+    /// Parts a block into the longest stretches in which all statements hold an operation, or none.
+    pub fn stretches<'a>(&self, block: &'a [Stmt]) -> impl Iterator<Item = &'a [Stmt]> {
+        block.chunk_by(|a, b| self.holds_operation(a) == self.holds_operation(b))
+    }
+
+    pub fn asks_for_lanes(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Builtin(name, _) => LANE_QUERIES.contains(&name.as_str()),
+            ExprKind::Call(callee, _) => self.lane_askers.contains(callee),
+            _ => false,
+        }
+    }
+
+    /// Whether it has no effect and cannot fault, whatever the variables hold.
+    pub fn is_harmless(&self, module: &Module, expr: &Expr) -> bool {
+        use ExprKind::*;
+        let itself = match &expr.kind {
+            AddressOf(place) => return self.is_harmless_address(module, place),
+            Global(global) => {
+                matches!(module.globals[*global].storage, Storage::Constant | Storage::ReadOnly)
+            }
+            Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
+                !matches!(module.types[expr.ty], Type::Int(_)) || constant(divisor) > Some(0)
+            }
+            Call(callee, _) => self.harmless.contains(callee),
+            Builtin(name, _) => is_pure_builtin(name),
+            Int(_) | Float(_) | Zero | Local(_) | Aggregate(_) | Field(..) => true,
+            Unary(..) | Binary(..) | Conditional(..) | Cast { .. } => true,
+            _ => false,
+        };
+        itself && operands(expr).into_iter().all(|operand| self.is_harmless(module, operand))
+    }
+
+    fn is_harmless_address(&self, module: &Module, place: &Expr) -> bool {
+        operands(place).into_iter().all(|part| match module.types[part.ty] {
+            Type::Array { .. } | Type::Record(_) => self.is_harmless_address(module, part),
+            _ => self.is_harmless(module, part),
+        }) && place.is_place()
+    }
+
+    /// Whether any thread may run the head of a loop, as in `for (int d = 16; d > 0; d /= 2)`: it
+    /// is harmless, changes only counters of its own, and is the only way out.
+    pub fn is_counted(&self, module: &Module, parts: &Loop) -> bool {
+        let (Some(condition), Some(step)) = (&parts.condition, &parts.step) else { return false };
+        let counters: Option<LocalSet> = (parts.init.iter())
+            .map(|statement| match &statement.kind {
+                StmtKind::Declare(local, Some(value)) if self.is_harmless(module, value) => {
+                    Some(*local)
+                }
+                _ => None,
+            })
+            .collect();
+        counters.is_some_and(|counters| {
+            self.is_harmless(module, condition)
+                && self.is_harmless_step(module, step, &counters)
+                && counters.is_disjoint(&assigned_locals(module, &parts.body))
+                && counters.is_disjoint(&addressed_locals(module, &parts.body))
+                && !leaves(&parts.body, true)
+        })
+    }
+
+    fn is_harmless_step(&self, module: &Module, step: &Expr, counters: &LocalSet) -> bool {
+        let value_is_harmless = match &step.kind {
+            ExprKind::Comma(steps) => {
+                return steps.iter().all(|step| self.is_harmless_step(module, step, counters));
+            }
+            ExprKind::Compound(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
+                constant(divisor) > Some(0)
+            }
+            ExprKind::Assign(_, value) | ExprKind::Compound(_, _, value) => {
+                self.is_harmless(module, value)
+            }
+            _ => true,
+        };
+        let counter = stored_place(step).map(|place| &place.kind);
+        value_is_harmless && matches!(counter, Some(ExprKind::Local(it)) if counters.contains(it))
+    }
+}
+
+/// Whether the head of a counted loop holds only its counters and small constants.
+pub fn is_brief(parts: &Loop) -> bool {
+    let is_counter = |local| {
+        parts.init.iter().any(|it| matches!(it.kind, StmtKind::Declare(own, _) if own == local))
+    };
+    let mut is_brief = true;
+    let mut check = |expr: &Expr| {
+        is_brief &= match expr.kind {
+            ExprKind::Int(value) => value.abs() <= BRIEF_BOUND,
+            ExprKind::Local(local) => is_counter(local),
+            _ => !operands(expr).is_empty(),
+        };
+    };
+    each_expr(&parts.init, &mut check);
+    parts.condition.iter().chain(&parts.step).for_each(|expr| expr.each_expr(&mut check));
+    is_brief
+}
+
+pub fn constant(expr: &Expr) -> Option<i128> {
+    match &expr.kind {
+        ExprKind::Int(value) => Some(*value),
+        // Every integer type keeps these.
+        ExprKind::Cast { value, .. } => constant(value).filter(|value| (0..128).contains(value)),
+        _ => None,
+    }
+}
+
+/// Whether a loop's body may jump out of the loop.
+pub fn leaves(block: &[Stmt], by_break: bool) -> bool {
+    block.iter().any(|statement| match statement.kind {
+        StmtKind::Break => by_break,
+        StmtKind::Return(_) | StmtKind::Goto(_) => true,
+        _ => {
+            let by_break = by_break && !is_breakable(statement);
+            blocks(statement).into_iter().any(|block| leaves(block, by_break))
+        }
+    })
+}
+
+pub fn is_breakable(statement: &Stmt) -> bool {
+    matches!(statement.kind, StmtKind::Loop(_) | StmtKind::Switch { .. })
+}
