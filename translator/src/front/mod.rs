@@ -9,6 +9,8 @@ pub(crate) mod keyword;
 pub mod lex;
 mod outline;
 pub mod parse;
+#[cfg(test)]
+mod tests;
 pub mod token;
 mod traits;
 

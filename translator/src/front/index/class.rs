@@ -40,6 +40,9 @@ impl<'a> Indexer<'a> {
             body = Some(self.cursor.braces()?);
             let members = self.class_body(inside, name.name.clone(), access);
             self.members.insert(keyword, members);
+            if !headers.is_empty() {
+                self.class_templates.push((name.name.clone(), keyword));
+            }
             attributes.extend(self.cursor.attributes()?);
         }
         let tokens = self.cursor.tokens;

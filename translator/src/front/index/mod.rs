@@ -41,6 +41,7 @@ impl Unit {
         let builtins = BUILTIN_TEMPLATES.into_iter().map(Symbol::from).collect();
         let mut indexer = Indexer::new(Cursor::new(&tokens, span), Cow::Owned(builtins));
         let items = indexer.namespace_body();
+        indexer.refuse_incomplete_templates();
         let Indexer { templates, members, unreadable, .. } = indexer;
         let templates = templates.into_owned();
         Unit { tokens, items, templates, members, unreadable }
@@ -99,6 +100,10 @@ struct Indexer<'a> {
     class: Option<ClassContext>,
     members: FxHashMap<Pos, Result<Items>>,
     unreadable: FxHashMap<Pos, Diagnostic>,
+    /// Why a specialisation could not be read, by its template's name.
+    lost_specializations: FxHashMap<&'a str, Diagnostic>,
+    /// The name and the keyword of each class template and specialisation.
+    class_templates: Vec<(Symbol, Pos)>,
     /// The end of the cursor's span stands for a `;`.
     is_terminator_optional: bool,
     depth: usize,
@@ -113,6 +118,8 @@ impl<'a> Indexer<'a> {
             class: None,
             members: FxHashMap::default(),
             unreadable: FxHashMap::default(),
+            lost_specializations: FxHashMap::default(),
+            class_templates: Vec::new(),
             is_terminator_optional: false,
             depth: 0,
         }
@@ -196,6 +203,8 @@ impl<'a> Indexer<'a> {
                 flags.set(head.text());
             } else if head.at_identifier() && head.ahead(1).at("(") {
                 names.push(head.pos);
+            } else if head.keyword() == Some(Keyword::Tag) && head.ahead(2).at("<") {
+                self.lost_specializations.insert(head.ahead(1).text(), error.clone());
             }
             head.skip();
         }
@@ -209,6 +218,15 @@ impl<'a> Indexer<'a> {
             let name = self.cursor.tokens[pos].text.clone();
             items.push(Rc::new(self.item(ItemKind::Function(parts, body.clone()), name, pos)));
             self.unreadable.insert(pos, error.clone());
+        }
+    }
+
+    /// A template that has lost a specialisation would silently stand in for it.
+    fn refuse_incomplete_templates(&mut self) {
+        for (name, keyword) in &self.class_templates {
+            if let Some(error) = self.lost_specializations.get(&**name) {
+                self.members.insert(*keyword, Err(error.clone()));
+            }
         }
     }
 

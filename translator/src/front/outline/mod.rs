@@ -117,20 +117,30 @@ impl Mapper<'_> {
         node.named_children(&mut node.walk()).last().ok_or_else(|| self.misplaced(node))
     }
 
-    /// Describes the first fault under `node`.
-    fn syntax_error(&self, mut node: Node) -> Diagnostic {
-        while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
-            node = child;
-        }
-        match node.parent() {
-            Some(parent) if node.is_missing() && parent.kind() == "do_statement" => {
-                self.cursor_at(node.start_byte()).missing(";")
+    /// Finds the first piece that is out of place. tree-sitter's own error nodes say too little.
+    fn syntax_error(&self, root: Node) -> Diagnostic {
+        let mut faults = self.pieces.windows(2).filter_map(|pair| {
+            let (piece, next) = (self.cursor_at(pair[0].offset), self.cursor_at(pair[1].offset));
+            let needs_statement =
+                matches!(piece.text(), "if" | "else" | "for" | "while" | "switch");
+            if needs_statement && matches!(pair[1].meaning, Meaning::Continuation) {
+                return Some(next.expected("a statement"));
             }
-            _ if node.is_missing() && self.piece(node.start_byte()).offset == node.start_byte() => {
-                self.cursor_at(node.start_byte()).expected("a statement")
-            }
-            _ => self.misplaced(node),
-        }
+            let parent = match piece.text() {
+                "else" => "else_clause",
+                "do" => "do_statement",
+                _ => return None,
+            };
+            let keyword = root.descendant_for_byte_range(pair[0].offset, pair[0].offset + 1)?;
+            let is_in_place = keyword.parent().is_some_and(|node| {
+                node.kind() == parent
+                    && !node
+                        .children(&mut node.walk())
+                        .any(|part| part.is_missing() || part.is_error())
+            });
+            (!is_in_place).then(|| self.misplaced(keyword))
+        });
+        faults.next().unwrap_or_else(|| self.misplaced(root))
     }
 
     fn cursor_at(&self, offset: usize) -> Cursor<'_> {
@@ -141,11 +151,8 @@ impl Mapper<'_> {
     fn misplaced(&self, node: Node) -> Diagnostic {
         let cursor = self.cursor_at(node.start_byte());
         let message = match cursor.text() {
-            "else" => "this `else` follows no `if`".into(),
-            "do" => "this `do` needs one statement, and then `while (...);`".into(),
-            word @ ("if" | "for" | "while" | "switch") => {
-                format!("this `{word}` needs a statement")
-            }
+            "else" => "this `else` follows no `if`",
+            "do" => "this `do` needs one statement, and then `while (...);`",
             _ => return cursor.expected("a statement"),
         };
         Diagnostic::new(cursor.pos, message)
