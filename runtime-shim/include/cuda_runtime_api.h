@@ -29,7 +29,7 @@ cudaError_t cudaSetDevice(int __device);
 cudaError_t cudaGetDeviceFlags(unsigned *__flags);
 cudaError_t cudaSetDeviceFlags(unsigned __flags);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *__properties, int __device);
-cudaError_t cudaDeviceGetAttribute(int *__value, enum cudaDeviceAttr __attribute, int __device);
+cudaError_t cudaDeviceGetAttribute(int *__value, enum cudaDeviceAttr __which, int __device);
 cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 cudaError_t cudaDeviceGetLimit(size_t *__value, enum cudaLimit __limit);
@@ -68,7 +68,7 @@ cudaError_t cudaHostGetDevicePointer(void **__on_device, void *__on_host, unsign
 cudaError_t cudaMallocAsync(void **__pointer, size_t __size, cudaStream_t __stream);
 cudaError_t cudaFreeAsync(void *__pointer, cudaStream_t __stream);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *__pool, int __device);
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t __pool, enum cudaMemPoolAttr __attribute,
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t __pool, enum cudaMemPoolAttr __which,
                                     void *__value);
 cudaError_t cudaMemGetInfo(size_t *__free_bytes, size_t *__total_bytes);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *__attributes,
@@ -165,7 +165,7 @@ cudaError_t cudaEventElapsedTime(float *__milliseconds, cudaEvent_t __start, cud
 cudaError_t cudaLaunchKernel(const void *__kernel, dim3 __grid, dim3 __block, void **__arguments,
                              size_t __shared, cudaStream_t __stream);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *__attributes, const void *__kernel);
-cudaError_t cudaFuncSetAttribute(const void *__kernel, enum cudaFuncAttribute __attribute,
+cudaError_t cudaFuncSetAttribute(const void *__kernel, enum cudaFuncAttribute __which,
                                  int __value);
 cudaError_t cudaFuncSetCacheConfig(const void *__kernel, enum cudaFuncCache __preference);
 cudaError_t cudaFuncSetSharedMemConfig(const void *__kernel, enum cudaSharedMemConfig __preference);

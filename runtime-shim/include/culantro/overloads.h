@@ -129,9 +129,9 @@ inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *__attributes, _Kern
 }
 
 template <class _Kernel>
-inline cudaError_t cudaFuncSetAttribute(_Kernel *__kernel, cudaFuncAttribute __attribute,
+inline cudaError_t cudaFuncSetAttribute(_Kernel *__kernel, cudaFuncAttribute __which,
                                         int __value) {
-  return ::cudaFuncSetAttribute((const void *)__kernel, __attribute, __value);
+  return ::cudaFuncSetAttribute((const void *)__kernel, __which, __value);
 }
 
 template <class _Kernel>
