@@ -38,6 +38,7 @@ const FILES: &[&str] = &[
     include_str!("integers.cl"),
     include_str!("maths.cl"),
     include_str!("narrow_floats.cl"),
+    include_str!("ptx.cl"),
     include_str!("rounding.cl"),
     include_str!("threads.cl"),
     include_str!("warps.cl"),

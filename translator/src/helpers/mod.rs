@@ -102,6 +102,27 @@ pub fn effects(name: &str) -> Option<Effects> {
     opencl::effects(name).or_else(|| LIBRARY.get(name)?.first().map(|it| it.effects))
 }
 
+/// OpenCL's names for the types in a helper's definition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub result: &'static str,
+    /// Those of the parameters that are no pointers.
+    pub numbers: Vec<&'static str>,
+    pub takes_pointer: bool,
+}
+
+/// `None` if the name is no helper's.
+pub fn signature(name: &str) -> Option<Signature> {
+    let variant = LIBRARY.get(name)?.first()?;
+    let (before, after) = variant.text.split_once(&format!(" {}(", variant.spelling))?;
+    let parameters = after.split_once(')')?.0.split(',').filter(|it| !it.contains('*'));
+    Some(Signature {
+        result: before.lines().last()?,
+        numbers: parameters.filter_map(|it| Some(it.trim().split_once(' ')?.0)).collect(),
+        takes_pointer: variant.pointer_count() > 0,
+    })
+}
+
 fn accepts(name: &str, space: Space) -> bool {
     let effects = effects(name).unwrap_or_default();
     match space {

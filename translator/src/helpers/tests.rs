@@ -7,7 +7,7 @@ use super::*;
 fn every_helper_resolves_to_a_definition_of_its_name() {
     for (name, variants) in LIBRARY.iter() {
         assert!(variants.iter().all(|it| it.effects == variants[0].effects), "effects of {name}");
-        let spaces = vec![Space::Global; variants[0].pointer_count()];
+        let spaces = vec![Space::Local; variants[0].pointer_count()];
         let helpers: Vec<Helper> =
             Target::ALL.into_iter().filter_map(|target| resolve(name, target, &spaces)).collect();
         assert!(!helpers.is_empty(), "{name} resolves on no target");
@@ -47,4 +47,18 @@ fn reserved_names_can_be_renamed() {
     }
     assert!(is_reserved("length") && !is_reserved_for_fields("length"));
     assert!(!is_reserved("convert_image") && !is_reserved("half_size"));
+}
+
+#[test]
+fn a_helper_brings_what_it_calls_and_needs() {
+    let helper = resolve("fp16_atomic_add", Target::Portable, &[Space::Local]).unwrap();
+    let uses: Vec<&str> = helper.uses.iter().map(|it| it.name.as_str()).collect();
+    assert_eq!(helper.name, "fp16_atomic_add_local");
+    assert_eq!(
+        uses,
+        ["atomic_cmpxchg_ushort_local", "fp16_from_float_rn", "fp16_to_float", "fp16_add"]
+    );
+    let needs = |target| resolve("atomic_add_double", target, &[Space::Global]).unwrap().needs;
+    assert_eq!(needs(Target::Portable), ["fp64", "int64_atomics"]);
+    assert_eq!(needs(Target::Nvidia), ["fp64", "nvidia"]);
 }

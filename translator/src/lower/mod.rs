@@ -2,6 +2,7 @@
 
 pub mod editor;
 pub mod hoist_statements;
+pub mod translate_ptx;
 pub mod uses;
 pub mod warps;
 
