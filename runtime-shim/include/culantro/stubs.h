@@ -42,6 +42,20 @@ template <class... __T> inline void __send(const void *__stub, const __T &...__v
   __culantroLaunch(__stub, __arguments);
 }
 
+/* The type of a device lambda's copy of a variable. */
+template <class __T> struct __Unqualified { typedef __T __type; };
+template <class __T> __Unqualified<typename __Parameter<__T>::__declared> __unqualify(const volatile __T &);
+template <class __T> __T &__lvalue();
+template <class __T> using __Captured = typename decltype(::__culantro::__unqualify(__lvalue<__T>()))::__type;
+
+/* Likewise for a capture with an initialiser. */
+template <class __T> __T __decay(__T);
+
+template <class __T> inline void __copy(__T &__to, const __T &__from) { __to = __from; }
+template <class __T, size_t __count> inline void __copy(__T (&__to)[__count], const __T (&__from)[__count]) {
+  for (size_t __i = 0; __i < __count; ++__i) ::__culantro::__copy(__to[__i], __from[__i]);
+}
+
 /* Two files may hold different kernels under one key, so the linker must merge none of this. */
 namespace {
 

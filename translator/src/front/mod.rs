@@ -2,7 +2,7 @@
 
 mod angles;
 pub mod ast;
-mod cursor;
+pub(crate) mod cursor;
 mod index;
 pub mod item;
 pub(crate) mod keyword;

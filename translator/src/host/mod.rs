@@ -7,6 +7,7 @@ mod declarations;
 mod demangle;
 mod edits;
 pub mod image;
+pub mod lambdas;
 mod launches;
 pub mod layouts;
 pub mod pairing;

@@ -29,31 +29,9 @@ pub fn list_after(tokens: &Tokens, name: Pos) -> Option<Pos> {
 
 /// The parameters between the parentheses at `open`, less C's `...`.
 pub fn split(tokens: &Tokens, open: Pos) -> Vec<Parameter> {
-    let list = tokens.inside(open);
-    let mut parameters = Vec::new();
-    let mut start = list.start;
-    while start < list.end {
-        let end = separator(tokens, Span { start, end: list.end }, &[",", "="]);
-        if start.next() != end || !matches!(tokens.text(start), "void" | "...") {
-            parameters.push(read(tokens, Span { start, end }));
-        }
-        start = separator(tokens, Span { start: end, end: list.end }, &[","]).next();
-    }
-    parameters
-}
-
-/// The first of `texts` outside all brackets, or the end of `span`.
-fn separator(tokens: &Tokens, span: Span, texts: &[&str]) -> Pos {
-    let mut pos = span.start;
-    while pos < span.end && !texts.contains(&tokens.text(pos)) {
-        pos = skip_with_angles(tokens, pos);
-    }
-    pos
-}
-
-fn skip_with_angles(tokens: &Tokens, pos: Pos) -> Pos {
-    let close = if tokens.text(pos) == "<" { tokens.closing_angle(pos) } else { None };
-    tokens.skip(close.unwrap_or(pos))
+    let is_parameter = |span: &Span| span.start.next() != span.end || !matches!(tokens.text(span.start), "void" | "...");
+    let declaration = |span: Span| Span { start: span.start, end: tokens.separator(span, "=") };
+    tokens.split(tokens.inside(open)).filter(is_parameter).map(|span| read(tokens, declaration(span))).collect()
 }
 
 /// Reads one declaration without its default. The first name is its type, and the second its own.
@@ -74,7 +52,7 @@ pub fn read(tokens: &Tokens, span: Span) -> Parameter {
             }
             (_, "(") if opens_declarator(tokens, pos) => pos.next(),
             (_, "*" | "&" | "&&" | "::") => pos.next(),
-            (_, "<") => skip_with_angles(tokens, pos),
+            (_, "<") => tokens.skip_with_angles(pos),
             (_, "...") => {
                 is_pack = true;
                 pos.next()

@@ -31,6 +31,29 @@ impl Tokens {
         self.level(start).find(|&pos| texts.contains(&self.text(pos)))
     }
 
+    /// As [`Self::skip`], and over template arguments too.
+    pub(super) fn skip_with_angles(&self, pos: Pos) -> Pos {
+        let close = if self.text(pos) == "<" { self.closing_angle(pos) } else { None };
+        self.skip(close.unwrap_or(pos))
+    }
+
+    /// The first `text` outside all brackets and template arguments, or else the end of `span`.
+    pub(super) fn separator(&self, span: Span, text: &str) -> Pos {
+        let mut pos = span.start;
+        while pos < span.end && self.text(pos) != text {
+            pos = self.skip_with_angles(pos);
+        }
+        pos.min(span.end)
+    }
+
+    /// What lies between the commas of a list.
+    pub(super) fn split(&self, list: Span) -> impl Iterator<Item = Span> {
+        let element = move |start| {
+            (start < list.end).then(|| Span { start, end: self.separator(Span { start, end: list.end }, ",") })
+        };
+        std::iter::successors(element(list.start), move |last| element(last.end.next()))
+    }
+
     /// What lies between the bracket at `open` and its closer.
     pub(super) fn inside(&self, open: Pos) -> Span {
         Span { start: open.next(), end: self.closer(open) }
