@@ -118,7 +118,7 @@ uint ptx_{O}_b{W}({W1} a) { return {O1}(a); }
 {W1} ptx_brev_b{W}({W1} a) { return reverse_bits_{W1}(a); }
 
 //: ptx_bfind_{S}{W} S=u:u,s: W=32:int,64:long
-uint ptx_bfind_{S}{W}({S1}{W1} a) { return {W} - 1 - clz(a > 0 || a == 0 ? a : ~a); }
+uint ptx_bfind_{S}{W}({S1}{W1} a) { return {W} - 1 - clz(a < 0 ? ~a : a); }
 
 //: ptx_bfe_u{W} W=32:uint,64:ulong
 {W1} ptx_bfe_u{W}({W1} a, uint start, uint count) {
