@@ -13,8 +13,8 @@ typedef double2 cuDoubleComplex;
 
 /* `f` ends the name of a function of floats. */
 #define __CULANTRO_COMPLEX(T, Complex, f)                                                     \
-  __CULANTRO_INLINE Complex make_##Complex(T __real, T __imaginary) {                         \
-    Complex __z = {__real, __imaginary};                                                      \
+  __CULANTRO_INLINE Complex make_##Complex(T __x, T __y) {                                    \
+    Complex __z = {__x, __y};                                                                 \
     return __z;                                                                               \
   }                                                                                           \
   __CULANTRO_INLINE T cuCreal##f(Complex __z) { return __z.x; }                               \
@@ -47,8 +47,8 @@ __CULANTRO_COMPLEX(float, cuFloatComplex, f)
 __CULANTRO_COMPLEX(double, cuDoubleComplex, )
 #undef __CULANTRO_COMPLEX
 
-__CULANTRO_INLINE cuComplex make_cuComplex(float __real, float __imaginary) {
-  return make_cuFloatComplex(__real, __imaginary);
+__CULANTRO_INLINE cuComplex make_cuComplex(float __x, float __y) {
+  return make_cuFloatComplex(__x, __y);
 }
 
 __CULANTRO_INLINE cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex __z) {
