@@ -122,6 +122,10 @@ impl<T> Default for Interner<T> {
 }
 
 impl<T: Clone + Eq + Hash> Interner<T> {
+    pub fn handles(&self) -> impl Iterator<Item = Handle<T>> + use<T> {
+        self.items.handles()
+    }
+
     pub fn intern(&mut self, item: T) -> Handle<T> {
         *self.handles.entry(item).or_insert_with_key(|item| self.items.add(item.clone()))
     }

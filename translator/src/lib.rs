@@ -1,6 +1,7 @@
 //! Translates unmodified CUDA into readable OpenCL C 1.2.
 
 pub mod arena;
+pub mod back;
 pub mod diagnostic;
 pub mod front;
 pub mod helpers;

@@ -36,6 +36,7 @@ const FILES: &[&str] = &[
     include_str!("conversions.cl"),
     include_str!("emulated_warps.cl"),
     include_str!("integers.cl"),
+    include_str!("lowering.cl"),
     include_str!("maths.cl"),
     include_str!("narrow_floats.cl"),
     include_str!("ptx.cl"),

@@ -51,6 +51,31 @@ impl Module {
         self.types.intern(Type::Array { element, length })
     }
 
+    /// A struct of our own making. Asking twice for one gives the same type.
+    pub fn generated_record(
+        &mut self,
+        name: &str,
+        fields: Vec<Field>,
+        size: u64,
+        align: u64,
+    ) -> TypeId {
+        let types = |fields: &[Field]| fields.iter().map(|field| field.ty).collect::<Vec<_>>();
+        let is_same = |it: &Record| {
+            it.cpp_name.is_empty() && it.name == name && types(&it.fields) == types(&fields)
+        };
+        let known = self.records.iter().find(|(_, record)| is_same(record)).map(|(id, _)| id);
+        let id = known.unwrap_or_else(|| {
+            let (name, cpp_name) = (name.to_owned(), String::new());
+            self.records.add(Record { name, cpp_name, is_union: false, fields, size, align })
+        });
+        self.types.intern(Type::Record(id))
+    }
+
+    /// A global, as a place.
+    pub fn global(&self, pos: Pos, global: GlobalId) -> Expr {
+        Expr::new(pos, self.globals[global].ty, ExprKind::Global(global))
+    }
+
     /// Rewrites each function in turn. Meanwhile the module holds that function's signature, but
     /// not its body.
     pub fn rewrite_functions(&mut self, mut rewrite: impl FnMut(&mut Module, &mut Function)) {

@@ -7,7 +7,9 @@
 mod build;
 mod code;
 mod query;
+pub mod text;
 mod types;
+pub mod verify;
 mod visit;
 
 pub use build::*;

@@ -331,13 +331,3 @@ impl Hoister<'_> {
 fn reaches_right(op: BinaryOp, left: Expr) -> Expr {
     if op == BinaryOp::And { left } else { not(left) }
 }
-
-fn count_mentions(block: &[Stmt]) -> FxHashMap<LocalId, usize> {
-    let mut mentions = FxHashMap::default();
-    each_expr(block, &mut |expr| {
-        if let ExprKind::Local(local) = expr.kind {
-            *mentions.entry(local).or_default() += 1;
-        }
-    });
-    mentions
-}

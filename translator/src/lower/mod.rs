@@ -1,12 +1,54 @@
-//! The passes that make the IR legal and fast OpenCL.
+//! The passes that make the IR legal and fast OpenCL, in order.
 
-pub mod editor;
-pub mod hoist_statements;
-pub mod translate_ptx;
-pub mod uses;
-pub mod warps;
+mod build_pointer_tables;
+mod call_chain;
+pub mod constants;
+mod editor;
+mod elide_conversions;
+mod extract;
+mod flatten_arguments;
+mod follow_addresses;
+mod guard_arithmetic;
+mod hoist_statements;
+mod inline;
+mod lay_out_records;
+mod map_segments;
+mod match_qualifiers;
+mod merge_copies;
+mod pass_down_variables;
+mod permit_aliasing;
+mod records;
+mod rename;
+mod resolve_builtins;
+mod rewrite;
+mod signature;
+mod simplify;
+mod spaces;
+mod stack_recursion;
+mod stop_threads;
+mod store_bools_as_bytes;
+mod translate_ptx;
+mod used_fields;
+mod uses;
+mod warps;
 
+pub use permit_aliasing::Aliasing;
+pub use signature::Signature;
+
+use crate::diagnostic::Diagnostic;
+use crate::helpers::Helper;
+use crate::ir::verify::{Stage, verify};
+use crate::ir::*;
 use crate::target::Target;
+use culantro_runtime::manifest::Message;
+use records::Records;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// The one builtin that is a macro, and takes its result's type: a buffer moved on by some bytes.
+pub const AT_OFFSET: &str = "AT_OFFSET";
+/// Starts the name of a number's type where a pointer to it may alias any other.
+pub const ALIASING_PREFIX: &str = "any_";
 
 /// How deep device functions may recurse, unless the user says otherwise.
 pub const DEFAULT_RECURSION_DEPTH: u32 = 64;
@@ -32,5 +74,104 @@ impl Default for Options {
             fuse: true,
             recursion_depth: DEFAULT_RECURSION_DEPTH,
         }
+    }
+}
+
+/// Some kernels, ready to print.
+#[derive(Debug)]
+pub struct Program {
+    /// Its functions are those that the kernels reach, callees first.
+    pub module: Module,
+    pub options: Options,
+    /// One for each kernel.
+    pub signatures: Vec<Signature>,
+    /// Each after those that it uses.
+    pub helpers: Vec<Helper>,
+    pub aliasing: Aliasing,
+    pub messages: Vec<Message>,
+}
+
+/// What the globals that come from the host are to it.
+struct Hidden {
+    /// The index of each among the manifest's variables.
+    variables: FxHashMap<GlobalId, u32>,
+    records: Records,
+}
+
+type Result<T> = std::result::Result<T, Vec<Diagnostic>>;
+
+/// Lowers some of a module's kernels, by index.
+pub fn lower(module: &Module, kernels: &[usize], options: &Options) -> Result<Program> {
+    run_passes(module, kernels, options).map_err(|errors| {
+        // The copies of a function repeat its errors.
+        let mut seen = BTreeSet::new();
+        let errors =
+            errors.into_iter().filter(|error| seen.insert((error.pos, error.message.clone())));
+        errors.map(|error| call_chain::explain(module, kernels, error)).collect()
+    })
+}
+
+fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<Program> {
+    let target = options.target;
+    let (mut module, variables) = extract::run(source, kernels);
+    let mut signatures: Vec<_> =
+        module.kernels.iter().map(|it| Signature::new(&module, it)).collect();
+    let module = &mut module;
+    verify(module, Stage::Source)?;
+
+    // What OpenCL cannot say at all.
+    simplify::run(module);
+    stack_recursion::run(module, options.recursion_depth);
+    merge_copies::run(module);
+    translate_ptx::run(module, target)?;
+    let hidden = Hidden { variables, records: records::run(module)? };
+    stop_threads::run(module, target);
+    build_pointer_tables::run(module);
+    hoist_statements::run(module, target)?;
+    warps::run(module, target)?;
+    guard_arithmetic::run(module, options);
+
+    // Where pointers point, and how the host passes them.
+    let mut aliasing = permit_aliasing::run(module);
+    let facts = spaces::run(module, target);
+    let tables = follow_addresses::run(module, &facts, target)?;
+    for (index, signature) in signatures.iter_mut().enumerate() {
+        let (kernel, facts) = (module.kernels[index].function, &facts[index]);
+        let request =
+            map_segments::Request::new(&module.functions[kernel], facts, &hidden, tables[index]);
+        flatten_arguments::run(module, kernel, facts, target, signature);
+        map_segments::run(module, kernel, &request, signature);
+        pass_down_variables::run(module, kernel, facts, &hidden, signature);
+    }
+
+    // How C spells it.
+    merge_copies::run(module);
+    simplify::run(module);
+    merge_copies::run(module);
+    lay_out_records::run(module, &mut aliasing);
+    hoist_statements::run(module, target)?;
+    match_qualifiers::run(module);
+    let helpers = resolve_builtins::run(module, target)?;
+    verify(module, Stage::Lowered)?;
+    elide_conversions::run(module);
+    store_bools_as_bytes::run(module);
+    rename::run(module, &signatures);
+
+    let (module, messages) = (std::mem::take(module), hidden.records.messages);
+    Ok(Program { module, options: *options, signatures, helpers, aliasing, messages })
+}
+
+impl Program {
+    /// The capabilities that a device must have to run it.
+    pub fn needs(&self) -> Vec<String> {
+        let own = [(self.options.target == Target::Nvidia, "nvidia"), (self.uses_double(), "fp64")];
+        let own = own.into_iter().filter(|row| row.0).map(|row| row.1);
+        let needs: BTreeSet<&str> =
+            own.chain(self.helpers.iter().flat_map(|it| it.needs.iter().copied())).collect();
+        needs.into_iter().map(str::to_owned).collect()
+    }
+
+    pub fn uses_double(&self) -> bool {
+        self.module.live_types().into_iter().any(|ty| self.module.types[ty] == Type::Double)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::helpers;
 use crate::ir::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub type LocalSet = FxHashSet<LocalId>;
 
@@ -99,4 +99,15 @@ pub fn operands(expr: &Expr) -> Vec<&Expr> {
 
 pub fn each_expr(block: &[Stmt], visit: &mut dyn FnMut(&Expr)) {
     block.iter().for_each(|statement| statement.each_expr(visit));
+}
+
+/// How often the statements name each variable.
+pub fn count_mentions(block: &[Stmt]) -> FxHashMap<LocalId, usize> {
+    let mut mentions = FxHashMap::default();
+    each_expr(block, &mut |expr| {
+        if let ExprKind::Local(local) = expr.kind {
+            *mentions.entry(local).or_default() += 1;
+        }
+    });
+    mentions
 }

@@ -1,0 +1,124 @@
+//! Says what a host must pass to each kernel, and what each variable starts as.
+
+use crate::diagnostic::Diagnostic;
+use crate::front::token::Pos;
+use crate::ir::*;
+use crate::lower::constants::{Image, integer_value};
+use crate::lower::{Program, Signature};
+use culantro_runtime::manifest::{
+    Argument, FORMAT_VERSION, KernelManifest, Manifest, Relocation, Source, Variable,
+};
+use rustc_hash::FxHashMap;
+
+/// Its `variables` are left empty: they belong to the whole module, and [`variables`] lists them.
+pub fn describe(program: &Program) -> Manifest {
+    let kernels = program.module.kernels.iter().zip(&program.signatures);
+    let kernels = kernels.map(|(kernel, signature)| describe_kernel(program, kernel, signature));
+    Manifest { format: FORMAT_VERSION, kernels: kernels.collect(), variables: Vec::new() }
+}
+
+fn describe_kernel(program: &Program, kernel: &Kernel, signature: &Signature) -> KernelManifest {
+    let module = &program.module;
+    let function = &module.functions[kernel.function];
+    let arguments = function.parameters.iter().zip(&signature.sources);
+    let arguments = arguments.map(|(local, source)| Argument {
+        name: function.locals[*local].name.clone(),
+        source: source.clone(),
+    });
+    let shared = signature.shared.iter().map(|id| module.globals[*id].ty);
+    let has_records = signature.sources.contains(&Source::Records);
+    KernelManifest {
+        name: function.name.clone(),
+        cuda_name: function.cpp_name.clone(),
+        parameters: signature.parameters.clone(),
+        arguments: arguments.collect(),
+        static_shared_bytes: shared.fold(0, |end, ty| {
+            u64::next_multiple_of(end, module.align_of(ty)) + module.size_of(ty)
+        }),
+        max_block_threads: kernel.max_block_threads,
+        fast_math: program.options.fast_math,
+        follows_addresses: signature.follows_addresses,
+        messages: if has_records { program.messages.clone() } else { Vec::new() },
+    }
+}
+
+/// A module's `__device__` and `__constant__` variables, each with the token of its name.
+pub fn variables(module: &Module) -> Result<Vec<(Pos, Variable)>, Vec<Diagnostic>> {
+    let indices: FxHashMap<GlobalId, u32> = module.host_variables().zip(0..).collect();
+    let (mut variables, mut errors) = (Vec::new(), Vec::new());
+    for global in module.host_variables().map(|id| &module.globals[id]) {
+        let image =
+            global.initializer.as_ref().map(|value| Image::of(module, value)).unwrap_or_default();
+        let mut relocations = Vec::new();
+        for (offset, value) in image.unknown {
+            match address(module, value).and_then(|(id, addend)| Some((*indices.get(&id)?, addend)))
+            {
+                Some((variable, addend)) => {
+                    relocations.push(Relocation { offset, variable, addend })
+                }
+                None => errors.push(refusal(global, value.pos)),
+            }
+        }
+        let (name, size) = (global.name.clone(), module.size_of(global.ty));
+        variables.push((global.pos, Variable { name, size, initial: image.bytes, relocations }));
+    }
+    if errors.is_empty() { Ok(variables) } else { Err(errors) }
+}
+
+fn refusal(global: &Global, pos: Pos) -> Diagnostic {
+    let name = &global.name;
+    Diagnostic::new(
+        pos,
+        format!(
+            "`{name}` can start with the address only of a `__device__` or `__constant__` variable"
+        ),
+    )
+    .help("give what it points to a `__device__` variable of its own")
+}
+
+/// The global that a constant pointer points into, and how far.
+fn address(module: &Module, pointer: &Expr) -> Option<(GlobalId, i64)> {
+    match &pointer.kind {
+        ExprKind::Cast { value, .. } => address(module, value),
+        ExprKind::AddressOf(place) => place_address(module, place),
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), start, count) => {
+            let size = module.size_of(module.pointer(start.ty)?.pointee) as i64;
+            moved(
+                module,
+                address(module, start)?,
+                count,
+                if *op == BinaryOp::Add { size } else { -size },
+            )
+        }
+        _ => None,
+    }
+}
+
+fn place_address(module: &Module, place: &Expr) -> Option<(GlobalId, i64)> {
+    match &place.kind {
+        ExprKind::Global(id) => Some((*id, 0)),
+        ExprKind::Deref(pointer) => address(module, pointer),
+        ExprKind::Field(whole, index) => {
+            let (id, start) = place_address(module, whole)?;
+            Some((id, start + module.record(whole.ty)?.fields[*index].offset as i64))
+        }
+        ExprKind::Index(whole, index) => {
+            let start = if module.pointer(whole.ty).is_some() {
+                address(module, whole)
+            } else {
+                place_address(module, whole)
+            };
+            moved(module, start?, index, module.size_of(place.ty) as i64)
+        }
+        _ => None,
+    }
+}
+
+fn moved(
+    module: &Module,
+    (id, start): (GlobalId, i64),
+    count: &Expr,
+    size: i64,
+) -> Option<(GlobalId, i64)> {
+    Some((id, start.wrapping_add((integer_value(module, count)? as i64).wrapping_mul(size))))
+}

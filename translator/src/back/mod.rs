@@ -1,0 +1,4 @@
+//! Printers of a lowered program. They decide nothing: the passes have.
+
+pub mod manifest;
+pub mod opencl;

@@ -1,0 +1,240 @@
+//! Expressions, with the parentheses that C needs and those that its compilers ask for.
+
+use super::{Printer, literals};
+use crate::ir::*;
+use crate::lower::AT_OFFSET;
+
+/// How tightly an expression binds, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Assignment,
+    Conditional,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Relation,
+    Shift,
+    Sum,
+    Product,
+    Prefix,
+    Postfix,
+}
+
+impl Level {
+    fn of(op: BinaryOp) -> Self {
+        use BinaryOp::*;
+        match op {
+            Multiply | Divide | Remainder => Self::Product,
+            Add | Subtract => Self::Sum,
+            ShiftLeft | ShiftRight => Self::Shift,
+            Less | LessEqual | Greater | GreaterEqual => Self::Relation,
+            Equal | NotEqual => Self::Equality,
+            BitAnd => Self::BitAnd,
+            BitXor => Self::BitXor,
+            BitOr => Self::BitOr,
+            And => Self::And,
+            Or => Self::Or,
+        }
+    }
+
+    /// Whether an operator of this level may stand bare within one of `outer`'s. Readers and
+    /// compilers doubt most mixtures with bit operators, and `&&` within `||`.
+    fn is_clear_within(self, outer: Self, is_left: bool) -> bool {
+        match outer {
+            _ if self == outer => is_left && !matches!(self, Self::Equality | Self::Relation),
+            Self::BitOr | Self::BitXor | Self::BitAnd | Self::Shift => self >= Self::Prefix,
+            Self::Or | Self::And => self >= Self::Equality,
+            Self::Equality | Self::Relation => self >= Self::Sum,
+            _ => self > outer,
+        }
+    }
+}
+
+impl Printer<'_> {
+    pub fn expr(&self, expr: &Expr) -> String {
+        self.leveled(expr).1
+    }
+
+    /// Without the warning that an assignment draws there.
+    pub fn condition(&self, expr: &Expr) -> String {
+        self.at_least(Level::Conditional, expr)
+    }
+
+    /// Where braces alone make a record or an array.
+    pub fn initializer(&self, value: &Expr) -> String {
+        match (&value.kind, self.module.types[value.ty]) {
+            (ExprKind::Aggregate(parts), _) if !parts.is_empty() => {
+                let parts: Vec<String> = parts.iter().map(|part| self.initializer(part)).collect();
+                format!("{{{}}}", parts.join(", "))
+            }
+            (ExprKind::Aggregate(_) | ExprKind::Zero, Type::Record(_) | Type::Array { .. }) => {
+                "{0}".to_owned()
+            }
+            _ => self.expr(value),
+        }
+    }
+
+    fn at_least(&self, least: Level, expr: &Expr) -> String {
+        let (level, text) = self.leveled(expr);
+        if level < least { format!("({text})") } else { text }
+    }
+
+    fn list(&self, exprs: &[Expr]) -> String {
+        exprs.iter().map(|expr| self.expr(expr)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn prefix(&self, op: &str, operand: &Expr) -> (Level, String) {
+        let operand = self.at_least(Level::Prefix, operand);
+        let would_fuse = op.ends_with('-') && operand.starts_with('-');
+        (
+            Level::Prefix,
+            if would_fuse { format!("{op}({operand})") } else { format!("{op}{operand}") },
+        )
+    }
+
+    fn leveled(&self, expr: &Expr) -> (Level, String) {
+        let postfix = |operand| self.at_least(Level::Postfix, operand);
+        let text = match &expr.kind {
+            ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Zero | ExprKind::Aggregate(_) => {
+                return self.literal(expr);
+            }
+            ExprKind::String(bytes) => literals::string(bytes),
+            ExprKind::Local(local) => {
+                self.function.map(|it| it.locals[*local].name.clone()).unwrap_or_default()
+            }
+            ExprKind::Global(global) => self.module.globals[*global].name.clone(),
+            ExprKind::Field(whole, index) => self.field(whole, *index),
+            ExprKind::Index(whole, index) => format!("{}[{}]", postfix(whole), self.expr(index)),
+            ExprKind::Deref(pointer) => return self.prefix("*", pointer),
+            ExprKind::AddressOf(place) => {
+                return self
+                    .first_of(place)
+                    .map_or_else(|| self.prefix("&", place), |array| self.leveled(array));
+            }
+            ExprKind::Unary(UnaryOp::Negate, operand) => return self.prefix("-", operand),
+            ExprKind::Unary(UnaryOp::Complement, operand) => return self.prefix("~", operand),
+            ExprKind::Unary(UnaryOp::Not, operand) => return self.prefix("!", operand),
+            ExprKind::Binary(op, left, right) => return self.binary(*op, left, right),
+            ExprKind::Assign(place, value) => return self.assignment(place, "", value),
+            ExprKind::Compound(op, place, value) => {
+                return self.assignment(place, op.spelling(), value);
+            }
+            ExprKind::Step { place, is_increment, is_postfix } => {
+                let op = if *is_increment { "++" } else { "--" };
+                if !is_postfix {
+                    return self.prefix(op, place);
+                }
+                postfix(place) + op
+            }
+            ExprKind::Conditional(condition, then, otherwise) => {
+                return self.conditional(condition, then, otherwise);
+            }
+            ExprKind::Cast { value, .. } => {
+                return self.prefix(&format!("({})", self.type_name(expr.ty)), value);
+            }
+            ExprKind::Call(callee, arguments) => {
+                format!("{}({})", self.module.functions[*callee].name, self.list(arguments))
+            }
+            ExprKind::Builtin(name, arguments) if name == AT_OFFSET => {
+                return self.at_offset(expr.ty, arguments);
+            }
+            ExprKind::Builtin(name, arguments) => format!("{name}({})", self.list(arguments)),
+            ExprKind::Comma(exprs) => self.list(exprs),
+            ExprKind::Sequence(..) => unreachable!("the verifier lets no sequence through"),
+        };
+        (Level::Postfix, text)
+    }
+
+    fn literal(&self, expr: &Expr) -> (Level, String) {
+        let number = |text: String| {
+            (if text.starts_with('-') { Level::Prefix } else { Level::Postfix }, text)
+        };
+        let cast = |text: &str| (Level::Prefix, format!("({}){text}", self.type_name(expr.ty)));
+        let (integer, floating) = match expr.kind {
+            ExprKind::Int(value) => (value, 0.0),
+            ExprKind::Float(value) => (0, value),
+            _ => (0, 0.0),
+        };
+        match self.module.types[expr.ty] {
+            Type::Bool => number((integer != 0).to_string()),
+            Type::Int(int) if int.bits >= 32 => {
+                number(literals::integer(integer, int, &self.tokens[expr.pos]))
+            }
+            Type::Void | Type::Int(_) | Type::Pointer(_) => cast(&integer.to_string()),
+            ty @ (Type::Float | Type::Double) => {
+                number(literals::floating(floating, ty == Type::Double, self.function.is_none()))
+            }
+            Type::Record(_) | Type::Array { .. } => cast(&self.initializer(expr)),
+        }
+    }
+
+    /// The array whose first element a place is.
+    fn first_of<'e>(&self, place: &'e Expr) -> Option<&'e Expr> {
+        let ExprKind::Index(array, index) = &place.kind else { return None };
+        (matches!(index.kind, ExprKind::Int(0)) && self.module.pointer(array.ty).is_none())
+            .then_some(array)
+    }
+
+    fn field(&self, whole: &Expr, index: usize) -> String {
+        let name = self.module.record(whole.ty).map_or("", |record| &record.fields[index].name);
+        let is_lone =
+            |array: &&Expr| matches!(self.module.types[array.ty], Type::Array { length: 1, .. });
+        match (&whole.kind, self.first_of(whole).filter(is_lone)) {
+            (ExprKind::Deref(pointer), _) => {
+                format!("{}->{name}", self.at_least(Level::Postfix, pointer))
+            }
+            (_, Some(array)) => format!("{}->{name}", self.at_least(Level::Postfix, array)),
+            _ => format!("{}.{name}", self.at_least(Level::Postfix, whole)),
+        }
+    }
+
+    fn binary(&self, op: BinaryOp, left: &Expr, right: &Expr) -> (Level, String) {
+        let outer = Level::of(op);
+        let operand = |operand: &Expr, is_left| {
+            let (level, text) = self.leveled(operand);
+            let is_doubted_not =
+                is_left && text.starts_with('!') && outer > Level::And && outer < Level::Shift;
+            if level.is_clear_within(outer, is_left) && !is_doubted_not {
+                text
+            } else {
+                format!("({text})")
+            }
+        };
+        (outer, format!("{} {} {}", operand(left, true), op.spelling(), operand(right, false)))
+    }
+
+    fn assignment(&self, place: &Expr, op: &str, value: &Expr) -> (Level, String) {
+        (Level::Assignment, format!("{} {op}= {}", self.expr(place), self.expr(value)))
+    }
+
+    fn conditional(&self, condition: &Expr, then: &Expr, otherwise: &Expr) -> (Level, String) {
+        let (level, mut test) = self.leveled(condition);
+        if !matches!(
+            level,
+            Level::Or
+                | Level::And
+                | Level::Equality
+                | Level::Relation
+                | Level::Prefix
+                | Level::Postfix
+        ) {
+            test = format!("({test})");
+        }
+        let (then, otherwise) =
+            (self.at_least(Level::Or, then), self.at_least(Level::Conditional, otherwise));
+        (Level::Conditional, format!("{test} ? {then} : {otherwise}"))
+    }
+
+    /// The macro cannot spell a pointer to an array.
+    fn at_offset(&self, ty: TypeId, arguments: &[Expr]) -> (Level, String) {
+        let call = |pointee: &str| format!("{AT_OFFSET}({pointee}, {})", self.list(arguments));
+        let pointer = self.module.pointer(ty);
+        match pointer.filter(|it| !matches!(self.module.types[it.pointee], Type::Array { .. })) {
+            Some(pointer) => (Level::Postfix, call(&self.pointee_name(pointer))),
+            None => (Level::Prefix, format!("({}){}", self.type_name(ty), call("void"))),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Prints a program as OpenCL C 1.2: what it needs, its types, its tables, then its functions.
+
+mod expressions;
+mod literals;
+mod statements;
+mod types;
+
+use crate::front::token::Tokens;
+use crate::ir::*;
+use crate::lower::{AT_OFFSET, Program, Signature};
+use crate::target::Target;
+use culantro_runtime::manifest::Source;
+use std::collections::BTreeSet;
+
+const LINE_WIDTH: usize = 100;
+const INDENT: &str = "    ";
+
+const AT_OFFSET_MACRO: &str = include_str!("at_offset.cl");
+const BLOCK_SIZE_HOOK: &str = include_str!("block_size.cl");
+
+pub fn print(program: &Program, tokens: &Tokens) -> String {
+    let module = &program.module;
+    let printer = Printer { program, module, tokens, function: None };
+    let mut parts = vec![printer.pragmas()];
+    parts.extend(uses_at_offset(module).then(|| AT_OFFSET_MACRO.to_owned()));
+    parts.extend(printer.type_definitions());
+    parts.extend(program.helpers.iter().map(|helper| {
+        helper
+            .hooked_text
+            .as_ref()
+            .filter(|_| program.options.hooks)
+            .unwrap_or(&helper.text)
+            .clone()
+    }));
+    parts.extend(module.live_tables().into_iter().map(|id| printer.table(&module.globals[id])));
+    for (id, function) in module.functions.iter() {
+        let kernel = module.kernels.iter().position(|kernel| kernel.function == id);
+        let printer = Printer { function: Some(function), ..printer };
+        parts.push(printer.function(function, kernel.map(|index| &program.signatures[index])));
+    }
+    parts.retain(|part| !part.is_empty());
+    join_paragraphs(&parts)
+}
+
+/// Puts a blank line between two parts, unless each is one line.
+fn join_paragraphs(parts: &[String]) -> String {
+    let is_line = |part: &String| part.lines().count() == 1 && !part.starts_with(['#', '/']);
+    let mut text = String::new();
+    for (index, part) in parts.iter().enumerate() {
+        if index > 0 && !(is_line(part) && is_line(&parts[index - 1])) {
+            text.push('\n');
+        }
+        text += part;
+    }
+    text
+}
+
+fn uses_at_offset(module: &Module) -> bool {
+    let mut is_used = false;
+    for kernel in &module.kernels {
+        module.functions[kernel.function].each_expr(&mut |expr| {
+            is_used |= matches!(&expr.kind, ExprKind::Builtin(name, _) if name == AT_OFFSET);
+        });
+    }
+    is_used
+}
+
+#[derive(Clone, Copy)]
+struct Printer<'a> {
+    program: &'a Program,
+    module: &'a Module,
+    tokens: &'a Tokens,
+    /// None at file scope.
+    function: Option<&'a Function>,
+}
+
+impl Printer<'_> {
+    fn pragmas(&self) -> String {
+        let mut extensions: BTreeSet<&str> =
+            self.program.helpers.iter().flat_map(|it| it.extensions.iter().copied()).collect();
+        extensions.extend(self.program.uses_double().then_some("cl_khr_fp64"));
+        let mut text = String::from("// Translated from CUDA by Culantro.\n");
+        extensions
+            .iter()
+            .for_each(|name| text += &format!("#pragma OPENCL EXTENSION {name} : enable\n"));
+        if !self.program.options.fuse {
+            text += "#pragma OPENCL FP_CONTRACT OFF\n";
+        }
+        text
+    }
+
+    fn table(&self, table: &Global) -> String {
+        let head = format!(
+            "constant {}{} = ",
+            self.declaration(table.ty, &table.name),
+            aligned(table.align)
+        );
+        match &table.initializer {
+            Some(Expr { kind: ExprKind::Aggregate(parts), .. }) if !parts.is_empty() => {
+                let parts: Vec<String> = parts.iter().map(|part| self.initializer(part)).collect();
+                format!("{};\n", wrap(&format!("{head}{{"), &parts, "}", true))
+            }
+            Some(value) => format!("{head}{};\n", self.initializer(value)),
+            None => format!("{head}{{0}};\n"),
+        }
+    }
+
+    fn function(&self, function: &Function, signature: Option<&Signature>) -> String {
+        let mut text = String::new();
+        let hooks = signature.filter(|_| self.program.options.hooks);
+        let mut parameters = Vec::new();
+        for (index, local) in function.parameters.iter().enumerate() {
+            let mut local = function.locals[*local].clone();
+            if hooks.is_some_and(|signature| is_restrictable(&signature.sources[index])) {
+                let hook = format!("CULANTRO_RESTRICT_{index}");
+                text += &format!("#ifndef {hook}\n#define {hook}\n#endif\n");
+                local.name = format!("{hook} {}", local.name);
+            }
+            parameters.push(self.variable(&Local { align: None, ..local }));
+        }
+        if parameters.is_empty() {
+            parameters.push("void".to_owned());
+        }
+        text += &self.heading(function);
+        text += if hooks.is_some() { BLOCK_SIZE_HOOK } else { "" };
+        let start = if signature.is_some() { "kernel " } else { self.linkage(function) };
+        // The parameters stand in the middle of a declarator whose result points to an array.
+        let declarator = self.declaration(function.result, &format!("{}(\0)", function.name));
+        let (before, after) = declarator.split_once('\0').unwrap_or_default();
+        text += &wrap(&format!("{start}{before}"), &parameters, &format!("{after} {{"), false);
+        text.push('\n');
+        for shared in signature.iter().flat_map(|it| &it.shared).map(|id| &self.module.globals[*id])
+        {
+            let Global { name, ty, is_volatile, align, .. } = shared.clone();
+            text += &format!(
+                "{INDENT}local {};\n",
+                self.variable(&Local { name, ty, is_volatile, align })
+            );
+        }
+        self.block(&function.body, 1, &mut text);
+        text + "}\n"
+    }
+
+    /// Only NVIDIA's compiler is told how to inline: others must inline whatever has a barrier.
+    fn linkage(&self, function: &Function) -> &'static str {
+        match (self.program.options.target, function.inlining) {
+            (Target::Nvidia, Inlining::Always) => "static __attribute__((always_inline)) ",
+            (Target::Nvidia, Inlining::Never) => "static __attribute__((noinline)) ",
+            _ => "static ",
+        }
+    }
+
+    /// Where a function comes from, and what its author said of it.
+    fn heading(&self, function: &Function) -> String {
+        let token = &self.tokens[function.pos];
+        let file = &self.tokens.files[token.file as usize];
+        let source = match file.path.file_name().filter(|_| !function.is_library && !file.is_system)
+        {
+            Some(name) => {
+                format!("{}:{}  {}", name.to_string_lossy(), token.line, function.cpp_name)
+            }
+            None => function.cpp_name.clone(),
+        };
+        comment(&source) + &comment(function.comment.as_deref().unwrap_or_default())
+    }
+}
+
+fn is_restrictable(source: &Source) -> bool {
+    matches!(source, Source::Buffer { usage, .. } | Source::Variable { usage, .. } if usage.restrictable)
+}
+
+fn aligned(align: Option<u64>) -> String {
+    align.map(|align| format!(" __attribute__((aligned({align})))")).unwrap_or_default()
+}
+
+/// Any text as line comments, none of which can continue onto the next line.
+fn comment(text: &str) -> String {
+    let lines = text.lines().map(|line| {
+        let line = line.replace(char::is_control, " ");
+        let line = line.trim_end();
+        let guard = if line.ends_with('\\') || line.ends_with("??/") { " ." } else { "" };
+        format!("//{}{line}{guard}\n", if line.is_empty() { "" } else { " " })
+    });
+    lines.collect()
+}
+
+/// A list on one line if it fits; else one item to a line, or as many as fit if `is_filled`.
+fn wrap(open: &str, items: &[String], close: &str, is_filled: bool) -> String {
+    let flat = format!("{open}{}{close}", items.join(", "));
+    if flat.len() <= LINE_WIDTH {
+        return flat;
+    }
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        match lines.last_mut().filter(|line| is_filled && line.len() + item.len() + 3 <= LINE_WIDTH)
+        {
+            Some(line) => *line += &format!(", {item}"),
+            None => lines.push(format!("{INDENT}{item}")),
+        }
+    }
+    format!("{open}\n{}\n{close}", lines.join(",\n"))
+}

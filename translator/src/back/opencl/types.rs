@@ -1,0 +1,124 @@
+//! Types, declarations and the definitions of records.
+
+use super::{INDENT, LINE_WIDTH, Printer, aligned, comment};
+use crate::ir::*;
+use crate::lower::ALIASING_PREFIX;
+use std::collections::BTreeSet;
+
+impl Printer<'_> {
+    /// A definition of each record, and of each number's type that may alias.
+    pub fn type_definitions(&self) -> Vec<String> {
+        let types = self.module.live_types();
+        let pointees = types.iter().filter_map(|ty| self.module.pointer(*ty));
+        let pointees = pointees.map(|pointer| self.module.innermost_element(pointer.pointee));
+        let numbers: BTreeSet<&str> = pointees
+            .filter(|ty| self.is_aliasing_number(*ty))
+            .map(|ty| self.module.short_name(ty))
+            .collect();
+        let numbers = numbers
+            .iter()
+            .map(|it| format!("typedef {it} __attribute__((may_alias)) {ALIASING_PREFIX}{it};\n"));
+        numbers
+            .chain(types.iter().filter_map(|ty| Some(self.record(*ty, self.module.record(*ty)?))))
+            .collect()
+    }
+
+    fn is_aliasing_number(&self, ty: TypeId) -> bool {
+        self.module.record(ty).is_none() && self.program.aliasing.covers(self.module, ty)
+    }
+
+    fn record(&self, ty: TypeId, record: &Record) -> String {
+        let (keyword, name) = (if record.is_union { "union" } else { "struct" }, &record.name);
+        let heading =
+            if record.cpp_name == *name { String::new() } else { comment(&record.cpp_name) };
+        if record.size == 0 {
+            return format!("{heading}typedef {keyword} {name} {name};\n");
+        }
+        let fields = record.fields.iter().map(|Field { name, ty, is_volatile, .. }| {
+            format!(
+                "{};",
+                self.variable(&Local { is_volatile: *is_volatile, ..Local::new(name, *ty) })
+            )
+        });
+        let fields: Vec<String> = fields.collect();
+        let start = format!("typedef {keyword}{} {{", self.attributes(ty, record));
+        let flat = format!("{start} {} }} {name};", fields.join(" "));
+        if flat.len() <= LINE_WIDTH {
+            return format!("{heading}{flat}\n");
+        }
+        format!("{heading}{start}\n{INDENT}{}\n}} {name};\n", fields.join(&format!("\n{INDENT}")))
+    }
+
+    fn attributes(&self, ty: TypeId, record: &Record) -> String {
+        let is_packed = self.module.is_packed(record);
+        let natural =
+            record.fields.iter().filter(|_| !is_packed).map(|it| self.module.align_of(it.ty)).max();
+        let attributes = [
+            is_packed.then(|| "packed".to_owned()),
+            (record.align > natural.unwrap_or(1)).then(|| format!("aligned({})", record.align)),
+            self.program.aliasing.covers(self.module, ty).then(|| "may_alias".to_owned()),
+        ];
+        let attributes: Vec<String> = attributes.into_iter().flatten().collect();
+        if attributes.is_empty() {
+            String::new()
+        } else {
+            format!(" __attribute__(({}))", attributes.join(", "))
+        }
+    }
+
+    pub fn variable(&self, local: &Local) -> String {
+        let qualifiers = if local.is_volatile { "volatile " } else { "" };
+        self.declarator(local.ty, qualifiers, &local.name, false) + &aligned(local.align)
+    }
+
+    pub fn declaration(&self, ty: TypeId, name: &str) -> String {
+        self.declarator(ty, "", name, false)
+    }
+
+    pub fn type_name(&self, ty: TypeId) -> String {
+        self.declaration(ty, "")
+    }
+
+    /// What a pointer to global memory points to, without that space.
+    pub fn pointee_name(&self, pointer: PointerType) -> String {
+        self.declarator(
+            pointer.pointee,
+            &qualifiers(PointerType { space: Space::Private, ..pointer }),
+            "",
+            true,
+        )
+    }
+
+    /// Declares `inner` to have a type, which `qualifiers` qualify.
+    fn declarator(&self, ty: TypeId, qualifiers: &str, inner: &str, is_pointee: bool) -> String {
+        match self.module.types[ty] {
+            Type::Pointer(pointer) => {
+                let inner = format!("*{qualifiers}{inner}");
+                self.declarator(pointer.pointee, &self::qualifiers(pointer), inner.trim_end(), true)
+            }
+            Type::Array { element, length } => {
+                let inner =
+                    if inner.starts_with('*') { format!("({inner})") } else { inner.to_owned() };
+                // An array of no length is only ever pointed to.
+                let length = if length == 0 { String::new() } else { length.to_string() };
+                self.declarator(element, qualifiers, &format!("{inner}[{length}]"), is_pointee)
+            }
+            _ => {
+                let prefix =
+                    if is_pointee && self.is_aliasing_number(ty) { ALIASING_PREFIX } else { "" };
+                format!("{qualifiers}{prefix}{} {inner}", self.module.short_name(ty))
+                    .trim_end()
+                    .to_owned()
+            }
+        }
+    }
+}
+
+fn qualifiers(pointer: PointerType) -> String {
+    let words = [
+        (pointer.space != Space::Private).then_some(pointer.space.name()),
+        (pointer.is_const && pointer.space != Space::Constant).then_some("const"),
+        pointer.is_volatile.then_some("volatile"),
+    ];
+    words.into_iter().flatten().map(|word| format!("{word} ")).collect()
+}

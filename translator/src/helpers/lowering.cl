@@ -1,0 +1,101 @@
+// What the passes call in place of an operator, or to keep a pointer as a number.
+
+//: shift_left_{T} T=int:uint:32,uint:uint:32,long:ulong:64,ulong:ulong:64
+// OpenCL wraps the count of a shift, where CUDA shifts every bit out.
+{T} shift_left_{T}({T} value, uint count) { return count < {T2} ? ({T1})value << count : 0; }
+
+//: shift_right_{T} T=uint:32,ulong:64
+// OpenCL wraps the count of a shift, where CUDA shifts every bit out.
+{T} shift_right_{T}({T} value, uint count) { return count < {T1} ? value >> count : 0; }
+
+//: shift_right_{T} T=int:31,long:63
+// OpenCL wraps the count of a shift, where CUDA fills every bit with the sign.
+{T} shift_right_{T}({T} value, uint count) { return value >> min(count, {T1}u); }
+
+//: host_address
+// The address by which the host knows a pointer. `bias` is what its buffer's addresses lack.
+ulong host_address(const volatile global void *pointer, ulong bias) {
+    return pointer ? (ulong)pointer + bias : 0;
+}
+
+/// NVIDIA's first shared variable may lie at 0, so only `nullable` variants look for null.
+//: {S}_to_address S=local:1,private:2,constant:3
+// An address has a tag in its top two bits: 0 is global, 1 local, 2 private and 3 constant.
+ulong {S}_to_address(const volatile {S} void *pointer) { return (ulong)pointer | {S1}UL << 62; }
+
+//: nullable_{S}_to_address S=local,private,constant
+ulong nullable_{S}_to_address(const volatile {S} void *pointer) {
+    return pointer ? {S}_to_address(pointer) : 0;
+}
+
+//: is_{S}_address S=global:0,local:1,private:2,constant:3
+bool is_{S}_address(ulong address) { return address >> 62 == {S1}; }
+
+//: {S}_pointer S=local,private,constant
+{S} void *{S}_pointer(ulong address) { return ({S} void *)(address << 2 >> 2); }
+
+//: global_pointer
+// Follows one of the host's addresses. Each segment is a pair: the host's address of a buffer, and
+// the device's. The nearest one below holds the address.
+global void *global_pointer(ulong address, const ulong *segments) {
+    ulong offset = address - segments[0], buffer = segments[1];
+    for (segments += 2; segments[0] != ULONG_MAX; segments += 2) {
+        if (address - segments[0] < offset) {
+            offset = address - segments[0];
+            buffer = segments[1];
+        }
+    }
+    return (global void *)(buffer + offset);
+}
+
+//: generic_address nvidia
+// What a pointer to shared memory is to PTX, where an instruction names no space.
+ulong generic_address(const volatile local void *pointer) {
+    ulong address;
+    asm("cvta.shared.u64 %0, %1;" : "=l"(address) : "l"((ulong)pointer));
+    return address;
+}
+
+//: stop_thread nvidia volatile
+void stop_thread(void) { asm volatile("exit;" ::: "memory"); }
+
+//: record_open reads writes volatile varies
+// Reserves a record for the host to read. Gives the index of its payload, or 0 if there is no room.
+uint record_open(global ulong *records, ulong tag, uint message, uint payload) {
+    volatile global uint *header = (volatile global uint *)records;
+    uint room = header[1], length = payload + 2;
+    if (atomic_or(header, 0) >= room) return 0;
+    uint start = atomic_add(header, length);
+    if (start >= room || length > room - start) return 0;
+    records[start + 2] = tag;
+    records[start + 3] = (ulong)length << 32 | message;
+    return start + 4;
+}
+
+//: record_fault reads writes volatile
+// Tells the host why a thread stopped: 1 is an assertion, 2 a trap, 3 a full stack.
+void record_fault(global ulong *records, uint fault) {
+    atomic_cmpxchg((volatile global uint *)records + 2, 0, fault);
+}
+
+//: record_text_length_$0 reads
+uint record_text_length_$0(const $0 char *text) {
+    uint length = 0;
+    while (text && text[length]) ++length;
+    return length;
+}
+
+//: record_text_words_$0 reads
+uint record_text_words_$0(const $0 char *text) { return (record_text_length_$0(text) + 7) / 8; }
+
+/// Its marker has no `writes`, which would keep the text out of constant memory.
+//: record_text_$0 reads volatile
+// Stores a string at an index in a record. Gives the index after it.
+uint record_text_$0(const $0 char *text, global ulong *records, uint at) {
+    uint length = record_text_length_$0(text);
+    records[at] = length;
+    for (uint i = 0; i < length; ++i) {
+        records[at + 1 + i / 8] |= (ulong)(uchar)text[i] << i % 8 * 8;
+    }
+    return at + 1 + (length + 7) / 8;
+}

@@ -1,0 +1,70 @@
+//! Spells the casts that C wants where C++ let `const` or `volatile` go.
+//!
+//! ```text
+//! self->cache = 1;       // a mutable field, in a const method
+//! ((Table *)self)->cache = 1;
+//! ```
+
+use super::rewrite::{pointer_under, root_of_mut, whole_of};
+use crate::arena::Arena;
+use crate::ir::*;
+
+#[derive(Clone, Copy, Default)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_volatile: bool,
+}
+
+/// The qualifiers that C gives a place.
+pub fn qualifiers(module: &Module, locals: &Arena<Local>, place: &Expr) -> Qualifiers {
+    let volatile = |is_volatile| Qualifiers { is_const: false, is_volatile };
+    if let Some(whole) = whole_of(module, place) {
+        let mut qualifiers = qualifiers(module, locals, whole);
+        if let (ExprKind::Field(_, index), Some(record)) = (&place.kind, module.record(whole.ty)) {
+            qualifiers.is_volatile |= record.fields[*index].is_volatile;
+        }
+        return qualifiers;
+    }
+    match (&place.kind, pointer_under(module, place)) {
+        (ExprKind::Local(local), _) => volatile(locals[*local].is_volatile),
+        (ExprKind::Global(global), _) => volatile(module.globals[*global].is_volatile),
+        (_, Some(PointerType { is_const, is_volatile, .. })) => {
+            Qualifiers { is_const, is_volatile }
+        }
+        _ => Qualifiers::default(),
+    }
+}
+
+pub fn run(module: &mut Module) {
+    module.rewrite_functions(|module, Function { body, locals, .. }| {
+        let mut visit = |expr: &mut Expr| match &mut expr.kind {
+            ExprKind::Assign(place, _)
+            | ExprKind::Compound(_, place, _)
+            | ExprKind::Step { place, .. } => {
+                make_writable(module, place);
+            }
+            ExprKind::AddressOf(place) => {
+                let Qualifiers { is_const, is_volatile } = qualifiers(module, locals, place);
+                if let Some(wanted) = module.pointer(expr.ty) {
+                    let natural =
+                        PointerType { pointee: place.ty, is_const, is_volatile, ..wanted };
+                    let address =
+                        Expr { ty: module.types.intern(Type::Pointer(natural)), ..expr.take() };
+                    *expr = address.cast(expr.ty);
+                }
+            }
+            _ => {}
+        };
+        body.iter_mut().for_each(|statement| statement.each_expr_mut(&mut visit));
+    });
+}
+
+fn make_writable(module: &mut Module, place: &mut Expr) {
+    let Some(ty) = pointer_under(module, place).filter(|pointer| pointer.is_const) else { return };
+    let ty = module.types.intern(Type::Pointer(PointerType { is_const: false, ..ty }));
+    if let ExprKind::Deref(pointer) | ExprKind::Index(pointer, _) =
+        &mut root_of_mut(module, place).kind
+    {
+        **pointer = pointer.take().cast(ty);
+    }
+}

@@ -1,0 +1,201 @@
+//! Gives everything a name that OpenCL allows and that nothing else in sight has.
+//!
+//! ```text
+//! half, __x, größe, a second `at` for local memory          half_, x, gr_e, at_local
+//! ```
+//!
+//! Names come from the source's alone, in the order of the code, so that they are stable.
+
+use super::signature::Signature;
+use super::uses::blocks;
+use super::{ALIASING_PREFIX, AT_OFFSET};
+use crate::arena::Arena;
+use crate::helpers;
+use crate::ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+use std::hash::Hash;
+
+const LONGEST_NAME: usize = 64;
+/// A name tells copies apart by at most this many spaces, and then by a number.
+const MOST_SPACES_IN_A_NAME: usize = 3;
+
+/// The names that are in sight.
+#[derive(Clone)]
+struct Scope {
+    taken: FxHashSet<String>,
+    is_reserved: fn(&str) -> bool,
+}
+
+impl Scope {
+    fn new(is_reserved: fn(&str) -> bool) -> Self {
+        Self { taken: FxHashSet::default(), is_reserved }
+    }
+
+    fn claim(&mut self, name: &mut String) {
+        let words =
+            name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut stem = words.collect::<Vec<_>>().join("_");
+        stem.truncate(LONGEST_NAME);
+        if !stem.starts_with(|it: char| it.is_ascii_alphabetic()) {
+            stem.insert(0, 'v');
+        }
+        let is_free =
+            |it: &String| !self.taken.contains(it) && !(self.is_reserved)(it) && !is_ours(it);
+        let first = if (self.is_reserved)(&stem) || is_ours(&stem) {
+            format!("{stem}_")
+        } else {
+            stem.clone()
+        };
+        // A `_` at the end is the user's way to tell a field from a parameter, so it stays.
+        let first = if name.ends_with('_') && first == stem { format!("{stem}_") } else { first };
+        let numbered = (2..).map(|number| format!("{stem}_{number}"));
+        *name = std::iter::once(first).chain(numbered).find(is_free).unwrap_or_default();
+        self.taken.insert(name.clone());
+    }
+}
+
+/// Whether the printer defines this name.
+fn is_ours(name: &str) -> bool {
+    let scalars = ["short", "ushort", "int", "uint", "long", "ulong", "float", "double"];
+    name == AT_OFFSET || name.strip_prefix(ALIASING_PREFIX).is_some_and(|it| scalars.contains(&it))
+}
+
+pub fn run(module: &mut Module, signatures: &[Signature]) {
+    let records: Vec<TypeId> =
+        module.live_types().into_iter().filter(|ty| module.record(*ty).is_some()).collect();
+    let mut file = Scope::new(helpers::is_reserved);
+    let kernels: Vec<FunctionId> = module.kernels.iter().map(|kernel| kernel.function).collect();
+    kernels.iter().for_each(|id| file.claim(&mut module.functions[*id].name));
+    let types = name_records(module, &records, &mut file);
+    name_functions(module, &kernels, &mut file);
+    module.live_tables().into_iter().for_each(|id| file.claim(&mut module.globals[id].name));
+    name_shared(module, signatures, &file);
+    module.rewrite_functions(|module, function| name_locals(module, function, types.clone()));
+}
+
+/// Gives the scope that holds only the types.
+fn name_records(module: &mut Module, records: &[TypeId], file: &mut Scope) -> Scope {
+    let copies = records
+        .iter()
+        .map(|ty| (module.record(*ty).map(|it| it.cpp_name.clone()), spaces_in(module, &[*ty])));
+    let mut types = Scope::new(helpers::is_reserved);
+    for (ty, suffix) in records.iter().zip(suffixes(copies.collect())) {
+        if let Type::Record(id) = module.types[*ty] {
+            let record = &mut module.records[id];
+            record.name.push_str(&suffix);
+            file.claim(&mut record.name);
+            types.taken.insert(record.name.clone());
+            let mut fields = Scope::new(helpers::is_reserved_for_fields);
+            record.fields.iter_mut().for_each(|field| fields.claim(&mut field.name));
+        }
+    }
+    types
+}
+
+fn name_functions(module: &mut Module, kernels: &[FunctionId], file: &mut Scope) {
+    let ids: Vec<FunctionId> =
+        module.functions.handles().filter(|id| !kernels.contains(id)).collect();
+    let copies = ids.iter().map(|id| {
+        let function = &module.functions[*id];
+        let types: Vec<TypeId> =
+            function.parameters.iter().map(|it| function.locals[*it].ty).collect();
+        ((function.pos, function.cpp_name.clone()), spaces_in(module, &types))
+    });
+    for (id, suffix) in ids.iter().zip(suffixes(copies.collect())) {
+        module.functions[*id].name.push_str(&suffix);
+        file.claim(&mut module.functions[*id].name);
+    }
+}
+
+/// A shared variable has one name in every kernel that declares it.
+fn name_shared(module: &mut Module, signatures: &[Signature], file: &Scope) {
+    for id in signatures.iter().flat_map(|it| &it.shared).collect::<BTreeSet<_>>() {
+        let mut scope = file.clone();
+        let neighbours =
+            signatures.iter().filter(|it| it.shared.contains(id)).flat_map(|it| &it.shared);
+        scope
+            .taken
+            .extend(neighbours.filter(|it| *it < id).map(|it| module.globals[*it].name.clone()));
+        scope.claim(&mut module.globals[*id].name);
+    }
+}
+
+/// The space of each pointer that some types hold or lead to. An address counts among the numbers.
+fn spaces_in(module: &Module, types: &[TypeId]) -> Vec<Space> {
+    let spaces = types.iter().flat_map(|ty| {
+        let own = match module.types[*ty] {
+            Type::Pointer(pointer) => Some(pointer.space),
+            Type::Int(IntType::ULONG) => Some(Space::Address),
+            _ => None,
+        };
+        own.into_iter().chain(spaces_in(module, &module.parts(*ty)))
+    });
+    spaces.collect()
+}
+
+/// For each copy, given its source and its spaces, those spaces in which its twins differ from it.
+fn suffixes<Source: Eq + Hash>(copies: Vec<(Source, Vec<Space>)>) -> Vec<String> {
+    let mut twins = FxHashMap::<&Source, Vec<&Vec<Space>>>::default();
+    copies.iter().for_each(|(source, spaces)| twins.entry(source).or_default().push(spaces));
+    let suffix = |(source, spaces): &(Source, Vec<Space>)| {
+        let differs = |index: usize| {
+            twins[source].iter().any(|twin| twin.get(index).is_some_and(|it| *it != spaces[index]))
+        };
+        let telling = (0..spaces.len()).filter(|index| differs(*index)).take(MOST_SPACES_IN_A_NAME);
+        telling.map(|index| format!("_{}", spaces[index].name())).collect()
+    };
+    copies.iter().map(suffix).collect()
+}
+
+/// A variable may take the name of a function or a global that its own function never names.
+fn name_locals(module: &Module, function: &mut Function, mut scope: Scope) {
+    scope.taken.extend(function.calls().iter().map(|(id, _)| module.functions[*id].name.clone()));
+    scope.taken.extend(function.globals().iter().map(|id| module.globals[*id].name.clone()));
+    let Function { parameters, locals, body, .. } = function;
+    parameters.iter().for_each(|local| scope.claim(&mut locals[*local].name));
+    name_block(&*body, locals, &mut scope);
+    let mut labels = Scope::new(helpers::is_reserved_for_fields);
+    let mut names = FxHashMap::<String, String>::default();
+    each_block_mut(body, &mut |block| {
+        for statement in block {
+            if let StmtKind::Label(label) | StmtKind::Goto(label) = &mut statement.kind {
+                let name = names.entry(label.clone()).or_insert_with_key(|wish| {
+                    let mut name = wish.clone();
+                    labels.claim(&mut name);
+                    name
+                });
+                label.clone_from(name);
+            }
+        }
+    });
+}
+
+/// Names what some statements declare, so that none hides another, and then frees those names.
+fn name_block<'a>(
+    block: impl IntoIterator<Item = &'a Stmt>,
+    locals: &mut Arena<Local>,
+    scope: &mut Scope,
+) {
+    let mut declared = Vec::new();
+    for statement in block {
+        match &statement.kind {
+            StmtKind::Declare(local, _) => {
+                scope.claim(&mut locals[*local].name);
+                declared.push(*local);
+            }
+            StmtKind::Loop(parts) => {
+                name_block(parts.init.iter().chain(&parts.body), locals, scope)
+            }
+            StmtKind::Switch { cases, .. } => {
+                name_block(
+                    cases.iter().flat_map(|case| &case.body).collect::<Vec<_>>(),
+                    locals,
+                    scope,
+                );
+            }
+            _ => blocks(statement).into_iter().for_each(|it| name_block(it, locals, scope)),
+        }
+    }
+    declared.into_iter().for_each(|local| _ = scope.taken.remove(&locals[local].name));
+}
