@@ -11,7 +11,8 @@ fn main() -> io::Result<()> {
 
     let include = root.join("include");
     let read = |name: &str| fs::read_to_string(include.join(name));
-    let flags = read("driver_types.h")? + &read("cuda_runtime_api.h")?;
+    let flags =
+        read("driver_types.h")? + &read("cuda_runtime_api.h")? + &read("culantro/graphs.h")?;
     let properties = read("culantro/device_properties.h")?;
     fs::write(out.join("headers.rs"), header_list(&include)?)?;
     fs::write(out.join("errors.rs"), error_codes(&read("culantro/errors.h")?))?;

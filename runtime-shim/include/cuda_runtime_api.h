@@ -4,6 +4,7 @@
 #define __CUDA_RUNTIME_API_H__
 
 #include "builtin_types.h"
+#include "culantro/graphs.h"
 #include "host_defines.h"
 
 #define CUDART_VERSION 13000

@@ -1,19 +1,35 @@
 //! CUDA's runtime API on any OpenCL device.
+//!
+//! The crate has three layers. `opencl` loads the library and owns its objects. The core, which is
+//! what this page lists, gives them CUDA's meaning. `cudart` is CUDA's C interface over the core.
 
 mod container;
+mod cudart;
+mod device;
 mod discovery;
 mod error;
+mod kernel;
 pub mod manifest;
-#[allow(dead_code, unused_imports, unused_macros)]
+mod memory;
+mod module;
 mod opencl;
+mod records;
 mod settings;
+mod stream;
 
+use std::fmt;
+use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use device::Device;
 pub use discovery::{DeviceInfo, DevicePath, devices, devices_with};
 pub use error::{Code, Error, Result};
+pub use kernel::{Kernel, Launch, Limits, Parameters};
+pub use memory::{ALIGNMENT, Address, Completion, Extent, MemoryKind, Strided};
+pub use module::Module;
 pub use opencl::DeviceKind;
 pub use settings::{Settings, Specialize, cache_directory};
+pub use stream::{Event, Stream, StreamKind};
 
 /// Every header, as its path under the include folder and its text.
 pub const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
@@ -21,4 +37,14 @@ pub const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers
 /// Locks a mutex. One call's panic, which the C border catches, must not fail every later call.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Tells the program's user something, in our own name.
+fn report(message: fmt::Arguments) {
+    write_to_stderr(format_args!("culantro: {message}"));
+}
+
+/// Writes a line in one piece. Unlike `eprintln!`, it does not panic if the stream is closed.
+fn write_to_stderr(line: fmt::Arguments) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }

@@ -113,6 +113,18 @@ inline cudaError_t cudaEventCreate(cudaEvent_t *__event, unsigned __flags) {
   return ::cudaEventCreateWithFlags(__event, __flags);
 }
 
+/* Graphs, as older programs call them */
+
+inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *__instance, cudaGraph_t __graph,
+                                        cudaGraphNode_t *, char *, size_t) {
+  return ::cudaGraphInstantiate(__instance, __graph, 0);
+}
+
+inline cudaError_t cudaGraphAddDependencies(cudaGraph_t __graph, const cudaGraphNode_t *__from,
+                                            const cudaGraphNode_t *__to, size_t __count) {
+  return ::cudaGraphAddDependencies(__graph, __from, __to, 0, __count);
+}
+
 /* Kernels */
 
 template <class _Kernel>

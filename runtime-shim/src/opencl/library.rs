@@ -146,7 +146,6 @@ impl Failure {
     pub const MEM_OBJECT_ALLOCATION_FAILURE: i32 = -4;
     pub const OUT_OF_RESOURCES: i32 = -5;
     pub const OUT_OF_HOST_MEMORY: i32 = -6;
-    pub const INVALID_VALUE: i32 = -30;
     pub const INVALID_WORK_GROUP_SIZE: i32 = -54;
     pub const INVALID_OPERATION: i32 = -59;
     pub const INVALID_BUFFER_SIZE: i32 = -61;

@@ -1,6 +1,38 @@
 //! The border with OpenCL: the library, loaded at run time, and owners for its objects.
 
-mod library;
-mod platform;
+/// Defines an owner of one reference to an OpenCL object.
+macro_rules! owner {
+    ($(#[$doc:meta])* $name:ident, $release:ident) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name(pub(super) $crate::opencl::library::Raw);
 
+        // SAFETY: OpenCL's objects may be used from any thread. The one call that is not
+        // thread-safe, which sets a kernel's argument, is only made through `&mut`.
+        unsafe impl Send for $name {}
+        // SAFETY: as above.
+        unsafe impl Sync for $name {}
+
+        impl Drop for $name {
+            fn drop(&mut self) {
+                // SAFETY: this is our reference, and it is not used again. Commands in flight
+                // hold their own.
+                let _ = unsafe { $crate::opencl::library::call!($release(self.0)) };
+            }
+        }
+    };
+}
+
+mod context;
+mod library;
+mod memory;
+mod platform;
+mod program;
+mod queue;
+
+pub use context::Context;
+pub use library::Failure;
+pub use memory::{Buffer, PinnedBlock, SvmBlock};
 pub use platform::{DeviceId, DeviceKind, Properties, all_devices};
+pub use program::{Kernel, Program};
+pub use queue::{Event, Queue, Rows};

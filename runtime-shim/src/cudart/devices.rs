@@ -1,0 +1,180 @@
+//! Choosing, configuring, waiting for and resetting devices.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::constants::*;
+use super::{Out, closing_status, events, require, sessions, status, streams};
+use crate::error::{Code, Result};
+use crate::lock;
+
+/// The limits that change nothing here, with CUDA's defaults. OpenCL sizes a kernel's stack by
+/// itself, and a kernel that needs one of the others is refused when it is translated.
+const KEPT_LIMITS: [(u32, usize); 6] = [
+    (cudaLimitStackSize, 1024),
+    (cudaLimitMallocHeapSize, 8 << 20),
+    (cudaLimitDevRuntimeSyncDepth, 2),
+    (cudaLimitDevRuntimePendingLaunchCount, 2048),
+    (cudaLimitMaxL2FetchGranularity, 64),
+    (cudaLimitPersistingL2CacheSize, 0),
+];
+
+fn default_of(limit: u32) -> Result<usize> {
+    Ok(KEPT_LIMITS.iter().find(|(it, _)| *it == limit).ok_or(Code::UnsupportedLimit)?.1)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaRuntimeGetVersion(version: Out<u32>) -> Code {
+    status(|| version.put(CUDART_VERSION))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDriverGetVersion(version: Out<u32>) -> Code {
+    status(|| version.put(sessions::slots().map_or(0, |_| CUDART_VERSION)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDeviceCount(count: Out<i32>) -> Code {
+    status(|| {
+        count.put(0)?;
+        count.put(sessions::slots()?.len() as i32)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDevice(device: Out<i32>) -> Code {
+    status(|| device.put(sessions::current_slot()?.ordinal))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaSetDevice(device: i32) -> Code {
+    status(|| sessions::set_current(device))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDeviceFlags(flags: Out<u32>) -> Code {
+    status(|| flags.put(sessions::current_slot()?.flags.load(Relaxed) | cudaDeviceMapHost))
+}
+
+/// Host memory is always mapped, and the other flags are hints on how to wait.
+#[unsafe(no_mangle)]
+extern "C" fn cudaSetDeviceFlags(flags: u32) -> Code {
+    status(|| {
+        require(
+            flags & !cudaDeviceMask == 0 && (flags & cudaDeviceScheduleMask).count_ones() <= 1,
+        )?;
+        sessions::current_slot().map(|slot| slot.flags.store(flags, Relaxed))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSynchronize() -> Code {
+    closing_status(|| sessions::current()?.device.synchronize())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceReset() -> Code {
+    closing_status(|| {
+        if let Some(session) = sessions::current_slot()?.close() {
+            // A reset is how a program gets past a sticky error, so it does not report one.
+            let _ = session.device.synchronize();
+            streams::forget(&session.device);
+            events::forget(&session.device);
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetLimit(value: Out<usize>, limit: u32) -> Code {
+    status(|| {
+        let session = sessions::current()?;
+        if limit == cudaLimitPrintfFifoSize {
+            return value.put(session.device.printf_capacity());
+        }
+        value.put(lock(&session.limits).get(&limit).copied().unwrap_or(default_of(limit)?))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSetLimit(limit: u32, value: usize) -> Code {
+    status(|| {
+        let session = sessions::current()?;
+        if limit == cudaLimitPrintfFifoSize {
+            return session.device.set_printf_capacity(value);
+        }
+        default_of(limit).map(|_| _ = lock(&session.limits).insert(limit, value))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetCacheConfig(preference: Out<u32>) -> Code {
+    status(|| preference.put(sessions::current()?.cache_preference.load(Relaxed)))
+}
+
+/// A hint.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSetCacheConfig(preference: u32) -> Code {
+    status(|| {
+        require(preference <= cudaFuncCachePreferEqual)?;
+        sessions::current().map(|session| session.cache_preference.store(preference, Relaxed))
+    })
+}
+
+/// A hint.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceSetSharedMemConfig(preference: u32) -> Code {
+    status(|| require(preference <= cudaSharedMemBankSizeEightByte))
+}
+
+/// Streams have no priorities, and this is how CUDA says so.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Code {
+    status(|| sessions::current_slot().map(|_| [least, greatest].iter().for_each(|it| it.offer(0))))
+}
+
+/// A kernel cannot reach another device's memory. Copies between devices go through the host.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceCanAccessPeer(can_access: Out<i32>, device: i32, peer: i32) -> Code {
+    status(|| sessions::slot(device).and(sessions::slot(peer)).and_then(|_| can_access.put(0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceEnablePeerAccess(peer: i32, _flags: u32) -> Code {
+    status(|| sessions::slot(peer).and(Err(Code::PeerAccessUnsupported.into())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceDisablePeerAccess(peer: i32) -> Code {
+    status(|| sessions::slot(peer).and(Err(Code::PeerAccessNotEnabled.into())))
+}
+
+/// Defines the names that functions had before CUDA 4.
+macro_rules! old_names {
+    ($($old:ident = $new:ident($($parameter:ident: $type:ty),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $old($($parameter: $type),*) -> Code {
+            $new($($parameter),*)
+        }
+    )*};
+}
+
+old_names! {
+    cudaThreadSynchronize = cudaDeviceSynchronize();
+    cudaThreadExit = cudaDeviceReset();
+    cudaThreadGetLimit = cudaDeviceGetLimit(value: Out<usize>, limit: u32);
+    cudaThreadSetLimit = cudaDeviceSetLimit(limit: u32, value: usize);
+    cudaThreadGetCacheConfig = cudaDeviceGetCacheConfig(preference: Out<u32>);
+    cudaThreadSetCacheConfig = cudaDeviceSetCacheConfig(preference: u32);
+}
+
+/// A mark for a profiler, and none is attached.
+#[unsafe(no_mangle)]
+extern "C" fn cudaProfilerStart() -> Code {
+    status(|| sessions::current().map(drop))
+}
+
+/// As [`cudaProfilerStart`].
+#[unsafe(no_mangle)]
+extern "C" fn cudaProfilerStop() -> Code {
+    cudaProfilerStart()
+}

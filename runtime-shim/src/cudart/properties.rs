@@ -1,0 +1,86 @@
+//! What a device says about itself, in CUDA's terms. What OpenCL does not tell, such as the width
+//! of the memory bus, is 0; so is whatever describes a feature that the runtime lacks.
+
+use super::{Out, sessions, status};
+use crate::error::Code;
+use crate::{ALIGNMENT, DeviceInfo, DeviceKind, DevicePath};
+use layout::cudaDeviceProp;
+
+#[expect(non_snake_case, reason = "these are the header's names")]
+mod layout {
+    include!(concat!(env!("OUT_DIR"), "/properties.rs"));
+}
+
+/// The compute capability whose features the headers provide.
+pub const CAPABILITY: [i32; 2] = [8, 0];
+/// That capability's, for a device that has no registers to count.
+const REGISTERS: u32 = 65536;
+const CONSTANT_BYTES: usize = 64 << 10;
+
+fn describe(info: &DeviceInfo) -> cudaDeviceProp {
+    let (own, limits) = (&info.properties, info.limits());
+    let mut name = [0; 256];
+    name[..255].iter_mut().zip(info.name.bytes()).for_each(|(place, byte)| *place = byte);
+    let [domain, bus, device] = own.pci_address.unwrap_or_default().map(|part| part as i32);
+    let registers = own.registers_per_block.unwrap_or(REGISTERS) as i32;
+    let overlaps = i32::from(!own.runs_on_caller);
+    cudaDeviceProp {
+        name,
+        uuid: own.uuid.unwrap_or_default(),
+        major: CAPABILITY[0],
+        minor: CAPABILITY[1],
+        pciDomainID: domain,
+        pciBusID: bus,
+        pciDeviceID: device,
+        integrated: (own.is_integrated || info.kind == DeviceKind::Cpu).into(),
+        clockRate: own.clock_mhz.saturating_mul(1000) as i32,
+        multiProcessorCount: own.compute_units as i32,
+
+        warpSize: 32,
+        maxGridSize: limits.grid.map(|size| size as i32),
+        maxThreadsDim: limits.block.map(|size| size as i32),
+        maxThreadsPerBlock: limits.block_threads as i32,
+        maxThreadsPerMultiProcessor: limits.unit_threads as i32,
+        maxBlocksPerMultiProcessor: limits.unit_blocks as i32,
+        regsPerBlock: registers,
+        regsPerMultiprocessor: registers,
+        sharedMemPerBlock: limits.usual_shared,
+        sharedMemPerBlockOptin: limits.most_shared,
+        sharedMemPerMultiprocessor: limits.most_shared,
+
+        totalGlobalMem: own.global_memory,
+        totalConstMem: own.constant_memory.min(CONSTANT_BYTES),
+        l2CacheSize: own.global_cache.min(i32::MAX as usize) as i32,
+        ECCEnabled: own.has_ecc.into(),
+        memPitch: i32::MAX as usize,
+        textureAlignment: ALIGNMENT,
+        texturePitchAlignment: ALIGNMENT,
+        surfaceAlignment: ALIGNMENT,
+
+        unifiedAddressing: 1,
+        managedMemory: 1,
+        concurrentManagedAccess: (info.path == DevicePath::Svm).into(),
+        canMapHostMemory: 1,
+        hostRegisterSupported: 1,
+        canUseHostPointerForRegisteredMem: 1,
+        memoryPoolsSupported: 1,
+        concurrentKernels: overlaps,
+        deviceOverlap: overlaps,
+        asyncEngineCount: overlaps,
+        // SAFETY: every field is a number, or an array of them.
+        ..unsafe { std::mem::zeroed() }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetDeviceProperties(properties: Out<cudaDeviceProp>, device: i32) -> Code {
+    status(|| properties.put_with(|| Ok(describe(&sessions::slot(device)?.info))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) -> Code {
+    status(|| {
+        let found = describe(&sessions::slot(device)?.info).attribute(attribute);
+        value.put(found.ok_or(Code::InvalidValue)?.min(i32::MAX.into()) as i32)
+    })
+}

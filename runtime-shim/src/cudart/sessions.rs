@@ -1,0 +1,117 @@
+//! The devices that a program sees, which of them each thread is using, and what is open on each.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::constants::cudaStreamDefault;
+use super::exit;
+use super::registry::Loaded;
+use super::streams::StreamEntry;
+use crate::error::{Code, Result};
+use crate::{Address, Device, DeviceInfo, MemoryKind, Settings, devices_with, lock};
+
+thread_local! {
+    static CURRENT: Cell<i32> = const { Cell::new(0) };
+}
+
+static SLOTS: OnceLock<Result<Vec<Slot>>> = OnceLock::new();
+
+/// A device that the program can see. It is opened when it is first used.
+pub struct Slot {
+    pub ordinal: i32,
+    pub info: DeviceInfo,
+    pub flags: AtomicU32,
+    settings: Settings,
+    session: Mutex<Option<Arc<Session>>>,
+}
+
+/// All that `cudaDeviceReset` ends.
+pub struct Session {
+    pub ordinal: i32,
+    pub device: Device,
+    /// The process that opened it.
+    pub process: u32,
+    pub loaded: Loaded,
+    pub legacy_stream: Arc<StreamEntry>,
+    pub thread_streams: Mutex<BTreeMap<libc::pthread_t, Arc<StreamEntry>>>,
+    /// The limits that were set and that we only keep, by `cudaLimit`.
+    pub limits: Mutex<BTreeMap<u32, usize>>,
+    pub cache_preference: AtomicU32,
+}
+
+/// The chosen device comes first. Unless the user named it, its siblings follow.
+pub fn slots() -> Result<&'static [Slot]> {
+    let find = || {
+        let settings = Settings::from_env()?;
+        let mut devices = devices_with(&settings)?;
+        devices.sort_by_key(|device| !device.chosen);
+        let (platform, kind) = (devices[0].platform.clone(), devices[0].kind);
+        devices.retain(|it| {
+            it.chosen || settings.device.is_none() && it.platform == platform && it.kind == kind
+        });
+        let slot = |(ordinal, info)| Slot {
+            ordinal,
+            info,
+            flags: AtomicU32::new(0),
+            settings: settings.clone(),
+            session: Mutex::new(None),
+        };
+        Ok((0..).zip(devices).map(slot).collect())
+    };
+    SLOTS.get_or_init(find).as_deref().map_err(Clone::clone)
+}
+
+pub fn slot(ordinal: i32) -> Result<&'static Slot> {
+    Ok(slots()?.iter().find(|slot| slot.ordinal == ordinal).ok_or(Code::InvalidDevice)?)
+}
+
+pub fn current_slot() -> Result<&'static Slot> {
+    slot(CURRENT.get())
+}
+
+pub fn current() -> Result<Arc<Session>> {
+    current_slot()?.open()
+}
+
+pub fn set_current(ordinal: i32) -> Result<()> {
+    slot(ordinal)?.open()?;
+    CURRENT.set(ordinal);
+    Ok(())
+}
+
+pub fn all_open() -> impl Iterator<Item = Arc<Session>> {
+    let slots = SLOTS.get().into_iter().flatten().flatten();
+    slots.filter_map(|slot| lock(&slot.session).clone())
+}
+
+/// The session whose allocation holds this byte, and the allocation's kind.
+pub fn owner(address: Address) -> Option<(Arc<Session>, MemoryKind)> {
+    all_open().find_map(|session| session.device.kind_of(address).map(|kind| (session, kind)))
+}
+
+impl Slot {
+    fn open(&self) -> Result<Arc<Session>> {
+        let mut session = lock(&self.session);
+        if let Some(session) = &*session {
+            return Ok(session.clone());
+        }
+        let device = Device::open(self.info.clone(), &self.settings)?;
+        exit::prepare();
+        Ok(Arc::clone(session.insert(Arc::new(Session {
+            ordinal: self.ordinal,
+            process: std::process::id(),
+            loaded: Loaded::new(&device),
+            legacy_stream: StreamEntry::new(device.default_stream(), cudaStreamDefault),
+            thread_streams: Mutex::default(),
+            limits: Mutex::default(),
+            cache_preference: AtomicU32::new(0),
+            device,
+        }))))
+    }
+
+    pub fn close(&self) -> Option<Arc<Session>> {
+        lock(&self.session).take()
+    }
+}

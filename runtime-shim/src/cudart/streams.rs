@@ -1,0 +1,154 @@
+//! Streams, and host functions in them.
+
+use std::collections::btree_map::Entry;
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex};
+
+use super::capture::Position;
+use super::constants::{cudaStreamDefault, cudaStreamNonBlocking};
+use super::handles::{Handle, Handles};
+use super::work::{HostFunction, Work};
+use super::{Out, closing_status, require, sessions, status};
+use crate::error::{Code, Result};
+use crate::{Completion, Device, Stream, StreamKind, lock};
+
+/// `cudaStreamLegacy` and `cudaStreamPerThread`.
+pub const LEGACY: Handle = Handle(1);
+const PER_THREAD: Handle = Handle(2);
+
+static STREAMS: Handles<StreamEntry> = Handles::new(Code::InvalidResourceHandle);
+
+/// What a `cudaStream_t` names.
+pub struct StreamEntry {
+    pub stream: Stream,
+    flags: u32,
+    /// Set while its work goes into a graph.
+    pub capturing: Mutex<Option<Position>>,
+}
+
+impl StreamEntry {
+    pub fn new(stream: Stream, flags: u32) -> Arc<StreamEntry> {
+        Arc::new(StreamEntry { stream, flags, capturing: Mutex::new(None) })
+    }
+
+    /// Starts the work, or captures it.
+    ///
+    /// # Safety
+    /// As for [`Work::run`], whenever it runs.
+    pub unsafe fn submit(&self, work: Work, completion: Completion) -> Result<()> {
+        if let Some(position) = &mut *lock(&self.capturing) {
+            return position.append(work);
+        }
+        // SAFETY: the caller vouches for the work.
+        unsafe { work.run(&self.stream, completion) }
+    }
+
+    /// The stream, for a call that cannot be captured.
+    pub fn uncaptured(&self, call: &str) -> Result<&Stream> {
+        match &*lock(&self.capturing) {
+            None => Ok(&self.stream),
+            Some(position) => Err(position
+                .spoil(Code::StreamCaptureUnsupported.because(format!("cannot capture {call}")))),
+        }
+    }
+}
+
+pub fn find(handle: Handle) -> Result<Arc<StreamEntry>> {
+    match handle {
+        Handle::NULL | LEGACY => Ok(sessions::current()?.legacy_stream.clone()),
+        PER_THREAD => {
+            let session = sessions::current()?;
+            // SAFETY: the call has no preconditions. A new thread may get a dead one's name, and
+            // so its stream, which bounds their number.
+            match lock(&session.thread_streams).entry(unsafe { libc::pthread_self() }) {
+                Entry::Occupied(entry) => Ok(entry.get().clone()),
+                Entry::Vacant(entry) => Ok(entry.insert(create(cudaStreamDefault)?).clone()),
+            }
+        }
+        _ => STREAMS.get(handle),
+    }
+}
+
+pub fn forget(device: &Device) {
+    STREAMS.remove_all(|entry| entry.stream.device() == device);
+}
+
+fn create(flags: u32) -> Result<Arc<StreamEntry>> {
+    require(flags <= cudaStreamNonBlocking)?;
+    let kind =
+        if flags == cudaStreamNonBlocking { StreamKind::NonBlocking } else { StreamKind::Blocking };
+    Ok(StreamEntry::new(sessions::current()?.device.stream(kind)?, flags))
+}
+
+/// How the queries say that work is not done.
+pub fn ready(is_done: bool) -> Result<()> {
+    if is_done { Ok(()) } else { Err(Code::NotReady.into()) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCreate(stream: Out<Handle>) -> Code {
+    cudaStreamCreateWithFlags(stream, cudaStreamDefault)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32) -> Code {
+    status(|| stream.put_with(|| Ok(STREAMS.add(create(flags)?))))
+}
+
+/// CUDA moves a priority into the device's range, which here holds only 0.
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, _: i32) -> Code {
+    cudaStreamCreateWithFlags(stream, flags)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamDestroy(stream: Handle) -> Code {
+    closing_status(|| STREAMS.remove(stream).map(drop))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamGetFlags(stream: Handle, flags: Out<u32>) -> Code {
+    status(|| flags.put(find(stream)?.flags))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Code {
+    status(|| find(stream).and_then(|_| priority.put(0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamSynchronize(stream: Handle) -> Code {
+    closing_status(|| find(stream)?.uncaptured("cudaStreamSynchronize")?.synchronize())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamQuery(stream: Handle) -> Code {
+    status(|| ready(find(stream)?.uncaptured("cudaStreamQuery")?.is_done()?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamAddCallback(
+    stream: Handle,
+    callback: Option<extern "C" fn(Handle, Code, *mut c_void)>,
+    data: usize,
+    flags: u32,
+) -> Code {
+    status(|| {
+        let callback = callback.filter(|_| flags == 0).ok_or(Code::InvalidValue)?;
+        let call = move |status| callback(stream, status, data as *mut c_void);
+        find(stream)?.uncaptured("cudaStreamAddCallback")?.call_on_host(call)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaLaunchHostFunc(
+    stream: Handle,
+    function: Option<HostFunction>,
+    data: usize,
+) -> Code {
+    status(|| {
+        let work = Work::Host { function: function.ok_or(Code::InvalidValue)?, data };
+        // SAFETY: this work holds no kernel and no address that the runtime follows.
+        unsafe { find(stream)?.submit(work, Completion::Async) }
+    })
+}

@@ -1,0 +1,210 @@
+//! Sets a kernel's OpenCL arguments from its CUDA parameters, as the manifest directs.
+
+use super::Launch;
+use super::facts::Reach;
+use crate::error::{Code, Result};
+use crate::manifest::{KernelManifest, Source, Usage};
+use crate::memory::{Access, Address, Loans, Memory, MemoryKind};
+use crate::opencl::{self, Buffer, Context};
+use crate::records::Outlet;
+
+const WARP_SIZE: u64 = 32;
+
+/// The values of a kernel's CUDA parameters.
+pub trait Parameters {
+    /// The bytes of one parameter, which has this size. `None` if there is no such parameter.
+    fn bytes(&self, index: usize, size: usize) -> Option<&[u8]>;
+}
+
+impl Parameters for Vec<Vec<u8>> {
+    fn bytes(&self, index: usize, size: usize) -> Option<&[u8]> {
+        self.get(index).map(Vec::as_slice).filter(|bytes| bytes.len() == size)
+    }
+}
+
+/// Where the arguments of one launch come from.
+pub struct Sources<'a> {
+    pub manifest: &'a KernelManifest,
+    pub launch: Launch,
+    pub parameters: &'a dyn Parameters,
+    /// The module's variables that the kernel uses, by index.
+    pub variables: &'a [(u32, Address)],
+    /// Whether a pointer into no allocation needs a buffer to tell it from null.
+    pub needs_placeholder: bool,
+}
+
+/// What a launch needs once its arguments are set.
+#[derive(Default)]
+pub struct Bound {
+    pub loans: Loans,
+    /// A kernel does not keep its arguments alive until it is enqueued.
+    parameter_block: Option<Buffer>,
+}
+
+enum Value<'a> {
+    Bytes(&'a [u8]),
+    Word(u64),
+    Buffer(Option<&'a Buffer>),
+    Local(usize),
+}
+
+/// The local memory that an argument takes.
+pub fn local_bytes(source: &Source, launch: Launch) -> usize {
+    match *source {
+        Source::DynamicShared => launch.shared_bytes,
+        Source::Scratch { bytes, bytes_per_thread } => {
+            (bytes + bytes_per_thread * launch.threads().next_multiple_of(WARP_SIZE)) as usize
+        }
+        _ => 0,
+    }
+}
+
+impl Sources<'_> {
+    /// Lists the buffer arguments that are not null.
+    pub fn find_reaches(&self, memory: &Memory, reaches: &mut Vec<Reach>) -> Result<()> {
+        reaches.clear();
+        for (argument, described) in self.manifest.arguments.iter().enumerate() {
+            let (address, usage) = match described.source {
+                Source::Buffer { parameter, offset, usage } => {
+                    (self.pointer(parameter, offset)?, usage)
+                }
+                Source::Variable { variable, usage } => (self.variable(variable)?, usage),
+                _ => continue,
+            };
+            if address != 0 {
+                let allocation = memory.near(address).map(|it| it.span.start);
+                reaches.push(Reach { argument, allocation, usage });
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets every argument, and says what the kernel must borrow from the host.
+    pub fn bind(
+        &self,
+        kernel: &mut opencl::Kernel,
+        context: &Context,
+        memory: &mut Memory,
+        outlet: Option<&Outlet>,
+    ) -> Result<Bound> {
+        let mut bound = Bound::default();
+        if let Some(heap) = memory.heap().filter(|_| self.manifest.follows_addresses) {
+            let access = Access { is_written: true, is_contested: true };
+            heap.runs.iter().for_each(|run| bound.loans.add(&run.backing, &run.span, access));
+        }
+        for (index, argument) in self.manifest.arguments.iter().enumerate() {
+            match self.value(&argument.source, context, memory, outlet, &mut bound)? {
+                Value::Bytes(bytes) => kernel.set_bytes(index, bytes),
+                Value::Word(word) => kernel.set_bytes(index, &word.to_ne_bytes()),
+                Value::Buffer(buffer) => kernel.set_buffer(index, buffer),
+                Value::Local(size) => kernel.set_local(index, size),
+            }?;
+        }
+        Ok(bound)
+    }
+
+    fn value<'a>(
+        &'a self,
+        source: &Source,
+        context: &Context,
+        memory: &'a mut Memory,
+        outlet: Option<&'a Outlet>,
+        bound: &'a mut Bound,
+    ) -> Result<Value<'a>> {
+        Ok(match *source {
+            Source::Bytes { parameter, offset, size } => {
+                Value::Bytes(self.bytes(parameter, offset, size)?)
+            }
+            Source::Buffer { parameter, offset, usage } => {
+                let address = self.pointer(parameter, offset)?;
+                borrow(memory, address, usage, &mut bound.loans);
+                self.buffer_for(address, context, memory)?
+            }
+            Source::BufferOffset { parameter, offset } => {
+                self.offset_for(self.pointer(parameter, offset)?, memory)
+            }
+            Source::Variable { variable, .. } if self.takes_offset(variable) => {
+                self.buffer_for(self.variable(variable)?, context, memory)?
+            }
+            Source::Variable { variable, .. } => {
+                Value::Buffer(Some(memory.buffer_starting_at(Address(self.variable(variable)?))?))
+            }
+            Source::VariableOffset { variable } => {
+                self.offset_for(self.variable(variable)?, memory)
+            }
+            Source::VariableAddress { variable } => Value::Word(self.variable(variable)? as u64),
+            Source::DynamicShared | Source::Scratch { .. } => {
+                Value::Local(local_bytes(source, self.launch))
+            }
+            Source::ParameterBlock => {
+                let block = Buffer::holding(context, &self.parameter_block()?)?;
+                Value::Buffer(Some(bound.parameter_block.insert(block)))
+            }
+            Source::HeapBuffer { index } => {
+                let run = memory.heap().and_then(|heap| heap.runs.get(index as usize));
+                Value::Buffer(run.map(|it| it.backing.buffer(context)).transpose()?)
+            }
+            Source::HeapBase { index: 0 } if memory.has_svm() => Value::Word(0),
+            Source::HeapBase { index } => {
+                let run = memory.heap().and_then(|heap| heap.runs.get(index as usize));
+                Value::Word(run.map_or(u64::MAX, |it| it.backing.span.start as u64))
+            }
+            Source::Records => Value::Buffer(outlet.map(|it| &*it.buffer)),
+            Source::RecordTag => Value::Word(outlet.map_or(0, |it| it.tag)),
+        })
+    }
+
+    fn buffer_for<'a>(
+        &self,
+        address: usize,
+        context: &Context,
+        memory: &'a Memory,
+    ) -> Result<Value<'a>> {
+        let backing = memory.backing_for(address, self.needs_placeholder);
+        Ok(Value::Buffer(backing.map(|it| it.buffer(context)).transpose()?))
+    }
+
+    fn offset_for(&self, address: usize, memory: &Memory) -> Value<'static> {
+        let backing = memory.backing_for(address, self.needs_placeholder);
+        Value::Word(backing.map_or(address, |it| it.offset_of(address)) as u64)
+    }
+
+    fn takes_offset(&self, variable: u32) -> bool {
+        self.manifest.arguments.iter().any(|it| it.source == Source::VariableOffset { variable })
+    }
+
+    fn bytes(&self, parameter: u32, offset: u64, size: u64) -> Result<&[u8]> {
+        let index = parameter as usize;
+        let described = self.manifest.parameters.get(index).ok_or(Code::InvalidKernelImage)?;
+        let whole = self.parameters.bytes(index, described.size as usize);
+        let rest = whole.ok_or(Code::InvalidValue)?.get(offset as usize..);
+        Ok(rest.and_then(|rest| rest.get(..size as usize)).ok_or(Code::InvalidKernelImage)?)
+    }
+
+    fn pointer(&self, parameter: u32, offset: u64) -> Result<usize> {
+        let bytes = self.bytes(parameter, offset, size_of::<usize>() as u64)?;
+        Ok(usize::from_ne_bytes(bytes.try_into().expect("it has the size that was asked for")))
+    }
+
+    fn variable(&self, index: u32) -> Result<usize> {
+        let found = self.variables.iter().find(|(it, _)| *it == index);
+        Ok(found.map(|(_, address)| address.0).ok_or(Code::InvalidKernelImage)?)
+    }
+
+    fn parameter_block(&self) -> Result<Vec<u8>> {
+        let mut block = Vec::new();
+        for (index, parameter) in self.manifest.parameters.iter().enumerate() {
+            block.resize(block.len().next_multiple_of(parameter.align.max(1) as usize), 0);
+            block.extend_from_slice(self.bytes(index as u32, 0, parameter.size)?);
+        }
+        Ok(block)
+    }
+}
+
+fn borrow(memory: &Memory, address: usize, usage: Usage, loans: &mut Loans) {
+    if let Some(allocation) = memory.near(address).filter(|_| usage.reads || usage.writes) {
+        let is_contested = allocation.kind != MemoryKind::Managed;
+        let access = Access { is_written: usage.writes, is_contested };
+        loans.add(&allocation.backing, &allocation.span, access);
+    }
+}

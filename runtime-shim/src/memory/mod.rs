@@ -1,0 +1,107 @@
+//! Allocation. An allocation is a range of addresses, and a backing that holds its bytes.
+
+mod backing;
+mod heap;
+mod loans;
+mod ranges;
+mod table;
+mod transfer;
+
+pub(crate) use loans::{Access, Loans};
+pub(crate) use table::Memory;
+pub use transfer::{Completion, Extent, Strided};
+
+use crate::device::Device;
+use crate::error::{Code, Result};
+use crate::stream::{Leftover, Stream};
+
+/// What every allocation's address is a multiple of. CUDA promises 256; a buffer that is part of
+/// another needs 512 on NVIDIA's driver.
+pub const ALIGNMENT: usize = 512;
+
+/// An address in the one space that the host and the devices share. It supports arithmetic, but
+/// the host cannot follow one into device memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Address(pub usize);
+
+/// Who can use an allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    /// Kernels and copies.
+    Device,
+    /// The same, but it holds a `__device__` or `__constant__` variable.
+    Variable,
+    /// The host too, while no kernel is using it.
+    Managed,
+    /// The host too, at any time. Copies to and from it are asynchronous.
+    Pinned,
+    /// As for pinned memory, but it is the program's own.
+    Registered,
+}
+
+impl MemoryKind {
+    /// Whether the host cannot follow its addresses.
+    pub fn is_device_only(self) -> bool {
+        matches!(self, MemoryKind::Device | MemoryKind::Variable)
+    }
+
+    fn takes_device_memory(self) -> bool {
+        self.is_device_only() || self == MemoryKind::Managed
+    }
+}
+
+impl Device {
+    /// Allocates one byte or more. Memory is registered with [`Device::register`] instead.
+    pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
+        if size == 0 || kind == MemoryKind::Registered {
+            return Err(Code::InvalidValue.into());
+        }
+        let mut state = self.state()?;
+        state.sweep();
+        match state.memory.allocate(kind, size) {
+            // What was freed in stream order may be enough, once the streams get that far.
+            Err(error) if error.code() == Code::MemoryAllocation => {
+                state.finish_all()?;
+                state.memory.allocate(kind, size)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Lets kernels use the program's own memory.
+    ///
+    /// # Safety
+    /// The memory must stay readable and writable until it is given to [`Device::free`].
+    pub unsafe fn register(&self, address: Address, size: usize) -> Result<()> {
+        let end = address.0.checked_add(size).filter(|_| size > 0).ok_or(Code::InvalidValue)?;
+        self.state()?.memory.register(address.0..end)
+    }
+
+    /// Waits for the device, then ends the allocation that starts here, if it is of these kinds.
+    pub fn free(&self, address: Address, kinds: &[MemoryKind]) -> Result<()> {
+        self.state()?.memory.retire(address, kinds)?;
+        self.synchronize()?;
+        self.state()?.memory.remove(address);
+        Ok(())
+    }
+
+    /// The kind of the allocation that holds this byte, if one does.
+    pub fn kind_of(&self, address: Address) -> Option<MemoryKind> {
+        Some(self.state_despite_fault().memory.holding(address.0)?.kind)
+    }
+
+    /// The bytes of device memory that this process has not allocated.
+    pub fn free_bytes(&self) -> Result<usize> {
+        Ok(self.state()?.memory.free_bytes)
+    }
+}
+
+impl Stream {
+    /// Ends an allocation on the device once the work so far is done, and does not wait for that.
+    pub fn free(&self, address: Address) -> Result<()> {
+        let mut state = self.device.state()?;
+        state.memory.retire(address, &[MemoryKind::Device])?;
+        Ok(state.lanes.begin(self.lane)?.keep(Leftover::Allocation(address))?)
+    }
+}

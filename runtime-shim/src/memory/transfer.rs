@@ -1,0 +1,321 @@
+//! Copies and fills, of one to three dimensions, between any two kinds of memory.
+
+use super::Address;
+use super::table::Memory;
+use crate::device::State;
+use crate::error::{Code, Result};
+use crate::opencl::{Buffer, Context, Failure, Queue, Rows};
+use crate::stream::{Leftover, Stream};
+
+/// Up to this size, an asynchronous copy from pageable memory takes a copy and returns at once.
+const LARGEST_STAGED: usize = 4 << 20;
+
+/// A box of bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Extent {
+    /// The bytes in a row.
+    pub width: usize,
+    /// The rows in a slice.
+    pub height: usize,
+    /// The slices.
+    pub depth: usize,
+}
+
+/// Where a box of bytes lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strided {
+    /// Its first byte.
+    pub address: Address,
+    /// The bytes from one row to the next.
+    pub pitch: usize,
+    /// The bytes from one slice to the next.
+    pub slice_pitch: usize,
+}
+
+/// When a copy to or from the host returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completion {
+    /// When it is done.
+    Wait,
+    /// When pageable memory is no longer needed, which for pinned memory is at once.
+    Async,
+}
+
+impl Extent {
+    /// One row.
+    pub fn linear(size: usize) -> Extent {
+        Extent { width: size, height: 1, depth: 1 }
+    }
+
+    /// Whether it holds no bytes.
+    pub fn is_empty(self) -> bool {
+        self.width == 0 || self.height == 0 || self.depth == 0
+    }
+
+    fn shape(self) -> [usize; 2] {
+        [self.width, self.height]
+    }
+
+    fn bytes(self) -> usize {
+        self.width * self.height * self.depth
+    }
+}
+
+impl Strided {
+    /// A box with nothing between its rows.
+    pub fn packed(address: Address, extent: Extent) -> Strided {
+        let slice_pitch = extent.width.saturating_mul(extent.height);
+        Strided { address, pitch: extent.width, slice_pitch }
+    }
+
+    /// The address after its last byte, unless its rows overlap or run out of addresses.
+    fn end(self, Extent { width, height, depth }: Extent) -> Option<usize> {
+        let slice = self.pitch.checked_mul(height - 1)?.checked_add(width)?;
+        let length = self.slice_pitch.checked_mul(depth - 1)?.checked_add(slice)?;
+        let is_apart = self.pitch >= width && (depth == 1 || self.slice_pitch >= slice);
+        self.address.0.checked_add(length).filter(|_| is_apart)
+    }
+
+    fn slice(self, index: usize) -> Rows {
+        Rows { start: self.address.0 + index * self.slice_pitch, pitch: self.pitch }
+    }
+
+    fn rows(self, extent: Extent) -> impl Iterator<Item = *mut u8> {
+        let slices = (0..extent.depth).map(move |index| self.slice(index));
+        slices.flat_map(move |rows| {
+            (0..extent.height).map(move |index| (rows.start + index * rows.pitch) as *mut u8)
+        })
+    }
+
+    /// # Safety
+    /// The host must be able to read the box.
+    unsafe fn pack(self, extent: Extent) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(extent.bytes());
+        for row in self.rows(extent) {
+            // SAFETY: the caller vouches for each row.
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(row, extent.width) });
+        }
+        bytes
+    }
+}
+
+/// One end of a transfer. On the device, the box's address is an offset into the buffer.
+#[derive(Clone, Copy)]
+enum End<'a> {
+    Device(&'a Buffer, Strided),
+    Pinned,
+    Pageable,
+}
+
+impl Memory {
+    fn end(&self, place: Strided, extent: Extent) -> Result<End<'_>> {
+        let (start, end) = (place.address.0, place.end(extent).ok_or(Code::InvalidValue)?);
+        match self.holding(start) {
+            None if !self.is_forbidden(start) => Ok(End::Pageable),
+            Some(it) if end <= it.span.end && !it.kind.is_device_only() => Ok(End::Pinned),
+            Some(it) if end <= it.span.end => {
+                let address = Address(it.backing.offset_of(start));
+                Ok(End::Device(it.backing.buffer(&self.context)?, Strided { address, ..place }))
+            }
+            _ => Err(Code::InvalidValue.into()),
+        }
+    }
+}
+
+impl Stream {
+    /// Copies a box, as `memmove` would if the two overlap. A copy within the device never waits.
+    ///
+    /// # Safety
+    /// An address in no allocation of this device must be the host's, and hold the whole box.
+    /// Pinned memory must be left alone until the copy is done.
+    pub unsafe fn copy(
+        &self,
+        to: Strided,
+        from: Strided,
+        extent: Extent,
+        completion: Completion,
+    ) -> Result<()> {
+        if extent.is_empty() {
+            return Ok(());
+        }
+        let mut guard = self.device.state()?;
+        let State { lanes, memory, .. } = &mut *guard;
+        let ends = (memory.end(to, extent)?, memory.end(from, extent)?);
+        let lane = lanes.begin(self.lane)?;
+        let is_async = completion == Completion::Async;
+        // SAFETY: the caller vouches for the host's memory, and it outlives each command: pinned
+        // memory by that promise, staged memory in the lane, and the rest because this waits.
+        let must_wait = unsafe {
+            match ends {
+                (End::Device(target, to), End::Device(source, from)) => {
+                    let queue = lane.queue();
+                    copy_on_device(&memory.context, queue, (target, to), (source, from), extent)?;
+                    false
+                }
+                (End::Device(target, to), End::Pageable)
+                    if is_async && extent.bytes() <= LARGEST_STAGED =>
+                {
+                    let staging = from.pack(extent);
+                    let from = Strided::packed(Address(staging.as_ptr() as usize), extent);
+                    let outcome = write(lane.queue(), (target, to), from, extent);
+                    lane.keep(Leftover::Staging(staging)).and(outcome)?;
+                    guard.sweep();
+                    return Ok(());
+                }
+                (End::Device(target, to), host) => {
+                    write(lane.queue(), (target, to), from, extent)?;
+                    !is_async || matches!(host, End::Pageable)
+                }
+                (host, End::Device(source, from)) => {
+                    read(lane.queue(), to, (source, from), extent)?;
+                    !is_async || matches!(host, End::Pageable)
+                }
+                _ => {
+                    drop(guard);
+                    return self.synchronize().map(|()| copy_on_host(to, from, extent));
+                }
+            }
+        };
+        lane.queue().flush()?;
+        drop(guard);
+        if must_wait { self.synchronize() } else { Ok(()) }
+    }
+
+    /// Fills a box in an allocation with a pattern of 1, 2 or 4 bytes.
+    pub fn fill(&self, to: Strided, extent: Extent, pattern: &[u8]) -> Result<()> {
+        if extent.is_empty() {
+            return Ok(());
+        }
+        let sizes = [to.address.0, to.pitch, to.slice_pitch, extent.width];
+        if ![1, 2, 4].contains(&pattern.len()) || sizes.iter().any(|it| it % pattern.len() != 0) {
+            return Err(Code::InvalidValue.into());
+        }
+        let mut guard = self.device.state()?;
+        let State { lanes, memory, .. } = &mut *guard;
+        match memory.end(to, extent)? {
+            End::Device(buffer, to) => {
+                let queue = lanes.begin(self.lane)?.queue();
+                fill_on_device(&memory.context, queue, (buffer, to), extent, pattern)?;
+                Ok(queue.flush()?)
+            }
+            End::Pinned => {
+                drop(guard);
+                self.catch_up()?;
+                // SAFETY: the box is in an allocation that the host can write.
+                unsafe { fill_on_host(to, extent, pattern) };
+                Ok(())
+            }
+            End::Pageable => Err(Code::InvalidValue.into()),
+        }
+    }
+
+    /// Copies bytes to an allocation, and waits.
+    pub fn write(&self, to: Address, bytes: &[u8]) -> Result<()> {
+        let (host, extent) = (Address(bytes.as_ptr() as usize), Extent::linear(bytes.len()));
+        let [to, from] = [self.allocated(to)?, host].map(|it| Strided::packed(it, extent));
+        // SAFETY: one end is an allocation, and the other the bytes; the call waits.
+        unsafe { self.copy(to, from, extent, Completion::Wait) }
+    }
+
+    /// Copies bytes from an allocation, and waits.
+    pub fn read(&self, bytes: &mut [u8], from: Address) -> Result<()> {
+        let (host, extent) = (Address(bytes.as_mut_ptr() as usize), Extent::linear(bytes.len()));
+        let [to, from] = [host, self.allocated(from)?].map(|it| Strided::packed(it, extent));
+        // SAFETY: one end is an allocation, and the other the bytes; the call waits.
+        unsafe { self.copy(to, from, extent, Completion::Wait) }
+    }
+
+    fn allocated(&self, address: Address) -> Result<Address> {
+        Ok(self.device.kind_of(address).map(|_| address).ok_or(Code::InvalidValue)?)
+    }
+}
+
+type OnDevice<'a> = (&'a Buffer, Strided);
+type Outcome = Result<(), Failure>;
+
+/// # Safety
+/// As for [`Queue::write`].
+unsafe fn write(queue: &Queue, to: OnDevice, from: Strided, extent: Extent) -> Outcome {
+    (0..extent.depth).try_for_each(|index| {
+        // SAFETY: the caller vouches for each slice.
+        unsafe { queue.write((to.0, to.1.slice(index)), from.slice(index), extent.shape()) }
+    })
+}
+
+/// # Safety
+/// As for [`Queue::read`].
+unsafe fn read(queue: &Queue, to: Strided, from: OnDevice, extent: Extent) -> Outcome {
+    (0..extent.depth).try_for_each(|index| {
+        // SAFETY: the caller vouches for each slice.
+        unsafe { queue.read(to.slice(index), (from.0, from.1.slice(index)), extent.shape()) }
+    })
+}
+
+/// Within one buffer, OpenCL refuses a copy that overlaps or changes the pitch.
+fn copy_on_device(
+    context: &Context,
+    queue: &Queue,
+    to: OnDevice,
+    from: OnDevice,
+    extent: Extent,
+) -> Outcome {
+    let copy = |to: OnDevice, from: OnDevice| {
+        (0..extent.depth).try_for_each(|index| {
+            queue.copy((to.0, to.1.slice(index)), (from.0, from.1.slice(index)), extent.shape())
+        })
+    };
+    let is_one_row = extent == Extent::linear(extent.width);
+    let is_apart = is_one_row && to.1.address.0.abs_diff(from.1.address.0) >= extent.width;
+    if to.0.id() != from.0.id() || is_apart {
+        return copy(to, from);
+    }
+    let between = (&Buffer::new(context, extent.bytes())?, Strided::packed(Address(0), extent));
+    copy(between, from).and_then(|()| copy(to, between))
+}
+
+/// OpenCL fills only contiguous bytes, so rows with gaps are copied from a buffer that it filled.
+fn fill_on_device(
+    context: &Context,
+    queue: &Queue,
+    (buffer, to): OnDevice,
+    extent: Extent,
+    pattern: &[u8],
+) -> Outcome {
+    if to.end(extent) == Some(to.address.0 + extent.bytes()) {
+        return queue.fill(buffer, to.address.0, extent.bytes(), pattern);
+    }
+    let slice_bytes = extent.width * extent.height;
+    let filled = Buffer::new(context, slice_bytes)?;
+    queue.fill(&filled, 0, slice_bytes, pattern)?;
+    let every_slice = Strided { address: Address(0), pitch: extent.width, slice_pitch: 0 };
+    copy_on_device(context, queue, (buffer, to), (&filled, every_slice), extent)
+}
+
+/// # Safety
+/// The host must be able to read one box and write the other.
+unsafe fn copy_on_host(to: Strided, from: Strided, extent: Extent) {
+    // SAFETY: the caller vouches for each row. Several rows go by way of a copy, since one may
+    // overlap another that is yet to be read.
+    unsafe {
+        if extent == Extent::linear(extent.width) {
+            return (to.address.0 as *mut u8).copy_from(from.address.0 as *const u8, extent.width);
+        }
+        for (row, bytes) in to.rows(extent).zip(from.pack(extent).chunks(extent.width)) {
+            row.copy_from(bytes.as_ptr(), extent.width);
+        }
+    }
+}
+
+/// # Safety
+/// The host must be able to write the box.
+unsafe fn fill_on_host(to: Strided, extent: Extent, pattern: &[u8]) {
+    for row in to.rows(extent) {
+        // SAFETY: the caller vouches for each row.
+        let row = unsafe { std::slice::from_raw_parts_mut(row, extent.width) };
+        match pattern {
+            [byte] => row.fill(*byte),
+            _ => row.chunks_mut(pattern.len()).for_each(|it| it.copy_from_slice(pattern)),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! OpenCL's kinds of memory: buffers, shared virtual memory, and pinned host memory.
+
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::context::Context;
+use super::library::{Failure, Raw, call, create, invoke};
+use super::queue::Queue;
+
+const READ_WRITE: u64 = 1;
+const USE_HOST_PTR: u64 = 1 << 3;
+const ALLOC_HOST_PTR: u64 = 1 << 4;
+const COPY_HOST_PTR: u64 = 1 << 5;
+const SVM_FINE_GRAIN_BUFFER: u64 = 1 << 10;
+const MAP_READ_WRITE: u64 = 3;
+const CREATE_TYPE_REGION: u32 = 0x1220;
+
+owner!(MemoryObject, clReleaseMemObject);
+
+/// Memory that kernels and copies can use.
+#[derive(Debug)]
+pub struct Buffer {
+    object: MemoryObject,
+    id: u64,
+}
+
+impl Buffer {
+    pub fn new(context: &Context, size: usize) -> Result<Buffer, Failure> {
+        // SAFETY: no host memory is given.
+        unsafe { Buffer::create(context, READ_WRITE, size, null_mut()) }
+    }
+
+    pub fn holding(context: &Context, bytes: &[u8]) -> Result<Buffer, Failure> {
+        let host = bytes.as_ptr().cast_mut().cast();
+        // SAFETY: OpenCL only reads the bytes, and does so before it returns.
+        unsafe { Buffer::create(context, READ_WRITE | COPY_HOST_PTR, bytes.len(), host) }
+    }
+
+    /// # Safety
+    /// `host` must be what the flags call for.
+    unsafe fn create(
+        context: &Context,
+        flags: u64,
+        size: usize,
+        host: Raw,
+    ) -> Result<Buffer, Failure> {
+        // SAFETY: the caller vouches for `host`.
+        unsafe { create!(clCreateBuffer(context.raw(), flags, size, host)) }.map(Buffer::own)
+    }
+
+    fn own(raw: Raw) -> Buffer {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Buffer { object: MemoryObject(raw), id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    /// A buffer that is a part of this one.
+    pub fn part(&self, offset: usize, size: usize) -> Result<Buffer, Failure> {
+        let region = [offset, size];
+        let region = region.as_ptr().cast();
+        // SAFETY: a region is two sizes, which OpenCL checks.
+        unsafe { create!(clCreateSubBuffer(self.raw(), 0, CREATE_TYPE_REGION, region)) }
+            .map(Buffer::own)
+    }
+
+    /// Never 0, and never used again, as a handle may be.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub(super) fn raw(&self) -> Raw {
+        self.object.0
+    }
+}
+
+/// Fine-grained shared virtual memory. Dropping it does not wait for the commands that use it.
+#[derive(Debug)]
+pub struct SvmBlock {
+    context: Arc<Context>,
+    address: usize,
+    size: usize,
+}
+
+impl SvmBlock {
+    pub fn new(context: &Arc<Context>, size: usize) -> Result<SvmBlock, Failure> {
+        let flags = READ_WRITE | SVM_FINE_GRAIN_BUFFER;
+        // SAFETY: the context is alive.
+        let address = unsafe { invoke!(clSVMAlloc(context.raw(), flags, size, 0)) }? as usize;
+        let status = if address == 0 { Failure::MEM_OBJECT_ALLOCATION_FAILURE } else { 0 };
+        Failure::check("clSVMAlloc", status)?;
+        Ok(SvmBlock { context: context.clone(), address, size })
+    }
+
+    pub fn address(&self) -> usize {
+        self.address
+    }
+
+    /// A buffer whose storage is this block.
+    ///
+    /// # Safety
+    /// The block must outlive the buffer, and the commands that use it.
+    pub unsafe fn as_buffer(&self) -> Result<Buffer, Failure> {
+        let flags = READ_WRITE | USE_HOST_PTR;
+        // SAFETY: the block has that size, and the caller keeps it.
+        unsafe { Buffer::create(&self.context, flags, self.size, self.address as Raw) }
+    }
+}
+
+impl Drop for SvmBlock {
+    fn drop(&mut self) {
+        // SAFETY: the address came from this context, and is freed once.
+        let _ = unsafe { invoke!(clSVMFree(self.context.raw(), self.address as Raw)) };
+    }
+}
+
+/// Host memory that the driver can copy to and from directly: a buffer that stays mapped.
+#[derive(Debug)]
+pub struct PinnedBlock {
+    buffer: Buffer,
+    queue: Arc<Queue>,
+    address: usize,
+}
+
+impl PinnedBlock {
+    pub fn new(context: &Context, queue: &Arc<Queue>, size: usize) -> Result<Self, Failure> {
+        // SAFETY: no host memory is given.
+        let buffer =
+            unsafe { Buffer::create(context, READ_WRITE | ALLOC_HOST_PTR, size, null_mut()) }?;
+        let (raw, access) = (buffer.raw(), MAP_READ_WRITE);
+        // SAFETY: the objects are alive, and the call blocks.
+        let address = unsafe {
+            create!(clEnqueueMapBuffer(queue.0, raw, 1, access, 0, size, 0, null(), null_mut()))
+        }?;
+        Ok(PinnedBlock { buffer, queue: queue.clone(), address: address as usize })
+    }
+
+    pub fn address(&self) -> usize {
+        self.address
+    }
+}
+
+impl Drop for PinnedBlock {
+    fn drop(&mut self) {
+        let (queue, buffer, address) = (self.queue.0, self.buffer.raw(), self.address as Raw);
+        // SAFETY: this is the address that mapping the buffer gave.
+        let _ = unsafe {
+            call!(clEnqueueUnmapMemObject(queue, buffer, address, 0, null(), null_mut()))
+        };
+        let _ = self.queue.finish();
+    }
+}

@@ -1,0 +1,267 @@
+//! In-order queues, the commands that they take, and events. Only the calls that say so block.
+
+use std::ptr::{null, null_mut};
+
+use super::context::Context;
+use super::library::{Failure, Raw, call, create, query};
+use super::memory::Buffer;
+use super::program::Kernel;
+
+const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
+const MIGRATE_CONTENT_UNDEFINED: u64 = 1 << 1;
+const EVENT_EXECUTION_STATUS: u32 = 0x11d3;
+const PROFILING_START: u32 = 0x1282;
+const PROFILING_END: u32 = 0x1283;
+const COMPLETE: i32 = 0;
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Enqueues a command that waits for no event and makes none.
+macro_rules! enqueue {
+    ($name:ident($($argument:expr),*)) => {
+        call!($name($($argument,)* 0, null(), null_mut()))
+    };
+}
+
+owner!(
+    /// An in-order queue whose events can be timed.
+    Queue,
+    clReleaseCommandQueue
+);
+
+/// Evenly spaced rows of bytes. `start` is an offset into a buffer, or an address on the host.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows {
+    pub start: usize,
+    pub pitch: usize,
+}
+
+impl Rows {
+    pub fn packed(start: usize, width: usize) -> Rows {
+        Rows { start, pitch: width }
+    }
+
+    fn is_contiguous(self, [width, height]: [usize; 2]) -> bool {
+        height == 1 || self.pitch == width
+    }
+
+    fn origin(self) -> [usize; 3] {
+        [self.start % self.pitch, self.start / self.pitch, 0]
+    }
+}
+
+impl Queue {
+    pub fn new(context: &Context) -> Outcome<Queue> {
+        let (context, device) = (context.raw(), context.device());
+        // SAFETY: the device is the context's.
+        unsafe { create!(clCreateCommandQueue(context, device, QUEUE_PROFILING_ENABLE)) }.map(Queue)
+    }
+
+    pub fn flush(&self) -> Outcome {
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFlush(self.0)) }
+    }
+
+    /// Blocks until every command has run.
+    pub fn finish(&self) -> Outcome {
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFinish(self.0)) }
+    }
+
+    /// An event that completes after every command so far. The queue is flushed, as it must be
+    /// before another queue waits for the event.
+    pub fn mark(&self) -> Outcome<Event> {
+        let mut raw = null_mut();
+        // SAFETY: the queue is alive, and there is room for one event.
+        unsafe { call!(clEnqueueMarkerWithWaitList(self.0, 0, null(), &mut raw)) }?;
+        let event = Event(raw);
+        self.flush().map(|()| event)
+    }
+
+    /// Makes later commands wait for an event.
+    pub fn wait_for(&self, event: &Event) -> Outcome {
+        // SAFETY: the list holds one live event.
+        unsafe { call!(clEnqueueBarrierWithWaitList(self.0, 1, &event.0, null_mut())) }
+    }
+
+    /// Makes the driver find room for a new buffer, which it would otherwise put off.
+    pub fn commit(&self, buffer: &Buffer) -> Outcome {
+        let flags = MIGRATE_CONTENT_UNDEFINED;
+        // SAFETY: the list holds one live buffer.
+        unsafe { enqueue!(clEnqueueMigrateMemObjects(self.0, 1, &buffer.raw(), flags)) }
+    }
+
+    pub fn fill(&self, buffer: &Buffer, offset: usize, size: usize, pattern: &[u8]) -> Outcome {
+        let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
+        // SAFETY: OpenCL copies the pattern, and checks the range.
+        unsafe { enqueue!(clEnqueueFillBuffer(self.0, buffer.raw(), bytes, length, offset, size)) }
+    }
+
+    /// Copies `shape`, a width and a height, between buffers. The two places must not overlap.
+    pub fn copy(&self, to: (&Buffer, Rows), from: (&Buffer, Rows), shape: [usize; 2]) -> Outcome {
+        let ((target, to), (source, from)) = ((to.0.raw(), to.1), (from.0.raw(), from.1));
+        let [width, height] = shape;
+        if to.is_contiguous(shape) && from.is_contiguous(shape) {
+            let size = width * height;
+            // SAFETY: the objects are alive, and OpenCL checks the ranges.
+            return unsafe {
+                enqueue!(clEnqueueCopyBuffer(self.0, source, target, from.start, to.start, size))
+            };
+        }
+        let [from_origin, to_origin, region] = [from.origin(), to.origin(), [width, height, 1]];
+        // SAFETY: as above; each origin and the region are three sizes.
+        unsafe {
+            enqueue!(clEnqueueCopyBufferRect(
+                self.0,
+                source,
+                target,
+                from_origin.as_ptr(),
+                to_origin.as_ptr(),
+                region.as_ptr(),
+                from.pitch,
+                0,
+                to.pitch,
+                0
+            ))
+        }
+    }
+
+    /// Copies from the host.
+    ///
+    /// # Safety
+    /// The host's rows must stay readable until the command has run.
+    pub unsafe fn write(&self, to: (&Buffer, Rows), from: Rows, shape: [usize; 2]) -> Outcome {
+        // SAFETY: the caller vouches for the host's rows.
+        unsafe { self.transfer(true, to, from, shape) }
+    }
+
+    /// Copies to the host.
+    ///
+    /// # Safety
+    /// The host's rows must stay writable, and otherwise unused, until the command has run.
+    pub unsafe fn read(&self, to: Rows, from: (&Buffer, Rows), shape: [usize; 2]) -> Outcome {
+        // SAFETY: the caller vouches for the host's rows.
+        unsafe { self.transfer(false, from, to, shape) }
+    }
+
+    unsafe fn transfer(
+        &self,
+        is_write: bool,
+        (buffer, rows): (&Buffer, Rows),
+        host: Rows,
+        shape: [usize; 2],
+    ) -> Outcome {
+        macro_rules! either {
+            ($write:ident, $read:ident, $($argument:expr),*) => {
+                // SAFETY: OpenCL checks the buffer's range, and the caller the host's.
+                unsafe {
+                    if is_write {
+                        enqueue!($write(self.0, buffer.raw(), 0, $($argument,)* host.start as Raw))
+                    } else {
+                        enqueue!($read(self.0, buffer.raw(), 0, $($argument,)* host.start as Raw))
+                    }
+                }
+            };
+        }
+        let [width, height] = shape;
+        if rows.is_contiguous(shape) && host.is_contiguous(shape) {
+            return either!(clEnqueueWriteBuffer, clEnqueueReadBuffer, rows.start, width * height);
+        }
+        let [origin, host_origin, region] = [rows.origin(), [0; 3], [width, height, 1]];
+        either!(
+            clEnqueueWriteBufferRect,
+            clEnqueueReadBufferRect,
+            origin.as_ptr(),
+            host_origin.as_ptr(),
+            region.as_ptr(),
+            rows.pitch,
+            0,
+            host.pitch,
+            0
+        )
+    }
+
+    /// Copies bytes from the host, and blocks until every command has run.
+    pub fn write_now(&self, buffer: &Buffer, offset: usize, bytes: &[u8]) -> Outcome {
+        let (host, size) = (bytes.as_ptr().cast(), bytes.len());
+        // SAFETY: the call blocks, so the bytes outlive it.
+        unsafe { enqueue!(clEnqueueWriteBuffer(self.0, buffer.raw(), 1, offset, size, host)) }?;
+        self.finish()
+    }
+
+    /// Copies bytes to the host, and blocks until they are there.
+    pub fn read_now(&self, buffer: &Buffer, offset: usize, bytes: &mut [u8]) -> Outcome {
+        let (host, size) = (bytes.as_mut_ptr().cast(), bytes.len());
+        // SAFETY: the call blocks, so the bytes outlive it.
+        unsafe { enqueue!(clEnqueueReadBuffer(self.0, buffer.raw(), 1, offset, size, host)) }
+    }
+
+    /// Runs a kernel with the arguments that it has now. An event costs time, so it is optional.
+    ///
+    /// # Safety
+    /// The kernel must touch no memory but that of its arguments.
+    pub unsafe fn run(
+        &self,
+        kernel: &Kernel,
+        [global, local]: [[usize; 3]; 2],
+        wants_event: bool,
+    ) -> Outcome<Option<Event>> {
+        let mut raw = null_mut();
+        let event = if wants_event { &raw mut raw } else { null_mut() };
+        let (kernel, global, local) = (kernel.raw(), global.as_ptr(), local.as_ptr());
+        // SAFETY: both shapes are three sizes; the caller vouches for the kernel.
+        unsafe {
+            call!(clEnqueueNDRangeKernel(
+                self.0,
+                kernel,
+                3,
+                null(),
+                global,
+                local,
+                0,
+                null(),
+                event
+            ))
+        }?;
+        Ok(wants_event.then(|| Event(raw)))
+    }
+}
+
+owner!(
+    /// The completion of a command, or of something that the host does.
+    Event,
+    clReleaseEvent
+);
+
+impl Event {
+    /// An event that stays incomplete until [`Event::complete`] is called.
+    pub fn gate(context: &Context) -> Outcome<Event> {
+        // SAFETY: the context is alive.
+        unsafe { create!(clCreateUserEvent(context.raw())) }.map(Event)
+    }
+
+    pub fn complete(&self) -> Outcome {
+        // SAFETY: the event is alive, and OpenCL checks its kind.
+        unsafe { call!(clSetUserEventStatus(self.0, COMPLETE)) }
+    }
+
+    /// Blocks until the event is complete.
+    pub fn wait(&self) -> Outcome {
+        // SAFETY: the list holds one live event.
+        unsafe { call!(clWaitForEvents(1, &self.0)) }
+    }
+
+    /// Whether it is complete. A command that was aborted is an error.
+    pub fn is_complete(&self) -> Outcome<bool> {
+        // SAFETY: the event is alive, and the status is an `int`.
+        let status = unsafe { query!(i32, clGetEventInfo(self.0, EVENT_EXECUTION_STATUS)) }?;
+        Failure::check("clGetEventInfo", status.min(COMPLETE)).map(|()| status == COMPLETE)
+    }
+
+    /// When a complete command began and ended, in nanoseconds on the device's clock.
+    pub fn times(&self) -> Outcome<(u64, u64)> {
+        // SAFETY: the event is alive, and a time is a `ulong`.
+        let time = |key| unsafe { query!(u64, clGetEventProfilingInfo(self.0, key)) };
+        Ok((time(PROFILING_START)?, time(PROFILING_END)?))
+    }
+}

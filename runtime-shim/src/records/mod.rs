@@ -1,0 +1,226 @@
+//! What kernels tell the host: `printf`, failed assertions and traps.
+//!
+//! Threads leave records in a buffer, laid out as [`crate::manifest::Source::Records`] says. Each
+//! stream has its own, so that one can be read while another stream's kernels still run.
+
+mod printf;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use printf::Argument;
+
+use crate::device::State;
+use crate::discovery::DeviceInfo;
+use crate::error::{Code, Error, Result};
+use crate::manifest::{Fault, KernelManifest, Message, PrintfArgument};
+use crate::opencl::{Buffer, Context, Event, Failure, Queue};
+use crate::stream::LaneId;
+
+const WORD: usize = size_of::<u64>();
+const HEADER_BYTES: usize = 2 * WORD;
+/// A tag holds the number of its launch above this many bits, and its kernel in them.
+const SPEAKER_BITS: u32 = 24;
+
+/// Names a kernel that leaves records.
+#[derive(Clone, Copy)]
+pub struct Speaker(usize);
+
+/// Where one launch leaves its records, and what it starts each with.
+pub struct Outlet {
+    pub buffer: Arc<Buffer>,
+    pub tag: u64,
+}
+
+struct Mailbox {
+    buffer: Arc<Buffer>,
+    /// The last launch that was given it, until its records are read.
+    writer: Option<Arc<Event>>,
+}
+
+struct Record {
+    tag: u64,
+    message: usize,
+    payload: Vec<u64>,
+}
+
+pub struct Records {
+    context: Arc<Context>,
+    chores: Arc<Queue>,
+    /// The bytes of records that a buffer holds.
+    pub capacity: usize,
+    speakers: Vec<Arc<KernelManifest>>,
+    mailboxes: BTreeMap<LaneId, Mailbox>,
+    launches: u64,
+}
+
+impl State {
+    pub fn open_outlet(&mut self, lane: LaneId, speaker: Speaker) -> Result<Outlet> {
+        // As in CUDA, a launch shows what earlier ones printed, and so makes room.
+        let messages = &self.records.speakers[speaker.0].messages;
+        if messages.iter().any(|message| matches!(message, Message::Printf { .. })) {
+            self.after_wait(Ok(()))?;
+        }
+        Ok(self.records.outlet(lane, speaker)?)
+    }
+}
+
+impl Records {
+    pub fn new(info: &DeviceInfo, context: &Arc<Context>, chores: &Arc<Queue>) -> Records {
+        Records {
+            context: context.clone(),
+            chores: chores.clone(),
+            capacity: (info.properties.global_memory / 256).clamp(64 << 10, 8 << 20) / WORD * WORD,
+            speakers: Vec::new(),
+            mailboxes: BTreeMap::new(),
+            launches: 0,
+        }
+    }
+
+    pub fn enrol(&mut self, manifest: &Arc<KernelManifest>) -> Speaker {
+        self.speakers.push(manifest.clone());
+        Speaker(self.speakers.len() - 1)
+    }
+
+    /// Changes the capacity. No records may be waiting.
+    pub fn resize(&mut self, bytes: usize) -> Result<()> {
+        if bytes / WORD > i32::MAX as usize {
+            return Err(Code::InvalidValue.into());
+        }
+        self.capacity = bytes.max(4096).next_multiple_of(WORD);
+        self.mailboxes.clear();
+        Ok(())
+    }
+
+    fn outlet(&mut self, lane: LaneId, speaker: Speaker) -> Result<Outlet, Failure> {
+        if !self.mailboxes.contains_key(&lane) {
+            let buffer = Arc::new(Buffer::new(&self.context, HEADER_BYTES + self.capacity)?);
+            self.clear(&buffer, self.capacity)?;
+            self.mailboxes.insert(lane, Mailbox { buffer, writer: None });
+        }
+        self.launches += 1;
+        let tag = self.launches << SPEAKER_BITS | speaker.0 as u64;
+        Ok(Outlet { buffer: self.mailboxes[&lane].buffer.clone(), tag })
+    }
+
+    /// Notes that a launch may leave records, which can be read once it is complete.
+    pub fn expect(&mut self, lane: LaneId, launch: Arc<Event>) {
+        self.mailboxes.entry(lane).and_modify(|mailbox| mailbox.writer = Some(launch));
+    }
+
+    pub fn forget_streams(&mut self, is_gone: impl Fn(LaneId) -> bool) {
+        self.mailboxes.retain(|&lane, mailbox| mailbox.writer.is_some() || !is_gone(lane));
+    }
+
+    /// Shows the records of the streams whose writers are done, in the order of their launches.
+    /// If a thread failed, gives the error.
+    pub fn drain(&mut self) -> Result<Option<Error>, Failure> {
+        let mut ready = Vec::new();
+        for mailbox in self.mailboxes.values_mut() {
+            if mailbox.writer.as_ref().map_or(Ok(false), |writer| writer.is_complete())? {
+                mailbox.writer = None;
+                ready.push(Arc::clone(&mailbox.buffer));
+            }
+        }
+        let (mut records, mut fault) = (Vec::new(), None);
+        for buffer in ready {
+            fault = self.collect(&buffer, &mut records)?.or(fault);
+        }
+        records.sort_by_key(|record| record.tag);
+        // In CUDA, no kernel runs after one whose assertion failed.
+        let is_assert = |it: &&Record| matches!(self.message(it), Some(Message::Assert { .. }));
+        let last = records.iter().find(is_assert).map_or(u64::MAX, |record| record.tag);
+        records.iter().take_while(|it| it.tag <= last).for_each(|it| _ = self.show(it));
+        Ok(fault)
+    }
+
+    fn collect(&self, buffer: &Buffer, into: &mut Vec<Record>) -> Result<Option<Error>, Failure> {
+        let mut header = [[0; 4]; 4];
+        self.chores.read_now(buffer, 0, header.as_flattened_mut())?;
+        let [asked, room, fault, _] = header.map(u32::from_ne_bytes);
+        let mut words = vec![[0; WORD]; (asked as usize).min(self.capacity / WORD)];
+        if !words.is_empty() {
+            self.chores.read_now(buffer, HEADER_BYTES, words.as_flattened_mut())?;
+            self.clear(buffer, words.len() * WORD)?;
+            split_records(&words.into_iter().map(u64::from_ne_bytes).collect::<Vec<_>>(), into);
+        }
+        if asked >= room && fault == 0 {
+            crate::report(format_args!(
+                "kernels filled their {} bytes for printf, and what did not fit is lost; \
+                 raise cudaLimitPrintfFifoSize",
+                self.capacity
+            ));
+        }
+        Ok((fault != 0).then(|| error_for(fault)))
+    }
+
+    fn clear(&self, buffer: &Buffer, used: usize) -> Result<(), Failure> {
+        let header = [0, (self.capacity / WORD) as u32, 0, 0].map(u32::to_ne_bytes);
+        self.chores.fill(buffer, HEADER_BYTES, used, &[0])?;
+        self.chores.write_now(buffer, 0, header.as_flattened())
+    }
+
+    fn message(&self, record: &Record) -> Option<&Message> {
+        let speaker = record.tag as usize % (1 << SPEAKER_BITS);
+        self.speakers.get(speaker)?.messages.get(record.message)
+    }
+
+    /// Gives `None` for a record that a stray store has damaged.
+    fn show(&self, record: &Record) -> Option<()> {
+        match self.message(record)? {
+            Message::Printf { format, arguments } => {
+                let mut payload = &record.payload[..];
+                let arguments = arguments.iter().map(|kind| take_argument(kind, &mut payload));
+                let arguments: Vec<Argument> = arguments.collect::<Option<_>>()?;
+                printf::write_to_stdout(&match (format, &arguments[..]) {
+                    (Some(format), all) => printf::format(format, all),
+                    (None, [Argument::Text(format), rest @ ..]) => printf::format(format, rest),
+                    (None, _) => return None,
+                });
+            }
+            Message::Assert { file, line, function, condition } => {
+                let [bx, by, bz, tx, ty, tz] = record.payload.first_chunk()?;
+                crate::write_to_stderr(format_args!(
+                    "{file}:{line}: {function}: block: [{bx},{by},{bz}], thread: [{tx},{ty},{tz}] \
+                     Assertion `{condition}` failed."
+                ));
+            }
+        }
+        Some(())
+    }
+}
+
+/// Reads records up to the first that was not written.
+fn split_records(mut words: &[u64], records: &mut Vec<Record>) {
+    while let [tag, head, ..] = *words
+        && let Some(([_, _, payload @ ..], rest)) = words.split_at_checked((head >> 32) as usize)
+    {
+        records.push(Record { tag, message: head as u32 as usize, payload: payload.to_vec() });
+        words = rest;
+    }
+}
+
+fn take_argument(kind: &PrintfArgument, payload: &mut &[u64]) -> Option<Argument> {
+    let mut word = || payload.split_off_first().copied();
+    Some(match kind {
+        PrintfArgument::Integer => Argument::Integer(word()?),
+        PrintfArgument::Double => Argument::Real(f64::from_bits(word()?)),
+        PrintfArgument::Float => Argument::Real(f32::from_bits(word()? as u32).into()),
+        PrintfArgument::Literal(text) => Argument::Text(text.clone()),
+        PrintfArgument::Text => {
+            let length = word()? as usize;
+            let words = payload.split_off(..length.div_ceil(WORD))?;
+            Argument::Text(words.iter().flat_map(|it| it.to_le_bytes()).take(length).collect())
+        }
+    })
+}
+
+fn error_for(fault: u32) -> Error {
+    match fault {
+        _ if fault == Fault::Assert as u32 => Code::Assert.into(),
+        _ if fault == Fault::StackOverflow as u32 => {
+            Code::IllegalAddress.because("a kernel's recursion overflowed its stack")
+        }
+        _ => Code::LaunchFailure.into(),
+    }
+}

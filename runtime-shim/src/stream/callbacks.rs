@@ -1,0 +1,48 @@
+//! Runs host functions in stream order, on a thread that each stream gets when it first needs one.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use crate::error::{Code, Result};
+use crate::opencl::Event;
+
+/// A host function. It is told whether the work before it succeeded.
+pub type Callback = Box<dyn FnOnce(Code) + Send>;
+
+pub struct Job {
+    pub after: Arc<Event>,
+    pub callback: Callback,
+    /// What the stream's later work waits for.
+    pub gate: Arc<Event>,
+}
+
+/// The thread ends when this is dropped and its jobs are done.
+pub struct Worker(Sender<Job>);
+
+impl Worker {
+    pub fn start() -> Result<Worker> {
+        let (sender, jobs) = mpsc::channel::<Job>();
+        let thread = thread::Builder::new().name("culantro-stream".into()).stack_size(8 << 20);
+        match thread.spawn(move || jobs.into_iter().for_each(Job::run)) {
+            Ok(_) => Ok(Worker(sender)),
+            Err(error) => {
+                Err(Code::OperatingSystem.because(format!("cannot start a thread: {error}")))
+            }
+        }
+    }
+
+    pub fn send(&self, job: Job) {
+        self.0.send(job).expect("the thread outlives its sender");
+    }
+}
+
+impl Job {
+    fn run(self) {
+        let status = self.after.wait().map_or(Code::IllegalAddress, |()| Code::Success);
+        // A panic has been reported by now, and must not leave the stream waiting for ever.
+        let _ = catch_unwind(AssertUnwindSafe(|| (self.callback)(status)));
+        let _ = self.gate.complete();
+    }
+}

@@ -1,0 +1,219 @@
+//! The queue behind each stream, and the legacy default stream's ordering.
+//!
+//! OpenCL's queues are unordered among themselves. In CUDA, work in the legacy stream waits for
+//! all earlier work in the blocking streams, and theirs waits for its. Each such edge is a marker
+//! in one queue and a barrier in the other, and is added only when there is new work to wait for.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use super::callbacks::Worker;
+use crate::memory::Address;
+use crate::opencl::{Context, Event, Failure, Queue};
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Names a lane. It is never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LaneId(u64);
+
+/// What must be kept until the commands before it have run.
+pub enum Leftover {
+    /// A copy of the host's bytes, which a write reads late.
+    Staging(Vec<u8>),
+    /// An allocation that was freed in stream order.
+    Allocation(Address),
+}
+
+/// What is known of the last command in a queue.
+enum Tail {
+    Finished,
+    Marked(Arc<Event>),
+    Unmarked,
+}
+
+pub struct Lane {
+    queue: Arc<Queue>,
+    is_blocking: bool,
+    is_closed: bool,
+    tail: Tail,
+    /// How many commands it has had, and how many of those were not edges.
+    commands: u64,
+    work: u64,
+    /// How much of its work the legacy stream has waited for, and it of the legacy stream's.
+    seen_by_legacy: u64,
+    seen_of_legacy: u64,
+    leftovers: VecDeque<(Arc<Event>, Leftover)>,
+    pub(super) worker: Option<Worker>,
+}
+
+/// The commands that a queue had at some moment, which can be waited for without the lock.
+pub struct Backlog {
+    lane: LaneId,
+    queue: Arc<Queue>,
+    commands: u64,
+}
+
+impl Backlog {
+    pub fn finish(&self) -> Outcome {
+        self.queue.finish()
+    }
+}
+
+impl Lane {
+    fn new(context: &Context, is_blocking: bool) -> Outcome<Lane> {
+        Ok(Lane {
+            queue: Arc::new(Queue::new(context)?),
+            is_blocking,
+            is_closed: false,
+            tail: Tail::Finished,
+            commands: 0,
+            work: 0,
+            seen_by_legacy: 0,
+            seen_of_legacy: 0,
+            leftovers: VecDeque::new(),
+            worker: None,
+        })
+    }
+
+    /// The queue, for one or more commands.
+    pub fn queue(&mut self) -> &Queue {
+        self.commands += 1;
+        self.tail = Tail::Unmarked;
+        &self.queue
+    }
+
+    /// A new event that completes after everything so far.
+    pub fn mark(&mut self) -> Outcome<Arc<Event>> {
+        let event = Arc::new(self.queue().mark()?);
+        self.tail = Tail::Marked(event.clone());
+        Ok(event)
+    }
+
+    /// An event to wait for, unless everything so far is known to be done.
+    pub fn pending(&mut self) -> Outcome<Option<Arc<Event>>> {
+        let event = match &self.tail {
+            Tail::Finished => return Ok(None),
+            Tail::Marked(event) => event.clone(),
+            Tail::Unmarked => self.mark()?,
+        };
+        Ok((!event.is_complete()?).then_some(event))
+    }
+
+    /// Takes charge of something until everything so far has run.
+    pub fn keep(&mut self, leftover: Leftover) -> Outcome {
+        match self.mark() {
+            Ok(event) => self.leftovers.push_back((event, leftover)),
+            Err(failure) => return self.queue.finish().and(Err(failure)),
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, leader: &mut Lane) -> Outcome {
+        leader.pending()?.map_or(Ok(()), |event| self.queue().wait_for(&event))
+    }
+
+    fn backlog(&self, lane: LaneId) -> Option<Backlog> {
+        let is_finished = matches!(self.tail, Tail::Finished);
+        (!is_finished).then(|| Backlog { lane, queue: self.queue.clone(), commands: self.commands })
+    }
+
+    fn sweep(&mut self, release: &mut impl FnMut(Leftover)) {
+        while self.leftovers.front().is_some_and(|(event, _)| event.is_complete().unwrap_or(false))
+        {
+            self.leftovers.pop_front().into_iter().for_each(|(_, leftover)| release(leftover));
+        }
+    }
+
+    fn is_spent(&mut self) -> bool {
+        self.is_closed && self.leftovers.is_empty() && matches!(self.pending(), Ok(None))
+    }
+}
+
+/// A device's lanes. One outlives its stream until its work is done.
+pub struct Lanes {
+    legacy: Lane,
+    others: BTreeMap<LaneId, Lane>,
+    opened: u64,
+}
+
+impl Lanes {
+    pub const LEGACY: LaneId = LaneId(0);
+
+    pub fn new(context: &Context) -> Outcome<Lanes> {
+        Ok(Lanes { legacy: Lane::new(context, true)?, others: BTreeMap::new(), opened: 0 })
+    }
+
+    pub fn open(&mut self, context: &Context, is_blocking: bool) -> Outcome<LaneId> {
+        self.opened += 1;
+        self.others.insert(LaneId(self.opened), Lane::new(context, is_blocking)?);
+        Ok(LaneId(self.opened))
+    }
+
+    pub fn close(&mut self, id: LaneId) {
+        if let Some(lane) = self.others.get_mut(&id) {
+            lane.is_closed = true;
+        }
+    }
+
+    pub fn contains(&self, id: LaneId) -> bool {
+        id == Lanes::LEGACY || self.others.contains_key(&id)
+    }
+
+    /// A lane that is ready for new work: it waits for whatever that work must follow.
+    pub fn begin(&mut self, id: LaneId) -> Outcome<&mut Lane> {
+        if let Some(lane) = self.others.get_mut(&id)
+            && lane.is_blocking
+            && lane.seen_of_legacy != self.legacy.work
+        {
+            lane.follow(&mut self.legacy)?;
+            lane.seen_of_legacy = self.legacy.work;
+        }
+        let lane = self.observe(id)?;
+        lane.work += 1;
+        Ok(lane)
+    }
+
+    /// A lane that is ready to be waited for. The legacy stream is done only when the blocking
+    /// streams are.
+    pub fn observe(&mut self, id: LaneId) -> Outcome<&mut Lane> {
+        if id != Lanes::LEGACY {
+            return Ok(self.others.get_mut(&id).expect("a lane lasts as long as its stream"));
+        }
+        for lane in self.others.values_mut() {
+            if lane.is_blocking && lane.seen_by_legacy != lane.work {
+                self.legacy.follow(lane)?;
+                lane.seen_by_legacy = lane.work;
+            }
+        }
+        Ok(&mut self.legacy)
+    }
+
+    pub fn backlog(&mut self, id: LaneId) -> Outcome<Option<Backlog>> {
+        Ok(self.observe(id)?.backlog(id))
+    }
+
+    pub fn backlogs(&self) -> Vec<Backlog> {
+        let others = self.others.iter().filter_map(|(&id, lane)| lane.backlog(id));
+        others.chain(self.legacy.backlog(Lanes::LEGACY)).collect()
+    }
+
+    pub fn note_finished(&mut self, backlog: &Backlog) {
+        let lane = match backlog.lane {
+            Lanes::LEGACY => Some(&mut self.legacy),
+            id => self.others.get_mut(&id),
+        };
+        if let Some(lane) = lane.filter(|lane| lane.commands == backlog.commands) {
+            lane.tail = Tail::Finished;
+        }
+    }
+
+    /// Hands over the leftovers that nothing needs now, and drops the closed lanes that are done.
+    pub fn sweep(&mut self, mut release: impl FnMut(Leftover)) {
+        self.legacy.sweep(&mut release);
+        self.others.retain(|_, lane| {
+            lane.sweep(&mut release);
+            !lane.is_spent()
+        });
+    }
+}
