@@ -137,6 +137,9 @@ fn integer(text: &str, radix: u32) -> Option<ExprKind> {
 
 /// `read` is told whether to round to `float`: by way of `double`, that would round twice.
 fn floating(text: &str, read: fn(&str, bool) -> Option<f64>) -> Option<ExprKind> {
+    if ["f16", "f32", "f64", "f128", "f32x", "f64x"].iter().any(|suffix| text.ends_with(suffix)) {
+        return Some(ExprKind::Unsupported("a number of an extended floating type"));
+    }
     let digits = text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
     let ty = match &text[digits.len()..] {
         "" => Fundamental::Double,
