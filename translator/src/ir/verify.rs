@@ -218,3 +218,58 @@ impl Verifier<'_> {
         self.module.parts(ty).into_iter().for_each(|part| self.lowered_type(part, pos));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A kernel that copies `*p` to a variable, where `p` points to a pointer.
+    fn load_of_a_pointer(outer: Space, inner: Space) -> Module {
+        let mut module = Module::default();
+        let Basics { void, int, .. } = module.basics();
+        let inner = module.pointer_to(int, inner);
+        let mut function = Function::generated("load", "", Pos(0), void);
+        let pointer = function.add_parameter("p", module.pointer_to(inner, outer));
+        function.body.push(function.locals.declare("q", pointer.deref(inner)).0);
+        let function = module.functions.add(function);
+        module.kernels.push(Kernel {
+            function,
+            parameter_types: Vec::new(),
+            max_block_threads: None,
+            min_blocks: None,
+        });
+        module
+    }
+
+    fn fault(module: &Module) -> Option<String> {
+        verify(module, Stage::Lowered).err().map(|errors| errors[0].message.clone())
+    }
+
+    #[test]
+    fn pointers_are_stored_only_in_private_memory() {
+        assert_eq!(fault(&load_of_a_pointer(Space::Private, Space::Global)), None);
+        for space in [Space::Global, Space::Local, Space::Constant] {
+            let fault = fault(&load_of_a_pointer(space, Space::Global));
+            assert_eq!(
+                fault.as_deref(),
+                Some("internal error: a pointer is stored outside private memory")
+            );
+        }
+    }
+
+    #[test]
+    fn every_pointer_ends_with_a_space() {
+        let module = load_of_a_pointer(Space::Private, Space::Unknown);
+        assert!(verify(&module, Stage::Source).is_ok());
+        assert_eq!(fault(&module).as_deref(), Some("internal error: a pointer has no space"));
+    }
+
+    #[test]
+    fn the_text_form_shows_spaces() {
+        let module = load_of_a_pointer(Space::Private, Space::Local);
+        assert_eq!(
+            text::function(&module, &module.functions[module.kernels[0].function]),
+            "fn load(p%0: *private *local int) -> void\n  let q%1: *local int (Deref %0):*local int"
+        );
+    }
+}

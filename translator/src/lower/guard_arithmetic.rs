@@ -32,10 +32,10 @@ impl Rewriter for Guard<'_> {
         self.editor.module
     }
 
-    fn expr(&mut self, expr: &mut Expr, role: Role) {
+    fn expr(&mut self, expr: &mut Expr, _: Role) {
         if self.hides_a_difference(expr) {
             spell_out_update(&mut self.editor, expr);
-            return self.expr(expr, role);
+            return self.expr(expr, Role::Value);
         }
         self.operands(expr);
         let (pos, ty) = (expr.pos, expr.ty);

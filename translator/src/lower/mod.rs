@@ -3,6 +3,7 @@
 mod build_pointer_tables;
 mod call_chain;
 pub mod constants;
+mod drop_empty_parameters;
 mod editor;
 mod elide_conversions;
 mod extract;
@@ -11,6 +12,7 @@ mod follow_addresses;
 mod guard_arithmetic;
 mod hoist_statements;
 mod inline;
+mod keep_rounded_pointers;
 mod lay_out_records;
 mod map_segments;
 mod match_qualifiers;
@@ -123,6 +125,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     simplify::run(module);
     stack_recursion::run(module, options.recursion_depth);
     merge_copies::run(module);
+    drop_empty_parameters::run(module);
     translate_ptx::run(module, target)?;
     let hidden = Hidden { variables, records: records::run(module)? };
     stop_threads::run(module, target);
@@ -132,6 +135,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     guard_arithmetic::run(module, options);
 
     // Where pointers point, and how the host passes them.
+    keep_rounded_pointers::run(module);
     let mut aliasing = permit_aliasing::run(module);
     let facts = spaces::run(module, target);
     let tables = follow_addresses::run(module, &facts, target)?;
