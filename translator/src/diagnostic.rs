@@ -11,6 +11,8 @@ pub struct Diagnostic {
     pub notes: Vec<Note>,
     /// What to do about it.
     pub help: Option<String>,
+    /// The kernel still runs on NVIDIA's OpenCL, so in an object file this is only a warning.
+    pub spares_nvidia: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,13 +23,18 @@ pub struct Note {
 
 impl Diagnostic {
     pub fn new(pos: Pos, message: impl Into<String>) -> Self {
-        Self { pos, message: message.into(), notes: Vec::new(), help: None }
+        Self { pos, message: message.into(), notes: Vec::new(), help: None, spares_nvidia: false }
     }
 
     #[must_use]
     pub fn note(mut self, pos: Pos, message: impl Into<String>) -> Self {
         self.notes.push(Note { pos, message: message.into() });
         self
+    }
+
+    #[must_use]
+    pub fn sparing_nvidia(self) -> Self {
+        Self { spares_nvidia: true, ..self }
     }
 
     #[must_use]

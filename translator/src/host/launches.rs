@@ -6,16 +6,54 @@
 //! (__culantroPushLaunch(grid, block) ? (void)0 : k<T>(a, b))
 //! ```
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::edits::Edits;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::front::Unit;
+use crate::front::item::{Item, ItemKind};
 use crate::front::token::{Pos, Span, TokenKind, Tokens};
 
-pub fn rewrite(tokens: &Tokens, edits: &mut Edits, errors: &mut Vec<Diagnostic>) {
+/// For the name of each function in a namespace, whether some function of that name is a kernel.
+type Functions<'a> = FxHashMap<&'a str, bool>;
+
+pub fn rewrite(unit: &Unit, edits: &mut Edits, errors: &mut Vec<Diagnostic>) {
+    let (tokens, mut functions) = (&unit.tokens, Functions::default());
+    list_functions(&unit.items, &mut functions);
     for pos in tokens.all().positions() {
         if let Some(opening) = opening_chevrons(tokens, pos).filter(|_| !edits.is_replaced(pos)) {
             errors.extend(rewrite_launch(tokens, edits, opening).err());
+            errors.extend(check_callee(tokens, &functions, pos));
         }
     }
+}
+
+fn list_functions<'a>(items: &'a [Rc<Item>], functions: &mut Functions<'a>) {
+    for item in items {
+        match &item.kind {
+            ItemKind::Namespace { items, .. } => list_functions(items, functions),
+            ItemKind::Function(declared, _) => {
+                *functions.entry(&item.name).or_default() |= declared.flags.global
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Refuses to launch a function that is no kernel, which would run on the host. A name that is
+/// ever used without a call may be that of a pointer to a kernel.
+fn check_callee(tokens: &Tokens, functions: &Functions, chevrons: Pos) -> Option<Diagnostic> {
+    let arguments = (tokens.text(chevrons.previous()) == ">")
+        .then(|| tokens.opening_angle(chevrons.previous()));
+    let callee = arguments.flatten().unwrap_or(chevrons).previous();
+    let name = tokens.text(callee);
+    let mut uses = tokens.all().positions().filter(|&pos| tokens.text(pos) == name);
+    let is_called = |pos: Pos| matches!(tokens.text(pos.next()), "(" | "<" | "<<" | "<<<");
+    (!*functions.get(name)? && uses.all(is_called)).then(|| {
+        Diagnostic::new(callee, format!("`{name}` is not a kernel")).help("declare it `__global__`")
+    })
 }
 
 /// Some editors write `<< <`, and nvcc takes that too.

@@ -51,7 +51,7 @@ pub fn rewrite(text: &[u8], unit: &Unit) -> Result<Rewritten, Vec<Diagnostic>> {
     let mut errors = Vec::new();
     let definitions = declarations::rewrite(unit, &mut edits, &mut errors);
     qualifiers::rewrite(&unit.tokens, &mut edits, &mut errors);
-    launches::rewrite(&unit.tokens, &mut edits, &mut errors);
+    launches::rewrite(unit, &mut edits, &mut errors);
     if errors.is_empty() {
         Ok(Rewritten { text: edits.apply(text), definitions })
     } else {

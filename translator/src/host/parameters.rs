@@ -29,9 +29,15 @@ pub fn list_after(tokens: &Tokens, name: Pos) -> Option<Pos> {
 
 /// The parameters between the parentheses at `open`, less C's `...`.
 pub fn split(tokens: &Tokens, open: Pos) -> Vec<Parameter> {
-    let is_parameter = |span: &Span| span.start.next() != span.end || !matches!(tokens.text(span.start), "void" | "...");
+    let is_parameter = |span: &Span| {
+        span.start.next() != span.end || !matches!(tokens.text(span.start), "void" | "...")
+    };
     let declaration = |span: Span| Span { start: span.start, end: tokens.separator(span, "=") };
-    tokens.split(tokens.inside(open)).filter(is_parameter).map(|span| read(tokens, declaration(span))).collect()
+    tokens
+        .split(tokens.inside(open))
+        .filter(is_parameter)
+        .map(|span| read(tokens, declaration(span)))
+        .collect()
 }
 
 /// Reads one declaration without its default. The first name is its type, and the second its own.

@@ -49,7 +49,8 @@ impl Tokens {
     /// What lies between the commas of a list.
     pub(super) fn split(&self, list: Span) -> impl Iterator<Item = Span> {
         let element = move |start| {
-            (start < list.end).then(|| Span { start, end: self.separator(Span { start, end: list.end }, ",") })
+            (start < list.end)
+                .then(|| Span { start, end: self.separator(Span { start, end: list.end }, ",") })
         };
         std::iter::successors(element(list.start), move |last| element(last.end.next()))
     }

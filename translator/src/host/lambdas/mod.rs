@@ -36,12 +36,14 @@ pub type Captures = FxHashMap<String, Vec<String>>;
 /// The text without device lambdas in host functions, unless it has none to begin with.
 pub fn hoist(text: &[u8], unit: &Unit) -> Result<Option<(Vec<u8>, Captures)>> {
     let tokens = &unit.tokens;
-    let is_candidate = |&pos: &Pos| Lambda::at(tokens, pos).is_some_and(|lambda| lambda.is_for_device);
+    let is_candidate =
+        |&pos: &Pos| Lambda::at(tokens, pos).is_some_and(|lambda| lambda.is_for_device);
     let candidates: Vec<_> = tokens.all().positions().filter(is_candidate).collect();
     if candidates.is_empty() {
         return Ok(None);
     }
-    let (splices, captures, classes) = (Splices::new(text, tokens), Captures::default(), Vec::new());
+    let (splices, captures, classes) =
+        (Splices::new(text, tokens), Captures::default(), Vec::new());
     let mut hoister = Hoister { unit, candidates, splices, captures, classes };
     hoister.items(&unit.items, None)?;
     Ok(Some((hoister.splices.apply(), hoister.captures)))
@@ -49,8 +51,10 @@ pub fn hoist(text: &[u8], unit: &Unit) -> Result<Option<(Vec<u8>, Captures)>> {
 
 /// Refuses each lambda whose captures differ between the passes. `tokens` are the device's.
 pub fn compare(host: &Captures, device: &Captures, tokens: &Tokens) -> Vec<Diagnostic> {
-    let differing = host.iter().filter(|&(name, hosts)| device.get(name).is_some_and(|d| d != hosts));
-    let uses = differing.filter_map(|(name, _)| tokens.all().positions().rfind(|&p| tokens.text(p) == name));
+    let differing =
+        host.iter().filter(|&(name, hosts)| device.get(name).is_some_and(|d| d != hosts));
+    let uses = differing
+        .filter_map(|(name, _)| tokens.all().positions().rfind(|&p| tokens.text(p) == name));
     let error = |pos| {
         Diagnostic::new(pos, "this lambda captures different things on the host and on the device")
             .help("use the same variables in it whether or not `__CUDA_ARCH__` is defined")
@@ -78,7 +82,9 @@ impl Hoister<'_> {
                     self.items(&self.unit.members(head).unwrap_or_default(), Some(head))?;
                 }
                 ItemKind::Function(declared, FunctionBody::Defined { block, .. })
-                    if !declared.flags.device && !declared.flags.global && self.has_candidate(*block) =>
+                    if !declared.flags.device
+                        && !declared.flags.global
+                        && self.has_candidate(*block) =>
                 {
                     self.function(item, declared, *block, class)?;
                 }
@@ -94,12 +100,23 @@ impl Hoister<'_> {
     }
 
     /// A method's struct is a member of its class, so that its body sees the class's names.
-    fn function(&mut self, item: &Item, declared: &Declared, block: Span, class: Option<&ClassHead>) -> Result<()> {
+    fn function(
+        &mut self,
+        item: &Item,
+        declared: &Declared,
+        block: Span,
+        class: Option<&ClassHead>,
+    ) -> Result<()> {
         let tokens = &self.unit.tokens;
         let classes = self.classes.clone();
         let owners = owners(tokens, item, &classes);
-        let members = owners.iter().copied().chain(class).flat_map(|c| self.unit.members(c).unwrap_or_default());
-        let class_headers = class_header_count(tokens, item).filter(|_| !owners.is_empty()).unwrap_or(0);
+        let members = owners
+            .iter()
+            .copied()
+            .chain(class)
+            .flat_map(|c| self.unit.members(c).unwrap_or_default());
+        let class_headers =
+            class_header_count(tokens, item).filter(|_| !owners.is_empty()).unwrap_or(0);
         let header = item.templates.get(class_headers).map_or(&[][..], |header| header);
         let start = declaration_start(tokens, declared.specifiers.start);
         for found in scopes::find(self.unit, item, header, &members.collect::<Vec<_>>(), block)? {
@@ -110,10 +127,14 @@ impl Hoister<'_> {
             }
             let qualifier = item.qualifier.map_or(String::new(), |span| tokens.spell(span) + "::");
             let headers = tokens.spell(leading_headers(tokens, start, class_headers));
-            let head = format!("{headers} {}", closure.head(if owners.is_empty() { "" } else { &qualifier }));
+            let head = format!(
+                "{headers} {}",
+                closure.head(if owners.is_empty() { "" } else { &qualifier })
+            );
             let mut definition = closure.definition(&head, &self.splices);
             if class.is_none() {
-                definition = in_namespace(if owners.is_empty() { &qualifier } else { "" }, &definition);
+                definition =
+                    in_namespace(if owners.is_empty() { &qualifier } else { "" }, &definition);
             }
             self.splices.insert(start, definition);
             self.splices.replace(found.lambda.span(tokens), closure.construction().into_bytes());
@@ -137,7 +158,8 @@ impl Hoister<'_> {
 /// all have one name.
 fn owners<'c>(tokens: &Tokens, function: &Item, classes: &'c [Rc<Item>]) -> Vec<&'c ClassHead> {
     let name = function.qualifier.and_then(|qualifier| segments(tokens, qualifier).last());
-    let named = classes.iter().filter(|class| name.is_some_and(|name| class.name == tokens[name].text));
+    let named =
+        classes.iter().filter(|class| name.is_some_and(|name| class.name == tokens[name].text));
     let head = |class: &'c Rc<Item>| match &class.kind {
         ItemKind::Class(head) => head.body.map(|_| head),
         _ => None,
@@ -147,13 +169,15 @@ fn owners<'c>(tokens: &Tokens, function: &Item, classes: &'c [Rc<Item>]) -> Vec<
 
 /// The names in `A<T>::B`, outside its template arguments.
 fn segments(tokens: &Tokens, qualifier: Span) -> impl Iterator<Item = Pos> {
-    let steps = std::iter::successors(Some(qualifier.start), |&pos| Some(tokens.skip_with_angles(pos)));
+    let steps =
+        std::iter::successors(Some(qualifier.start), |&pos| Some(tokens.skip_with_angles(pos)));
     steps.take_while(move |&pos| pos < qualifier.end).filter(|&pos| tokens[pos].is_identifier())
 }
 
 /// How many of a method's `template <...>` headers are its classes'.
 fn class_header_count(tokens: &Tokens, function: &Item) -> Option<usize> {
-    let instances = segments(tokens, function.qualifier?).filter(|name| tokens.text(name.next()) == "<");
+    let instances =
+        segments(tokens, function.qualifier?).filter(|name| tokens.text(name.next()) == "<");
     Some(instances.count().min(function.templates.len()))
 }
 
@@ -184,5 +208,6 @@ fn declaration_start(tokens: &Tokens, mut start: Pos) -> Pos {
 fn in_namespace(qualifier: &str, definition: &[u8]) -> Vec<u8> {
     let names: Vec<_> = qualifier.split("::").filter(|name| !name.trim().is_empty()).collect();
     let opening: String = names.iter().map(|name| format!("namespace {name} {{ ")).collect();
-    [b"extern \"C++\" { ", opening.as_bytes(), definition, "}".repeat(names.len() + 1).as_bytes()].concat()
+    [b"extern \"C++\" { ", opening.as_bytes(), definition, "}".repeat(names.len() + 1).as_bytes()]
+        .concat()
 }

@@ -10,7 +10,9 @@ use crate::diagnostic::Result;
 use crate::front::Unit;
 use crate::front::ast::{LoopHead, Statement, StatementKind};
 use crate::front::cursor::{MAX_NESTING, too_deep};
-use crate::front::item::{ClassHead, Declared, Item, ItemKind, TemplateParameter, TemplateParameterKind};
+use crate::front::item::{
+    ClassHead, Declared, Item, ItemKind, TemplateParameter, TemplateParameterKind,
+};
 use crate::front::keyword::Keyword;
 use crate::front::token::{Pos, Span, Symbol, TokenKind, Tokens};
 use crate::host::parameters;
@@ -25,14 +27,19 @@ pub struct Local {
 }
 
 pub enum Kind {
-    Variable { is_array: bool },
+    Variable {
+        is_array: bool,
+    },
     /// `name = value`, among the lambda's own captures.
     Initialized(Span),
     /// A variable that may stand in a constant expression.
     Constant(Declared),
     Type,
     /// A template parameter that is no plain type, with its declaration.
-    Generic { declaration: String, is_pack: bool },
+    Generic {
+        declaration: String,
+        is_pack: bool,
+    },
     /// A `using` or a namespace alias, with its statement.
     Directive(Span),
     /// A member of the class that takes `this`.
@@ -59,12 +66,29 @@ pub fn find(
     members: &[Rc<Item>],
     block: Span,
 ) -> Result<Vec<Found>> {
-    let mut walk = Walk { unit, tokens: &unit.tokens, scope: Vec::new(), open: None, found: Vec::new(), depth: 0 };
+    let mut walk = Walk {
+        unit,
+        tokens: &unit.tokens,
+        scope: Vec::new(),
+        open: None,
+        found: Vec::new(),
+        depth: 0,
+    };
     for member in members.iter().filter(|member| takes_object(member)) {
-        walk.scope.push(Rc::new(Local { name: member.name.clone(), pos: Pos(0), kind: Kind::Member, needs: Vec::new() }));
+        walk.scope.push(Rc::new(Local {
+            name: member.name.clone(),
+            pos: Pos(0),
+            kind: Kind::Member,
+            needs: Vec::new(),
+        }));
     }
-    header.iter().filter(|generic| !generic.name.is_empty()).for_each(|generic| walk.generic(generic));
-    parameters::list_after(&unit.tokens, function.pos).into_iter().for_each(|open| walk.parameters(open));
+    header
+        .iter()
+        .filter(|generic| !generic.name.is_empty())
+        .for_each(|generic| walk.generic(generic));
+    parameters::list_after(&unit.tokens, function.pos)
+        .into_iter()
+        .for_each(|open| walk.parameters(open));
     walk.block(block)?;
     Ok(walk.found)
 }
@@ -85,16 +109,22 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn declare(&mut self, pos: Pos, kind: Kind, repeated: &[Span]) {
-        let needs = repeated.iter().flat_map(|span| span.positions()).filter_map(|pos| self.resolve(pos));
+        let needs =
+            repeated.iter().flat_map(|span| span.positions()).filter_map(|pos| self.resolve(pos));
         let needs = needs.map(|index| self.scope[index].clone()).collect();
-        let name = if matches!(kind, Kind::Directive(_)) { "".into() } else { self.tokens[pos].text.clone() };
+        let name = if matches!(kind, Kind::Directive(_)) {
+            "".into()
+        } else {
+            self.tokens[pos].text.clone()
+        };
         self.scope.push(Rc::new(Local { name, pos, kind, needs }));
     }
 
     /// Where in the scope the name at `pos` is declared.
     fn resolve(&self, pos: Pos) -> Option<usize> {
         let token = &self.tokens[pos];
-        let is_qualified = matches!(self.tokens.text(pos.previous()), "." | "->" | "::" | "template");
+        let is_qualified =
+            matches!(self.tokens.text(pos.previous()), "." | "->" | "::" | "template");
         if is_qualified || !token.is_identifier() {
             return None;
         }
@@ -104,7 +134,9 @@ impl Walk<'_> {
     fn generic(&mut self, generic: &TemplateParameter) {
         let (tokens, is_pack, end) = (self.tokens, generic.is_pack, generic.pos.next());
         let span = match generic.kind {
-            TemplateParameterKind::Type if !is_pack => return self.declare(generic.pos, Kind::Type, &[]),
+            TemplateParameterKind::Type if !is_pack => {
+                return self.declare(generic.pos, Kind::Type, &[]);
+            }
             TemplateParameterKind::Type => Span { start: Pos(generic.pos.0 - 2), end },
             TemplateParameterKind::Value(span) => span,
             TemplateParameterKind::Template => {
@@ -112,12 +144,20 @@ impl Walk<'_> {
                 Span { start: open.map_or(generic.pos, Pos::previous), end }
             }
         };
-        self.declare(generic.pos, Kind::Generic { declaration: tokens.spell(span), is_pack }, &[span]);
+        self.declare(
+            generic.pos,
+            Kind::Generic { declaration: tokens.spell(span), is_pack },
+            &[span],
+        );
     }
 
     fn parameters(&mut self, open: Pos) {
         for parameter in parameters::split(self.tokens, open).iter().filter(|p| p.is_named) {
-            let kind = if parameter.is_pack { Kind::Unsupported("a pack") } else { Kind::Variable { is_array: false } };
+            let kind = if parameter.is_pack {
+                Kind::Unsupported("a pack")
+            } else {
+                Kind::Variable { is_array: false }
+            };
             self.declare(parameter.name, kind, &[]);
         }
     }
@@ -140,17 +180,26 @@ impl Walk<'_> {
     fn statement(&mut self, statement: &Statement) -> Result<()> {
         let (heads, bodies): (Vec<Option<Span>>, Vec<&Statement>) = match &statement.kind {
             StatementKind::Simple(span) => return self.simple(*span, false),
-            StatementKind::Return(Some(span)) | StatementKind::Case(span) => return self.expression(*span),
+            StatementKind::Return(Some(span)) | StatementKind::Case(span) => {
+                return self.expression(*span);
+            }
             StatementKind::Try => return self.handlers(statement.pos),
             StatementKind::Block(statements) => (Vec::new(), statements.iter().collect()),
-            StatementKind::If { init, condition, then, otherwise, .. } => {
-                (vec![*init, Some(*condition)], std::iter::once(then).chain(otherwise).map(AsRef::as_ref).collect())
-            }
+            StatementKind::If { init, condition, then, otherwise, .. } => (
+                vec![*init, Some(*condition)],
+                std::iter::once(then).chain(otherwise).map(AsRef::as_ref).collect(),
+            ),
             StatementKind::Switch { init, value, body } => (vec![*init, Some(*value)], vec![body]),
             StatementKind::Loop { head, body, .. } => match *head {
-                LoopHead::For { init, condition, step } => (vec![init, condition, step], vec![body]),
-                LoopHead::Range { declaration, range } => (vec![Some(range), Some(declaration)], vec![body]),
-                LoopHead::While(condition) | LoopHead::DoWhile(condition) => (vec![Some(condition)], vec![body]),
+                LoopHead::For { init, condition, step } => {
+                    (vec![init, condition, step], vec![body])
+                }
+                LoopHead::Range { declaration, range } => {
+                    (vec![Some(range), Some(declaration)], vec![body])
+                }
+                LoopHead::While(condition) | LoopHead::DoWhile(condition) => {
+                    (vec![Some(condition)], vec![body])
+                }
             },
             _ => return Ok(()),
         };
@@ -180,9 +229,13 @@ impl Walk<'_> {
         let bindings = self.tokens.find(span.start, &["[", "=", "(", ";", ":"]).filter(|&open| {
             let is_auto = |pos| matches!(self.tokens.text(pos), "auto" | "const" | "&" | "&&");
             let specifiers = Span { start: span.start, end: open };
-            self.tokens.text(open) == "[" && !specifiers.is_empty() && specifiers.positions().all(is_auto)
+            self.tokens.text(open) == "["
+                && !specifiers.is_empty()
+                && specifiers.positions().all(is_auto)
         });
-        for binding in bindings.into_iter().flat_map(|open| self.tokens.split(self.tokens.inside(open))) {
+        for binding in
+            bindings.into_iter().flat_map(|open| self.tokens.split(self.tokens.inside(open)))
+        {
             self.declare(binding.start, Kind::Variable { is_array: false }, &[]);
         }
         for item in self.unit.items_in(span).unwrap_or_default() {
@@ -194,21 +247,30 @@ impl Walk<'_> {
     fn item(&mut self, item: &Item, statement: Span, needs_initializer: bool) {
         match &item.kind {
             ItemKind::Variable(declared) | ItemKind::Function(declared, _) => {
-                let has_initializer = declared.initializer.is_some() || matches!(item.kind, ItemKind::Function(..));
+                let has_initializer =
+                    declared.initializer.is_some() || matches!(item.kind, ItemKind::Function(..));
                 if self.is_declaration(item, declared) && (has_initializer || !needs_initializer) {
                     self.variable(item, declared);
                 }
             }
-            ItemKind::Using { .. } | ItemKind::UsingNamespace { .. } | ItemKind::NamespaceAlias { .. } => {
+            ItemKind::Using { .. }
+            | ItemKind::UsingNamespace { .. }
+            | ItemKind::NamespaceAlias { .. } => {
                 self.declare(statement.start, Kind::Directive(statement), &[]);
             }
             ItemKind::Enum(head) => {
                 for enumerator in head.enumerators.iter().flatten().filter(|_| !head.is_scoped) {
-                    self.declare(enumerator.pos, Kind::Unsupported("an enumerator of a local enum"), &[]);
+                    self.declare(
+                        enumerator.pos,
+                        Kind::Unsupported("an enumerator of a local enum"),
+                        &[],
+                    );
                 }
                 self.declare(item.pos, Kind::Type, &[]);
             }
-            ItemKind::Class(ClassHead { body: Some(_), .. }) | ItemKind::Typedef(_) | ItemKind::Alias { .. } => {
+            ItemKind::Class(ClassHead { body: Some(_), .. })
+            | ItemKind::Typedef(_)
+            | ItemKind::Alias { .. } => {
                 self.declare(item.pos, Kind::Type, &[]);
             }
             _ => {}
@@ -218,22 +280,37 @@ impl Walk<'_> {
     /// Without names, `f(x)` and `n * f(x)` read as declarations too.
     fn is_declaration(&self, item: &Item, declared: &Declared) -> bool {
         let first = declared.declarator.start;
-        let is_call = self.tokens.text(first) == "(" && self.tokens.skip(first) == declared.declarator.end;
-        let is_value = |index: usize| !matches!(self.scope[index].kind, Kind::Type | Kind::Generic { .. });
+        let is_call =
+            self.tokens.text(first) == "(" && self.tokens.skip(first) == declared.declarator.end;
+        let is_value =
+            |index: usize| !matches!(self.scope[index].kind, Kind::Type | Kind::Generic { .. });
         let starts_with_value = self.resolve(declared.specifiers.start).is_some_and(is_value);
-        let is_operand = self.tokens.text(first) == "&&" && matches!(item.kind, ItemKind::Function(..));
-        !(declared.specifiers.is_empty() || item.qualifier.is_some() || is_call || starts_with_value || is_operand)
+        let is_operand =
+            self.tokens.text(first) == "&&" && matches!(item.kind, ItemKind::Function(..));
+        !(declared.specifiers.is_empty()
+            || item.qualifier.is_some()
+            || is_call
+            || starts_with_value
+            || is_operand)
     }
 
     fn variable(&mut self, item: &Item, declared: &Declared) {
         let flags = declared.flags;
-        if declared.initializer.is_some_and(|value| flags.is_constexpr || self.is_integer_constant(declared, value)) {
-            let spans = [declared.specifiers, declared.declarator].into_iter().chain(declared.initializer);
+        if declared
+            .initializer
+            .is_some_and(|value| flags.is_constexpr || self.is_integer_constant(declared, value))
+        {
+            let spans =
+                [declared.specifiers, declared.declarator].into_iter().chain(declared.initializer);
             self.declare(item.pos, Kind::Constant(*declared), &spans.collect::<Vec<_>>());
         } else if flags.is_static || flags.is_extern || flags.is_thread_local {
             self.declare(item.pos, Kind::Unsupported("a variable that lives on the host"), &[]);
         } else {
-            self.declare(item.pos, Kind::Variable { is_array: self.tokens.text(item.pos.next()) == "[" }, &[]);
+            self.declare(
+                item.pos,
+                Kind::Variable { is_array: self.tokens.text(item.pos.next()) == "[" },
+                &[],
+            );
         }
     }
 
@@ -242,13 +319,19 @@ impl Walk<'_> {
         let tokens = self.tokens;
         let is_integer_word = |pos: Pos| match tokens.text(pos) {
             "float" | "double" | "auto" | "volatile" => false,
-            word => tokens[pos].keyword.is_some() || matches!(word, "std" | "::") || word.ends_with("size_t"),
+            word => {
+                tokens[pos].keyword.is_some()
+                    || matches!(word, "std" | "::")
+                    || word.ends_with("size_t")
+            }
         };
         let is_constant = |pos: Pos| match (tokens[pos].kind, tokens[pos].keyword) {
             (TokenKind::Word, None) => self.resolve(pos).is_some_and(|index| {
                 matches!(self.scope[index].kind, Kind::Constant(_) | Kind::Generic { .. })
             }),
-            (_, Some(keyword)) => keyword == Keyword::Type || matches!(tokens.text(pos), "sizeof" | "true" | "false"),
+            (_, Some(keyword)) => {
+                keyword == Keyword::Type || matches!(tokens.text(pos), "sizeof" | "true" | "false")
+            }
             (kind, None) => kind != TokenKind::String,
         };
         declared.specifiers.positions().any(|pos| tokens.text(pos) == "const")
@@ -291,14 +374,24 @@ impl Walk<'_> {
         for capture in lambda.captures(self.tokens) {
             if let Capture::Initialized { name, value } = capture {
                 let is_own = lambda.is_for_device;
-                self.declare(name, if is_own { Kind::Initialized(value) } else { Kind::Variable { is_array: false } }, &[]);
+                self.declare(
+                    name,
+                    if is_own {
+                        Kind::Initialized(value)
+                    } else {
+                        Kind::Variable { is_array: false }
+                    },
+                    &[],
+                );
             }
         }
         let is_hoisted = lambda.is_for_device && self.open.is_none();
         if is_hoisted {
             let outside = self.scope.len();
-            let mut found = Found { lambda, locals: BTreeMap::new(), object_uses: Vec::new(), outside };
-            let directives = self.scope.iter().filter(|local| matches!(local.kind, Kind::Directive(_)));
+            let mut found =
+                Found { lambda, locals: BTreeMap::new(), object_uses: Vec::new(), outside };
+            let directives =
+                self.scope.iter().filter(|local| matches!(local.kind, Kind::Directive(_)));
             directives.for_each(|directive| found.take(directive, lambda.introducer));
             self.open = Some(found);
         }

@@ -18,7 +18,10 @@ pub enum Capture {
     Reference(Pos),
     /// `*this`
     Object,
-    Initialized { name: Pos, value: Span },
+    Initialized {
+        name: Pos,
+        value: Span,
+    },
     /// `=`, `this` or a name: what the body uses says as much.
     Copy,
 }
@@ -29,13 +32,20 @@ impl Lambda {
             return None;
         }
         let after = tokens.skip(introducer);
-        let first = tokens.level(after).find(|&pos| !matches!(tokens.text(pos), "__host__" | "__device__"))?;
+        let first = tokens
+            .level(after)
+            .find(|&pos| !matches!(tokens.text(pos), "__host__" | "__device__"))?;
         if !matches!(tokens.text(first), "(" | "{" | "mutable") {
             return None;
         }
         let body = tokens.find(first, &["{", ";", "="]).filter(|&pos| tokens.text(pos) == "{")?;
         let is_for_device = tokens.find(after, &["__device__", "{"]) != Some(body);
-        Some(Self { introducer, parameters: (tokens.text(first) == "(").then_some(first), body, is_for_device })
+        Some(Self {
+            introducer,
+            parameters: (tokens.text(first) == "(").then_some(first),
+            body,
+            is_for_device,
+        })
     }
 
     pub fn span(&self, tokens: &Tokens) -> Span {
@@ -55,8 +65,13 @@ impl Lambda {
         let capture = |Span { start, end }| match (tokens.text(start), tokens.text(start.next())) {
             ("&", _) => Capture::Reference(start),
             ("*", "this") => Capture::Object,
-            (_, "=") => Capture::Initialized { name: start, value: Span { start: start.next().next(), end } },
-            (_, "(" | "{") => Capture::Initialized { name: start, value: tokens.inside(start.next()) },
+            (_, "=") => Capture::Initialized {
+                name: start,
+                value: Span { start: start.next().next(), end },
+            },
+            (_, "(" | "{") => {
+                Capture::Initialized { name: start, value: tokens.inside(start.next()) }
+            }
             _ => Capture::Copy,
         };
         tokens.split(tokens.inside(self.introducer)).map(capture).collect()

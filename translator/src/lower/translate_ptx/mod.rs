@@ -67,6 +67,7 @@ fn translate(module: &mut Module, locals: &mut Arena<Local>, asm: &Asm, pos: Pos
 fn refusal(pos: Pos, reason: &str) -> Diagnostic {
     Diagnostic::new(pos, format!("this inline PTX runs only on NVIDIA devices: {reason}"))
         .help("write it in C++, or with CUDA's intrinsics, to run it on other devices")
+        .sparing_nvidia()
 }
 
 /// Programs set the carry in one function and use it in the next. So it is a variable of the
