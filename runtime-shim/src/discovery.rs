@@ -52,6 +52,9 @@ impl DeviceInfo {
     /// Whether the device meets one of a lowering's needs. It meets none that is unknown.
     pub fn meets(&self, need: &str) -> bool {
         let has = |extension: &str| self.properties.has_extension(extension);
+        if let Some(least) = need.strip_prefix("sm_").and_then(|digits| digits.parse().ok()) {
+            return self.meets("nvidia") && self.properties.capability >= Some(least);
+        }
         match need {
             "nvidia" => self.path == DevicePath::Nvidia,
             "svm" => self.path == DevicePath::Svm,

@@ -60,16 +60,13 @@ pub enum Source {
     Bytes { parameter: u32, offset: u64, size: u64 },
     /// The buffer that a pointer points into. For a null pointer it is no buffer. For any other
     /// pointer into no buffer it is a placeholder, since compilers take a pointer into no buffer
-    /// for null; a text that needs `nvidia` takes no buffer there.
+    /// for null.
     Buffer { parameter: u32, offset: u64, usage: Usage },
     /// A `ulong`: how many bytes into its buffer that pointer points. For a pointer into no
     /// buffer it is the whole address.
     BufferOffset { parameter: u32, offset: u64 },
     /// The buffer of a `__device__` or `__constant__` variable: an index into the variables.
     Variable { variable: u32, usage: Usage },
-    /// A `ulong`: how many bytes into its buffer that variable starts. Without this argument, the
-    /// variable must start its buffer. A kernel that takes the heap has it for every `Variable`.
-    VariableOffset { variable: u32 },
     /// A `ulong`: the address that the host knows a variable by.
     VariableAddress { variable: u32 },
     /// Local memory of the launch's dynamic shared size, and of at least one byte.

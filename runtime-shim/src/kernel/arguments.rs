@@ -29,8 +29,6 @@ pub struct Sources<'a> {
     pub parameters: &'a dyn Parameters,
     /// The module's variables that the kernel uses, by index.
     pub variables: &'a [(u32, Address)],
-    /// Whether a pointer into no allocation needs a buffer to tell it from null.
-    pub needs_placeholder: bool,
 }
 
 /// What a launch needs once its arguments are set.
@@ -118,19 +116,15 @@ impl Sources<'_> {
             Source::Buffer { parameter, offset, usage } => {
                 let address = self.pointer(parameter, offset)?;
                 borrow(memory, address, usage, &mut bound.loans);
-                self.buffer_for(address, context, memory)?
+                let backing = memory.backing_for(address);
+                Value::Buffer(backing.map(|it| it.buffer(context)).transpose()?)
             }
             Source::BufferOffset { parameter, offset } => {
-                self.offset_for(self.pointer(parameter, offset)?, memory)
-            }
-            Source::Variable { variable, .. } if self.takes_offset(variable) => {
-                self.buffer_for(self.variable(variable)?, context, memory)?
+                let address = self.pointer(parameter, offset)?;
+                Value::Word(memory.backing_for(address).map_or(0, |it| it.offset_of(address)) as u64)
             }
             Source::Variable { variable, .. } => {
                 Value::Buffer(Some(memory.buffer_starting_at(Address(self.variable(variable)?))?))
-            }
-            Source::VariableOffset { variable } => {
-                self.offset_for(self.variable(variable)?, memory)
             }
             Source::VariableAddress { variable } => Value::Word(self.variable(variable)? as u64),
             Source::DynamicShared | Source::Scratch { .. } => {
@@ -152,25 +146,6 @@ impl Sources<'_> {
             Source::Records => Value::Buffer(outlet.map(|it| &*it.buffer)),
             Source::RecordTag => Value::Word(outlet.map_or(0, |it| it.tag)),
         })
-    }
-
-    fn buffer_for<'a>(
-        &self,
-        address: usize,
-        context: &Context,
-        memory: &'a Memory,
-    ) -> Result<Value<'a>> {
-        let backing = memory.backing_for(address, self.needs_placeholder);
-        Ok(Value::Buffer(backing.map(|it| it.buffer(context)).transpose()?))
-    }
-
-    fn offset_for(&self, address: usize, memory: &Memory) -> Value<'static> {
-        let backing = memory.backing_for(address, self.needs_placeholder);
-        Value::Word(backing.map_or(address, |it| it.offset_of(address)) as u64)
-    }
-
-    fn takes_offset(&self, variable: u32) -> bool {
-        self.manifest.arguments.iter().any(|it| it.source == Source::VariableOffset { variable })
     }
 
     fn bytes(&self, parameter: u32, offset: u64, size: u64) -> Result<&[u8]> {

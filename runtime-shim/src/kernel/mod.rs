@@ -35,7 +35,6 @@ pub struct Kernel {
     module: Module,
     manifest: Arc<KernelManifest>,
     variables: Vec<(u32, Address)>,
-    needs_placeholder: bool,
     /// Set if it leaves records.
     speaker: Option<Speaker>,
     max_dynamic_shared: AtomicUsize,
@@ -69,7 +68,6 @@ impl Kernel {
         Ok(Kernel {
             module: module.clone(),
             variables,
-            needs_placeholder: !lowering.needs.iter().any(|need| need == "nvidia"),
             speaker,
             max_dynamic_shared: limits::usual_dynamic_shared(&manifest).into(),
             launcher: Mutex::new(Launcher { variants, tuner: Tuner::default(), reaches: vec![] }),
@@ -105,8 +103,7 @@ impl Kernel {
         }
         self.validate(launch)?;
         let (manifest, variables) = (&*self.manifest, &self.variables[..]);
-        let needs_placeholder = self.needs_placeholder;
-        let sources = Sources { manifest, launch, parameters, variables, needs_placeholder };
+        let sources = Sources { manifest, launch, parameters, variables };
         let launcher = &mut *lock(&self.launcher);
         let choice = self.choose(launcher, &sources)?;
         // SAFETY: the caller vouches for the kernel.

@@ -118,8 +118,8 @@ impl Memory {
 
     /// The backing through which a kernel is given this pointer. One into no allocation may be
     /// idle, or be brought back by an index, so it is no error.
-    pub fn backing_for(&self, address: usize, needs_placeholder: bool) -> Option<&Backing> {
-        let placeholder = (needs_placeholder && address != 0).then_some(&*self.nowhere);
+    pub fn backing_for(&self, address: usize) -> Option<&Backing> {
+        let placeholder = (address != 0).then_some(&*self.nowhere);
         self.near(address).map(|it| &*it.backing).or(placeholder)
     }
 

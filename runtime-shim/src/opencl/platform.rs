@@ -32,6 +32,8 @@ const EXTENSIONS: u32 = 0x1030;
 const HOST_UNIFIED_MEMORY: u32 = 0x1035;
 const SVM_CAPABILITIES: u32 = 0x1053;
 const UUID_KHR: u32 = 0x106a;
+const CAPABILITY_MAJOR_NV: u32 = 0x4000;
+const CAPABILITY_MINOR_NV: u32 = 0x4001;
 const REGISTERS_PER_BLOCK_NV: u32 = 0x4002;
 const PCI_BUS_INFO_KHR: u32 = 0x410f;
 
@@ -99,6 +101,8 @@ pub struct Properties {
     pub rounds_divide_and_sqrt: bool,
     /// Whether commands run inside the calls that flush or wait, on the caller's thread.
     pub runs_on_caller: bool,
+    /// NVIDIA's compute capability, as 86 for 8.6.
+    pub capability: Option<u32>,
     pub registers_per_block: Option<u32>,
     pub uuid: Option<[u8; 16]>,
     /// The domain, the bus and the device.
@@ -195,6 +199,9 @@ fn describe(platform: Raw, id: Raw) -> Result<Properties, Failure> {
             && long(SVM_CAPABILITIES).is_ok_and(|bits| bits & SVM_FINE_GRAIN_BUFFER != 0),
         rounds_divide_and_sqrt: long(SINGLE_FP_CONFIG)? & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
         runs_on_caller: platform == "Oclgrind",
+        capability: optional("cl_nv_device_attribute_query").and_then(|()| {
+            Some(10 * word(CAPABILITY_MAJOR_NV).ok()? + word(CAPABILITY_MINOR_NV).ok()?)
+        }),
         registers_per_block: optional("cl_nv_device_attribute_query")
             .and_then(|()| word(REGISTERS_PER_BLOCK_NV).ok()),
         uuid: optional("cl_khr_device_uuid")

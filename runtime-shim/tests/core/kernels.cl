@@ -1,0 +1,64 @@
+// The tests' kernels. They take their arguments as the translator's do.
+
+#define AT(buffer, offset) ((global ulong *)((buffer) + (offset)))
+
+kernel void accumulate(global char *out, ulong out_offset, global char *in, ulong in_offset) {
+    AT(out, out_offset)[0] += AT(in, in_offset)[0];
+}
+
+kernel void is_null(global char *out, ulong out_offset, global char *idle, ulong idle_offset) {
+    AT(out, out_offset)[0] = AT(idle, idle_offset) == 0;
+}
+
+// Counts its runs, and says what it was built with. Only the build that `fast` names is quick:
+// 0 for the general one, 1 for a fixed block, 2 for that and `restrict`.
+kernel void confess(global char *out, ulong out_offset, global char *in, ulong in_offset,
+                    ulong fast) {
+    if (get_local_id(0) != 0) {
+        return;
+    }
+    ulong block = 0, restricted = 0;
+#ifdef CULANTRO_BLOCK_X
+    block = CULANTRO_BLOCK_X;
+#endif
+#ifdef CULANTRO_RESTRICT_0
+    restricted += 1;
+#endif
+#ifdef CULANTRO_RESTRICT_2
+    restricted += 1;
+#endif
+    volatile global ulong *report = AT(out, out_offset);
+    report[0] += 1;
+    report[1] = block;
+    report[2] = restricted;
+    if (fast < 3 && fast != (block != 0) + (restricted != 0)) {
+        for (int i = 0; i < 2000000; i++) {
+            report[3] += 1;
+        }
+    }
+}
+
+#define FOUR(f, a, b, c, d) f(a) f(b) f(c) f(d)
+#define EACH_SLOT(f) \
+    FOUR(f, 0, 1, 2, 3) FOUR(f, 4, 5, 6, 7) FOUR(f, 8, 9, 10, 11) FOUR(f, 12, 13, 14, 15)
+#define SLOT(i) , global char *heap##i, ulong base##i
+#define TRY_SLOT(i) if (address >= base##i) { node = AT(heap##i, address - base##i); }
+
+// Sums a list of { next, value }, and adds one to each value.
+kernel void walk(global ulong *sum, ulong address EACH_SLOT(SLOT)) {
+    *sum = 0;
+    while (address != 0) {
+        global ulong *node = 0;
+        EACH_SLOT(TRY_SLOT)
+        *sum += node[1]++;
+        address = node[0];
+    }
+}
+
+kernel void from_block(global char *out, ulong out_offset, global const ulong *parameters) {
+    AT(out, out_offset)[0] = parameters[1] - parameters[2];
+}
+
+kernel void fail(global uint *records, ulong tag, ulong fault) {
+    records[2] = fault;
+}

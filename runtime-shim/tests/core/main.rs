@@ -1,0 +1,7 @@
+//! The core, on a real device, with kernels and manifests that are written by hand.
+
+mod building;
+mod launching;
+mod pointers;
+mod specializing;
+mod support;
