@@ -8,4 +8,5 @@ pub mod helpers;
 pub mod host;
 pub mod ir;
 pub mod lower;
+pub mod sema;
 pub mod target;

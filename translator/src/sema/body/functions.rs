@@ -1,0 +1,343 @@
+//! Builds a function: its parameters, its body, and its returns.
+
+use std::rc::Rc;
+
+use super::{Body, Context, FrameKind, Local};
+use crate::front::ast::{self, ExprKind};
+use crate::front::item::{DESTRUCTOR, FunctionBody};
+use crate::front::token::{Pos, Span};
+use crate::ir::{self, Stmt, StmtKind};
+use crate::sema::Sema;
+use crate::sema::error::{Recover, Result, invalid, unsupported};
+use crate::sema::expr::{Category, Init, Operand, Value, local_of};
+use crate::sema::functions::{InstanceId, Origin, Parameter, Source};
+use crate::sema::names::{Entity, ScopeId, ScopeKind};
+use crate::sema::types::Ty;
+
+impl Sema<'_> {
+    /// Gives a function its body, unless it has one or is getting one.
+    pub(in crate::sema) fn build_function(&mut self, function: ir::FunctionId) -> Result<()> {
+        let Some(source) = self.sources.get_mut(&function).filter(|source| !source.is_started)
+        else {
+            return Ok(());
+        };
+        source.is_started = true;
+        let Source { declared, defined, .. } = *source;
+        let (flags, pos) = (self.merged_flags(declared, defined), self.decl_of(defined).pos);
+        let may_call_host_functions = match &self.decl_of(defined).origin {
+            Origin::Lambda(closure) => closure.may_call_host_functions,
+            _ => flags.host || !(flags.device || flags.global),
+        };
+        let context = Context { instance: Some(defined), slot: None, may_call_host_functions };
+        let body = Body { function: Some(context), ..Body::default() };
+        let built = self.nested(pos, |sema| {
+            sema.with_body(body, |sema| sema.build_body(function, declared, defined))
+        });
+        if let Some(source) = self.sources.get_mut(&function) {
+            (source.is_started, source.is_built) = (built.is_ok(), built.is_ok());
+        }
+        built.map_err(crate::sema::error::Error::fatal)
+    }
+
+    fn build_body(
+        &mut self,
+        function: ir::FunctionId,
+        declared: InstanceId,
+        defined: InstanceId,
+    ) -> Result<()> {
+        let scope = self.scope_of_kind(self.instances[defined].scope, ScopeKind::Function);
+        let (decl, is_kernel) =
+            (self.instances[defined].decl, self.merged_flags(declared, defined).global);
+        let (pos, origin) = (self.decls[decl].pos, self.decls[decl].origin.clone());
+        let mut parameters = Vec::new();
+        let mut object = None;
+        if let Some(class) = self.decls[decl].class.filter(|_| self.decl_of(declared).has_object) {
+            let own = self.class_type(class).with(self.instances[defined].qualifiers);
+            let ty = self.pointer_to(own);
+            let this = self.new_local("self", ty, pos)?;
+            let value =
+                object.insert(self.pointee_value(this.clone(), own, Category::Lvalue)).clone();
+            match &origin {
+                Origin::Lambda(closure) => self.bind_captures(closure, &value, class, scope)?,
+                _ => self.bind_this(&value, scope)?,
+            }
+            parameters.push(this);
+        }
+        let arguments = self.bind_parameters(defined, is_kernel, scope, &mut parameters)?;
+        let result = self.declared_result(defined)?;
+        if !self.is_dependent(result) {
+            self.fix_result(defined, result, pos)?;
+        }
+        let mut body = Vec::new();
+        self.in_frame(FrameKind::Block, &mut body, |sema, out| {
+            sema.function_statements(defined, object, arguments, scope, out)
+        })?;
+        self.check_labels()?;
+        let mut result = self.declared_result(defined)?;
+        if self.is_dependent(result) {
+            result = Ty::VOID;
+            self.fix_result(defined, result, pos)?;
+        }
+        if let Some(slot) = self.body.function.as_mut().and_then(|context| context.slot.take()) {
+            parameters.insert(0, slot);
+            result = Ty::VOID;
+        }
+        self.finish_function(function, &parameters, result, body);
+        Ok(())
+    }
+
+    fn function_statements(
+        &mut self,
+        instance: InstanceId,
+        object: Option<Value>,
+        arguments: Vec<Value>,
+        scope: ScopeId,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let decl = self.instances[instance].decl;
+        let (class, pos) = (self.decls[decl].class, self.decls[decl].pos);
+        if let (Some(object), Some(class), DESTRUCTOR) = (&object, class, &*self.decls[decl].name) {
+            self.begin_destructor(object, class, out)?;
+        }
+        match (self.decls[decl].body(), object.zip(class)) {
+            (FunctionBody::Defined { initializers, block }, member) => {
+                if let Some((object, class)) = member.filter(|_| self.decls[decl].is_constructor())
+                {
+                    self.begin_constructor(&object, class, initializers, scope, out)?;
+                }
+                let (outline, inner) = (self.outline(block)?, self.child_scope(scope));
+                self.statements(&outline, inner, out)
+            }
+            (FunctionBody::Defaulted, Some((object, class))) => match self.special_kind(decl)? {
+                Some(special) => {
+                    self.defaulted_member(special, object, class, arguments.into_iter().next(), out)
+                }
+                None => unsupported(pos, "this defaulted function"),
+            },
+            // A builtin, whose address is taken.
+            _ => {
+                let value = self.call_instance(
+                    instance,
+                    None,
+                    arguments.into_iter().map(Operand::from).collect(),
+                    false,
+                    pos,
+                )?;
+                self.return_operand(|_| Ok(Some(value.into())), None, pos, scope, out)
+            }
+        }
+    }
+
+    pub(super) fn bind_this(&mut self, object: &Value, scope: ScopeId) -> Result<()> {
+        let this = self.address_of(object.clone())?;
+        self.bind(
+            scope,
+            &"this".into(),
+            Entity::Local(Rc::new(Local::new(&self.body, this.ty, this))),
+        );
+        Ok(())
+    }
+
+    /// A kernel's parameters are the host's bytes, whatever their constructors.
+    fn bind_parameters(
+        &mut self,
+        instance: InstanceId,
+        is_kernel: bool,
+        scope: ScopeId,
+        places: &mut Vec<ir::Expr>,
+    ) -> Result<Vec<Value>> {
+        let (parameters, mut values) = (self.instances[instance].parameters.clone(), Vec::new());
+        for Parameter { name, pos, ty, .. } in parameters.iter() {
+            if is_kernel && self.reference(*ty).is_some() {
+                return unsupported(*pos, "a reference as a kernel's parameter");
+            }
+            let passed = if is_kernel { *ty } else { self.passed_type(*ty)? };
+            let place =
+                self.new_local(if name.is_empty() { "unused" } else { name }, passed, *pos)?;
+            places.push(place.clone());
+            let referee = self.without_reference(*ty);
+            values.push(if passed == referee {
+                Value::lvalue(referee, place)
+            } else {
+                self.pointee_value(place, referee, Category::Lvalue)
+            });
+        }
+        let decl = self.instances[instance].decl;
+        if matches!(self.decls[decl].origin, Origin::Implicit(_)) {
+            return Ok(values);
+        }
+        for syntax in &self.function_syntax(decl)?.parameters {
+            let own =
+                parameters.iter().zip(&values).filter(|(parameter, _)| parameter.pos == syntax.pos);
+            let mut entities: Vec<_> = own
+                .map(|(it, value)| {
+                    Entity::Local(Rc::new(Local::new(&self.body, it.ty, value.clone())))
+                })
+                .collect();
+            let entity = if syntax.pack.is_some() {
+                Entity::Pack(entities.into(), None)
+            } else {
+                entities.remove(0)
+            };
+            self.bind(scope, &syntax.name, entity);
+        }
+        Ok(values)
+    }
+
+    fn fix_result(&mut self, instance: InstanceId, result: Ty, pos: Pos) -> Result<()> {
+        self.instances[instance].result = Some(result);
+        let slot = self.result_slot(result, pos)?;
+        if let Some(context) = &mut self.body.function {
+            context.slot = slot;
+        }
+        Ok(())
+    }
+
+    /// The first parameter of a function that returns through a pointer.
+    pub(in crate::sema) fn result_slot(
+        &mut self,
+        result: Ty,
+        pos: Pos,
+    ) -> Result<Option<ir::Expr>> {
+        if !result.is(Ty::VOID) {
+            self.object_type(result, pos)?;
+        }
+        let pointer = self.pointer_to(result.unqualified());
+        self.is_passed_by_address(result)?
+            .then(|| self.new_local("result", pointer, pos))
+            .transpose()
+    }
+
+    pub(in crate::sema) fn finish_function(
+        &mut self,
+        id: ir::FunctionId,
+        parameters: &[ir::Expr],
+        result: Ty,
+        body: ir::Block,
+    ) {
+        let result = self.ir_type(result);
+        let function = &mut self.module.functions[id];
+        function.parameters = parameters.iter().map(local_of).collect();
+        (function.result, function.body, function.locals) =
+            (result, body, std::mem::take(&mut self.body.locals));
+    }
+
+    pub(super) fn is_result_pending(&self) -> bool {
+        self.body
+            .instance()
+            .and_then(|instance| self.instances[instance].result)
+            .is_some_and(|result| self.is_dependent(result))
+    }
+
+    pub(super) fn return_statement(
+        &mut self,
+        span: Option<Span>,
+        pos: Pos,
+        scope: ScopeId,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let expr = span.map(|span| self.parse_expression(span, scope)).transpose()?;
+        self.return_operand(
+            |sema| expr.as_ref().map(|expr| sema.operand(expr, scope)).transpose(),
+            expr.as_deref(),
+            pos,
+            scope,
+            out,
+        )
+    }
+
+    pub(super) fn return_operand(
+        &mut self,
+        operand: impl FnOnce(&mut Self) -> Result<Option<Operand>>,
+        syntax: Option<&ast::Expr>,
+        pos: Pos,
+        scope: ScopeId,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let Some(instance) = self.body.instance() else {
+            return invalid(pos, "there is no function to return from");
+        };
+        let cleanups = self.cleanups_from(0);
+        let returned = self.full_expression(out, |sema, out| {
+            let operand = operand(sema)?;
+            if sema.is_result_pending() {
+                let result = sema.deduce_result(instance, operand.as_ref(), syntax, scope)?;
+                sema.fix_result(instance, result, pos)?;
+            }
+            let result = sema.declared_result(instance)?;
+            let value = match operand {
+                None if result.is(Ty::VOID) => return Ok(None),
+                None => {
+                    return invalid(
+                        pos,
+                        format!("this function must return a `{}`", sema.spell(result)),
+                    );
+                }
+                Some(Operand::Value(value)) if result.is(Ty::VOID) && value.ty.is(Ty::VOID) => {
+                    return sema.discard(value, out).map(|()| None);
+                }
+                Some(operand) => sema.returned(operand, result, syntax)?,
+            };
+            if let Some(slot) = sema.body.function.as_ref().and_then(|context| context.slot.clone())
+            {
+                let object = sema.pointee_value(slot, result.unqualified(), Category::Lvalue);
+                return sema.store(object, value, out).map(|()| None);
+            }
+            let is_last = cleanups.is_empty() && sema.body.temporaries.is_empty();
+            Ok(Some(if is_last {
+                sema.peel(value.code, out)
+            } else {
+                sema.hold("result", value.code, out)
+            }))
+        })?;
+        self.run_cleanups(&cleanups, out)?;
+        out.push(Stmt::new(pos, StmtKind::Return(returned)));
+        Ok(())
+    }
+
+    /// A variable of the function is moved out if it can be.
+    fn returned(
+        &mut self,
+        operand: Operand,
+        result: Ty,
+        syntax: Option<&ast::Expr>,
+    ) -> Result<Value> {
+        let pos = operand.pos();
+        if let (Operand::Value(value), Some(ExprKind::Name(_))) =
+            (&operand, syntax.map(|expr| &expr.kind))
+            && self
+                .class_of(result)
+                .and(value.declared.and_then(|declared| self.class_of(declared)))
+                .is_some()
+            && self.is_own_variable(&value.code)
+            && let Some(moved) = self
+                .convert(value.clone().with_category(Category::Xvalue).into(), result)
+                .if_valid()?
+        {
+            return Ok(moved);
+        }
+        self.initialize(result, Init::Copy(operand), pos)
+    }
+
+    /// A local, or a parameter that is passed by address.
+    fn is_own_variable(&self, place: &ir::Expr) -> bool {
+        match &place.kind {
+            ir::ExprKind::Deref(pointer) => matches!(pointer.kind, ir::ExprKind::Local(_)),
+            kind => matches!(kind, ir::ExprKind::Local(_)),
+        }
+    }
+
+    fn deduce_result(
+        &mut self,
+        instance: InstanceId,
+        operand: Option<&Operand>,
+        syntax: Option<&ast::Expr>,
+        scope: ScopeId,
+    ) -> Result<Ty> {
+        let Some(operand) = operand else { return Ok(Ty::VOID) };
+        let function = self.function_syntax(self.instances[instance].decl)?;
+        let trailing =
+            function.trailing_result.map(|span| self.parse_type(span, scope)).transpose()?;
+        self.deduce_auto(trailing.as_deref().unwrap_or(&function.result), operand, syntax, scope)
+    }
+}

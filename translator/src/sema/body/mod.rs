@@ -1,0 +1,302 @@
+//! Function bodies: the state of the one being analysed, and the lifetimes of its objects.
+
+mod declarations;
+mod deduced_types;
+mod functions;
+mod loops;
+mod special_members;
+mod statements;
+mod switches;
+mod variables;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use deduced_types::find_auto;
+pub(super) use variables::{Variable, VariableId};
+
+use super::Sema;
+use super::error::Result;
+use super::expr::{Value, local_of};
+use super::functions::InstanceId;
+use super::types::Ty;
+use crate::arena::Arena;
+use crate::front::token::{Pos, Symbol};
+use crate::ir::{self, Stmt, StmtKind};
+
+/// A function's body, or the scratch in which a constant or unevaluated operand is analysed.
+#[derive(Default)]
+pub(super) struct Body {
+    id: u32,
+    pub locals: Arena<ir::Local>,
+    /// Only types matter: no function is defined, and no class is laid out.
+    pub is_unevaluated: bool,
+    /// The locals that are `const` and have constant values.
+    pub constants: FxHashMap<ir::LocalId, ir::Expr>,
+    function: Option<Context>,
+    temporaries: Vec<Cleanup>,
+    /// How many operands that may not run we are inside of.
+    conditional_depth: u32,
+    frames: Vec<Frame>,
+    /// For each `switch` that we are in, its type and the labels that lie deeper than its block.
+    switches: Vec<switches::Switch>,
+    labels: Vec<Symbol>,
+    gotos: Vec<(Symbol, Pos)>,
+}
+
+#[derive(Clone, Default)]
+struct Context {
+    instance: Option<InstanceId>,
+    /// The pointer through which a class is returned.
+    slot: Option<ir::Expr>,
+    may_call_host_functions: bool,
+}
+
+/// An object to destroy. One that may never have been built has a flag that says if it was.
+#[derive(Clone)]
+struct Cleanup {
+    object: Value,
+    flag: Option<ir::Expr>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FrameKind {
+    Block,
+    Loop,
+    Switch,
+}
+
+struct Frame {
+    kind: FrameKind,
+    cleanups: Vec<Cleanup>,
+}
+
+/// What the name of a parameter or of a function's variable stands for.
+#[derive(Debug)]
+pub(super) struct Local {
+    /// As it is declared.
+    pub ty: Ty,
+    /// The body in which its value has meaning. That of a static or shared variable has it in all.
+    owner: Option<u32>,
+    pub value: Option<Value>,
+    pub constant: Option<ir::Expr>,
+}
+
+impl Local {
+    pub fn new(body: &Body, ty: Ty, value: Value) -> Self {
+        Self { ty, owner: Some(body.id), value: Some(value), constant: None }
+    }
+
+    /// A parameter, as the rest of its function's signature sees it.
+    pub fn unevaluated(ty: Ty) -> Self {
+        Self { ty, owner: Some(u32::MAX), value: None, constant: None }
+    }
+
+    pub fn is_automatic(&self) -> bool {
+        self.owner.is_some()
+    }
+}
+
+impl Body {
+    pub fn dispatcher() -> Self {
+        Self {
+            function: Some(Context { may_call_host_functions: true, ..Context::default() }),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_scratch(&self) -> bool {
+        self.function.is_none()
+    }
+
+    pub fn instance(&self) -> Option<InstanceId> {
+        self.function.as_ref()?.instance
+    }
+
+    pub fn owns(&self, local: &Local) -> bool {
+        local.owner.is_none_or(|owner| owner == self.id)
+    }
+
+    pub fn may_call_host_functions(&self) -> bool {
+        self.function.as_ref().is_none_or(|context| context.may_call_host_functions)
+    }
+}
+
+/// Whether control can run off the end of a block.
+fn falls_through(block: &ir::Block) -> bool {
+    !matches!(
+        block.last().map(|last| &last.kind),
+        Some(StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue | StmtKind::Goto(_))
+    )
+}
+
+impl Sema<'_> {
+    pub(super) fn with_body<T>(
+        &mut self,
+        body: Body,
+        analyze: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.bodies_started += 1;
+        let outer = std::mem::replace(&mut self.body, Body { id: self.bodies_started, ..body });
+        let result = analyze(self);
+        self.body = outer;
+        result
+    }
+
+    pub(super) fn unevaluated<T>(
+        &mut self,
+        analyze: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.with_body(Body { is_unevaluated: true, ..Body::default() }, analyze)
+    }
+
+    pub(super) fn in_constant_expression<T>(
+        &mut self,
+        analyze: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.with_body(Body::default(), analyze)
+    }
+
+    /// Analyses an operand that may not run.
+    pub(super) fn conditionally<T>(
+        &mut self,
+        analyze: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.body.conditional_depth += 1;
+        let result = analyze(self);
+        self.body.conditional_depth -= 1;
+        result
+    }
+
+    /// Has a temporary, which `out` has just built, destroyed with its full expression.
+    pub(super) fn schedule_temporary(&mut self, object: Value, out: &mut ir::Block) {
+        let flag = (self.body.conditional_depth > 0).then(|| {
+            let truth = self.int_code(1, Ty::BOOL, object.pos());
+            let flag = ir::Expr::local(
+                truth.pos,
+                truth.ty,
+                self.body.locals.add(ir::Local::new("is_built", truth.ty)),
+            );
+            out.push(flag.clone().assign(truth).statement());
+            flag
+        });
+        self.body.temporaries.push(Cleanup { object, flag });
+    }
+
+    /// Runs what `analyze` emits, then destroys the temporaries that it made.
+    pub(super) fn full_expression<T>(
+        &mut self,
+        out: &mut ir::Block,
+        analyze: impl FnOnce(&mut Self, &mut ir::Block) -> Result<T>,
+    ) -> Result<T> {
+        let (outer, start) = (std::mem::take(&mut self.body.temporaries), out.len());
+        let depth = std::mem::take(&mut self.body.conditional_depth);
+        let result = analyze(self, out);
+        self.body.conditional_depth = depth;
+        let mut temporaries = std::mem::replace(&mut self.body.temporaries, outer);
+        let result = result?;
+        if !temporaries.is_empty() {
+            // Conversions are made after their operands, and some code is made and dropped, so the
+            // code itself says which temporaries are built, and in which order.
+            let built = built_locals(&out[start..]);
+            let order = |cleanup: &Cleanup| {
+                built.iter().position(|&local| local == local_of(&cleanup.object.code))
+            };
+            temporaries.retain(|cleanup| order(cleanup).is_some());
+            temporaries.sort_by_key(order);
+            for flag in temporaries.iter().filter_map(|cleanup| cleanup.flag.as_ref()) {
+                out.insert(
+                    start,
+                    Stmt::new(
+                        flag.pos,
+                        StmtKind::Declare(
+                            local_of(flag),
+                            Some(ir::Expr::int(flag.pos, flag.ty, 0)),
+                        ),
+                    ),
+                );
+            }
+            self.run_cleanups(&temporaries, out)?;
+        }
+        Ok(result)
+    }
+
+    /// The code of a full expression whose value is wanted after its temporaries are gone.
+    fn full_value(&mut self, analyze: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let mut effects = Vec::new();
+        let value = self.full_expression(&mut effects, |sema, out| {
+            let value = analyze(sema)?;
+            Ok(if sema.body.temporaries.is_empty() {
+                value
+            } else {
+                Value { code: sema.hold("value", value.code, out), ..value }
+            })
+        })?;
+        Ok(self.value_after(effects, value))
+    }
+
+    fn run_cleanups(&mut self, cleanups: &[Cleanup], out: &mut ir::Block) -> Result<()> {
+        for Cleanup { object, flag } in cleanups.iter().rev().cloned() {
+            let mut calls = Vec::new();
+            self.destroy(object, &mut calls)?;
+            match flag {
+                Some(flag) => out.push(Stmt::when(flag, calls)),
+                None => out.extend(calls),
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs what `analyze` emits, then destroys the variables that it declared.
+    fn in_frame<T>(
+        &mut self,
+        kind: FrameKind,
+        out: &mut ir::Block,
+        analyze: impl FnOnce(&mut Self, &mut ir::Block) -> Result<T>,
+    ) -> Result<T> {
+        self.body.frames.push(Frame { kind, cleanups: Vec::new() });
+        let result = analyze(self, out);
+        let cleanups = self.body.frames.pop().map(|frame| frame.cleanups).unwrap_or_default();
+        let result = result?;
+        if falls_through(out) {
+            self.run_cleanups(&cleanups, out)?;
+        }
+        Ok(result)
+    }
+
+    /// Has an object destroyed when its block is left.
+    fn schedule(&mut self, cleanup: Cleanup) -> Result<()> {
+        if !self.is_trivial(cleanup.object.ty, super::classes::Special::Destructor)?
+            && let Some(frame) = self.body.frames.last_mut()
+        {
+            frame.cleanups.push(cleanup);
+        }
+        Ok(())
+    }
+
+    /// What a jump must destroy on its way out of all but the first `kept` frames.
+    fn cleanups_from(&self, kept: usize) -> Vec<Cleanup> {
+        self.body.frames[kept..].iter().flat_map(|frame| frame.cleanups.iter().cloned()).collect()
+    }
+}
+
+/// The locals that some statements declare, in the order in which each is last mentioned by the
+/// expression that builds it: the order in which their constructors finish.
+fn built_locals(statements: &[Stmt]) -> Vec<ir::LocalId> {
+    let mut built = Vec::new();
+    let mut note = |block: &[Stmt]| {
+        for statement in block {
+            if let StmtKind::Declare(local, _) = statement.kind {
+                built.push(local);
+            }
+        }
+    };
+    for statement in statements {
+        statement.each_expr(&mut |expr| {
+            if let ir::ExprKind::Sequence(block, _) = &expr.kind {
+                note(block);
+            }
+        });
+    }
+    note(statements);
+    built
+}

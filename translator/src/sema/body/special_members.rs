@@ -1,0 +1,269 @@
+//! What constructors and destructors do besides their bodies, and the bodies that the language writes.
+
+use super::Cleanup;
+use crate::front::ast::{Initializer, Word};
+use crate::front::token::{Pos, Span};
+use crate::ir;
+use crate::sema::Sema;
+use crate::sema::classes::{ClassId, Field, Special};
+use crate::sema::error::{Result, invalid};
+use crate::sema::expr::{Category, Init, Value};
+use crate::sema::names::{Entity, ScopeId, ScopeKind, Wanted};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    /// A base, or the class itself in a constructor that delegates.
+    Class(ClassId),
+    Field(ClassId, Pos),
+}
+
+/// How a constructor is told to initialise a part.
+enum Given {
+    Written(Initializer, ScopeId),
+    Built(Value),
+    /// From the same part of this object.
+    CopyOf(Value),
+}
+
+type Plan = Vec<(Part, Given)>;
+
+impl Sema<'_> {
+    pub(super) fn begin_constructor(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        initializers: Option<Span>,
+        scope: ScopeId,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let mut plan = Plan::new();
+        let written =
+            initializers.map(|span| self.parse_member_initializers(span, scope)).transpose()?;
+        for syntax in written.iter().flat_map(|all| all.iter()) {
+            let pos = syntax.name.segments[0].pos;
+            for inner in syntax
+                .pack
+                .as_ref()
+                .map_or(Ok(vec![scope]), |names| self.expansion_scopes(names, pos, scope))?
+            {
+                // A parameter does not hide the member that it initialises.
+                let member = match &syntax.name.segments[..] {
+                    [only] if let Word::Plain(word) = &only.word => {
+                        self.lookup_member(class, word, Wanted::Anything)?
+                    }
+                    _ => None,
+                };
+                let part = match member {
+                    Some(Entity::Field(owner, field)) => Some(Part::Field(owner, field)),
+                    _ => {
+                        let entity =
+                            self.resolve_name(&syntax.name, inner, Wanted::Container)?.entity;
+                        self.container_class(&entity).map(Part::Class)
+                    }
+                };
+                let Some(part) = part else {
+                    return invalid(pos, "expected a field or a base to initialise");
+                };
+                plan.push((part, Given::Written(syntax.initializer.clone(), inner)));
+            }
+        }
+        if plan.iter().any(|(part, _)| *part == Part::Class(class)) {
+            return self.construct_part(object.clone(), plan.pop().map(|(_, given)| given), out);
+        }
+        self.construct_parts(object, class, plan, out)
+    }
+
+    /// Builds an object whose one base is already decided.
+    pub(in crate::sema) fn construct_around_base(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        base: ClassId,
+        built: Value,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        self.construct_parts(object, class, vec![(Part::Class(base), Given::Built(built))], out)
+    }
+
+    fn construct_parts(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        mut plan: Plan,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        for (index, base) in self.bases(class)?.iter().enumerate() {
+            let slot = self.direct_base(object.clone(), class, index)?;
+            self.construct_part(slot, take(&mut plan, Part::Class(base.class)), out)?;
+        }
+        self.set_dynamic_type(object, class, out)?;
+        self.construct_fields(object, class, &mut plan, out)?;
+        match plan.is_empty() {
+            true => Ok(()),
+            false => invalid(
+                object.pos(),
+                "this constructor initialises something that is not its own field or direct base",
+            ),
+        }
+    }
+
+    fn construct_fields(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        plan: &mut Plan,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let is_chosen = self.is_union(class)
+            && plan
+                .iter()
+                .any(|(part, _)| matches!(part, Part::Field(owner, _) if *owner == class));
+        for field in self.fields(class)?.iter().filter(|field| !field.is_padding()) {
+            let (slot, given) = (
+                self.field_storage(object.clone(), class, field.pos)?,
+                take(plan, Part::Field(class, field.pos)),
+            );
+            match (given, self.class_of(field.ty).filter(|_| field.name.is_empty())) {
+                (given @ Some(_), _) => self.construct_part(slot, given, out)?,
+                (None, Some(anonymous)) => self.construct_fields(object, anonymous, plan, out)?,
+                (None, _) if field.initializer.is_some() && !is_chosen => {
+                    self.full_expression(out, |sema, out| {
+                        let value = sema.default_member(object, class, field)?;
+                        sema.store(slot, value, out)
+                    })?
+                }
+                (None, _)
+                    if self.is_union(class) || matches!(self.array(field.ty), Some((_, None))) => {}
+                (None, _) => self.construct_part(slot, None, out)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn construct_part(
+        &mut self,
+        slot: Value,
+        given: Option<Given>,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        self.full_expression(out, |sema, out| {
+            let init = match given {
+                Some(Given::Built(value)) => return sema.store(slot, value, out),
+                Some(Given::Written(syntax, scope)) => sema.init_of(Some(&syntax), scope)?,
+                Some(Given::CopyOf(source)) => Init::Direct(vec![source.into()]),
+                None => Init::Default,
+            };
+            let value = sema.initialize(slot.ty, init, slot.pos())?;
+            sema.store(slot, value, out)
+        })
+    }
+
+    /// The value of a field's own initialiser, in which `this` is the object being built.
+    pub(in crate::sema) fn default_member(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        field: &Field,
+    ) -> Result<Value> {
+        let outer = self.require_definition(class, field.pos)?.scope;
+        let scope = self.scope_of_kind(outer, ScopeKind::Function);
+        self.bind_this(object, scope)?;
+        let syntax =
+            field.initializer.map(|span| self.parse_initializer(span, scope)).transpose()?;
+        self.nested(field.pos, |sema| {
+            let init = sema.init_of(syntax.as_deref(), scope)?;
+            sema.initialize(field.ty, init, field.pos)
+        })
+    }
+
+    /// Each direct base and each field of an object, in order.
+    fn parts_of(&mut self, object: &Value, class: ClassId) -> Result<Vec<(Part, Value)>> {
+        let mut parts = Vec::new();
+        for (index, base) in self.bases(class)?.iter().enumerate() {
+            parts.push((Part::Class(base.class), self.direct_base(object.clone(), class, index)?));
+        }
+        for field in self.fields(class)?.iter().filter(|field| !field.is_padding()) {
+            parts.push((
+                Part::Field(class, field.pos),
+                self.field_value(object.clone(), class, field.pos)?,
+            ));
+        }
+        Ok(parts)
+    }
+
+    /// The parts are destroyed however the destructor's body is left.
+    pub(super) fn begin_destructor(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        self.set_dynamic_type(object, class, out)?;
+        for (_, part) in self.parts_of(object, class)? {
+            if !self.is_union(class)
+                && part.declared.is_none_or(|declared| self.reference(declared).is_none())
+            {
+                self.schedule(Cleanup { object: part, flag: None })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn defaulted_member(
+        &mut self,
+        special: Special,
+        object: Value,
+        class: ClassId,
+        source: Option<Value>,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let category = if special.is_move() { Category::Xvalue } else { Category::Lvalue };
+        let Some(source) = source.map(|source| source.with_category(category)) else {
+            return if special == Special::Destructor {
+                Ok(())
+            } else {
+                self.construct_parts(&object, class, Plan::new(), out)
+            };
+        };
+        let (pos, sources) = (object.pos(), self.parts_of(&source, class)?);
+        let is_constructor = matches!(special, Special::CopyConstructor | Special::MoveConstructor);
+        if self.is_union(class) {
+            out.push(object.code.clone().assign(source.code).statement());
+        } else if is_constructor {
+            let plan =
+                sources.into_iter().map(|(part, source)| (part, Given::CopyOf(source))).collect();
+            self.construct_parts(&object, class, plan, out)?;
+        } else {
+            for ((_, target), (_, source)) in
+                self.parts_of(&object, class)?.into_iter().zip(sources)
+            {
+                self.full_expression(out, |sema, out| sema.assign_part(target, source, out))?;
+            }
+        }
+        if is_constructor {
+            Ok(())
+        } else {
+            self.return_operand(|_| Ok(Some(object.into())), None, pos, self.global, out)
+        }
+    }
+
+    fn assign_part(&mut self, target: Value, source: Value, out: &mut ir::Block) -> Result<()> {
+        let pos = target.pos();
+        if target.declared.is_some_and(|declared| self.reference(declared).is_some()) {
+            return invalid(pos, "a class that holds a reference cannot be assigned");
+        }
+        let Some((_, Some(length))) = self.array(target.ty) else {
+            let assigned = self.binary("=", target.into(), source.into(), pos, self.global)?;
+            return self.discard(assigned, out);
+        };
+        self.for_each_index(0..length, pos, out, |sema, index, body| {
+            let (target, source) =
+                (sema.element_value(target, index.clone())?, sema.element_value(source, index)?);
+            sema.assign_part(target, source, body)
+        })
+    }
+}
+
+fn take(plan: &mut Plan, wanted: Part) -> Option<Given> {
+    plan.iter().position(|(part, _)| *part == wanted).map(|index| plan.remove(index).1)
+}

@@ -1,0 +1,300 @@
+//! Lays classes out as the host compiler does, by the Itanium C++ ABI, and fills in their records.
+
+use std::rc::Rc;
+
+use super::{ClassId, Field, Special};
+use crate::front::ast::Fundamental;
+use crate::front::item::ItemKind;
+use crate::front::token::Pos;
+use crate::ir;
+use crate::sema::Sema;
+use crate::sema::error::{Result, fatal, unsupported};
+use crate::sema::types::Ty;
+
+/// Empty subobjects further into a class than this cannot collide with anything we place.
+const EMPTY_SUBOBJECT_HORIZON: u64 = 256;
+
+#[derive(Default)]
+pub(in crate::sema) struct Layout {
+    pub size: u64,
+    pub align: u64,
+    /// The size less the tail padding that a derived class may use.
+    pub data_size: u64,
+    pub is_empty: bool,
+    /// It starts with a virtual pointer that no base provides.
+    pub has_own_vptr: bool,
+    pub bases: Vec<Slot>,
+    pub fields: Vec<Slot>,
+    /// Two empty objects of one class may not share an address.
+    empty_subobjects: Vec<(ClassId, u64)>,
+    is_pod: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::sema) struct Slot {
+    pub offset: u64,
+    /// Its field in the record. What takes no room has none.
+    pub index: Option<usize>,
+    pub bits: Option<BitField>,
+}
+
+/// A run of bits within an array of bytes.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::sema) struct BitField {
+    pub first: u64,
+    pub width: u64,
+}
+
+#[derive(Default)]
+struct Builder {
+    layout: Layout,
+    fields: Vec<ir::Field>,
+    /// The first bit that nothing holds.
+    end: u64,
+    is_union: bool,
+    is_packed: bool,
+    pack: Option<u64>,
+    /// The record's field that holds the bit-fields just before `end`.
+    open_bits: Option<usize>,
+}
+
+impl Builder {
+    fn cap(&self, align: u64) -> u64 {
+        self.pack.map_or(align, |pack| align.min(pack))
+    }
+
+    fn next_byte(&self) -> u64 {
+        if self.is_union { 0 } else { self.end.div_ceil(8) }
+    }
+
+    /// Takes the first aligned offset at which no two empty objects of one class coincide.
+    fn place(&mut self, inner: Option<&Layout>, size: u64, align: u64, may_overlap: bool) -> u64 {
+        let empties = inner.map_or(&[][..], |inner| &inner.empty_subobjects);
+        let is_free = |offset: &u64| {
+            self.is_union
+                || !empties.iter().any(|&(class, at)| {
+                    self.layout.empty_subobjects.contains(&(class, offset + at))
+                })
+        };
+        let is_weightless = may_overlap && inner.is_some_and(|inner| inner.is_empty);
+        let first = self.next_byte().next_multiple_of(align);
+        let mut offsets =
+            is_weightless.then_some(0).into_iter().chain((first..).step_by(align as usize));
+        let offset = offsets.find(is_free).unwrap_or(first);
+        let placed = empties.iter().map(|&(class, at)| (class, offset + at));
+        self.layout.empty_subobjects.extend(placed.filter(|&(_, at)| at < EMPTY_SUBOBJECT_HORIZON));
+        let used =
+            inner.filter(|_| may_overlap && !is_weightless).map_or(size, |inner| inner.data_size);
+        if !is_weightless {
+            self.end = self.end.max((offset + used) * 8);
+            self.open_bits = None;
+        }
+        self.layout.size = self.layout.size.max(offset + used);
+        self.layout.align = self.layout.align.max(align);
+        offset
+    }
+
+    fn add_field(&mut self, name: &str, ty: ir::TypeId, offset: u64, is_volatile: bool) -> usize {
+        self.fields.push(ir::Field { name: name.to_string(), ty, offset, is_volatile });
+        self.fields.len() - 1
+    }
+}
+
+impl Sema<'_> {
+    pub(in crate::sema) fn record_of(&mut self, class: ClassId) -> ir::RecordId {
+        if let Some(record) = self.classes[class].known.record {
+            return record;
+        }
+        let is_union = self.is_union(class);
+        let record = ir::Record {
+            name: String::new(),
+            cpp_name: String::new(),
+            is_union,
+            fields: Vec::new(),
+            size: 0,
+            align: 1,
+        };
+        *self.classes[class].known.record.insert(self.module.records.add(record))
+    }
+
+    /// Names the records last, when every `typedef struct {} Name` has been seen.
+    pub(in crate::sema) fn name_records(&mut self) {
+        for class in self.classes.handles() {
+            if let Some(record) = self.classes[class].known.record {
+                self.module.records[record].name = self.short_name(class).to_string();
+                self.module.records[record].cpp_name = self.spell_class(class);
+            }
+        }
+    }
+
+    pub(in crate::sema) fn short_name(&self, class: ClassId) -> &str {
+        match &*self.classes[class].name {
+            _ if self.classes[class].call_operator.is_some() => "Lambda",
+            "" => "Unnamed",
+            name => name,
+        }
+    }
+
+    pub(in crate::sema) fn layout(&mut self, class: ClassId, pos: Pos) -> Result<Rc<Layout>> {
+        if let Some(known) = &self.classes[class].known.layout {
+            return Ok(known.clone());
+        }
+        let scope = self.require_definition(class, pos)?.scope;
+        if std::mem::replace(&mut self.classes[class].known.is_being_laid_out, true) {
+            return fatal(pos, format!("`{}` contains itself", self.spell_class(class)));
+        }
+        let built = self.instantiating(pos, scope, |sema| sema.lay_out(class));
+        self.classes[class].known.is_being_laid_out = false;
+        let Builder { layout, fields, .. } = built?;
+        let record = self.record_of(class);
+        let record = &mut self.module.records[record];
+        (record.fields, record.size, record.align) = (fields, layout.size, layout.align);
+        let layout = self.classes[class].known.layout.insert(Rc::new(layout)).clone();
+        self.check_member_assertions(class)?;
+        Ok(layout)
+    }
+
+    fn check_member_assertions(&mut self, class: ClassId) -> Result<()> {
+        let definition = self.require_definition(class, self.classes[class].pos)?;
+        for item in definition.members.iter() {
+            if let ItemKind::StaticAssert(span) = item.kind {
+                self.instantiating(item.pos, definition.scope, |sema| {
+                    sema.check_assertion(span, definition.scope)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lay_out(&mut self, class: ClassId) -> Result<Builder> {
+        let pos = self.classes[class].pos;
+        let definition = self.require_definition(class, pos)?;
+        let attributes = definition.head().map_or(&[][..], |head| &head.attributes);
+        let mut builder = Builder {
+            is_union: self.is_union(class),
+            is_packed: attributes.iter().any(|attribute| &*attribute.name == "packed"),
+            pack: definition.head().and_then(|head| head.pack),
+            ..Builder::default()
+        };
+        builder.layout.align = self.requested_alignment(attributes, definition.scope)?.unwrap_or(1);
+        builder.layout.is_pod = self.bases(class)?.is_empty()
+            && self.is_aggregate(class)?
+            && !self.provides(class, Special::CopyAssignment)?
+            && !self.provides(class, Special::Destructor)?;
+        self.place_bases(class, &mut builder)?;
+        for field in self.fields(class)?.iter() {
+            let slot = match field.bit_width {
+                Some(width) => self.place_bits(field, width, &mut builder)?,
+                None => self.place_field(field, &mut builder)?,
+            };
+            builder.layout.fields.push(slot);
+        }
+        let layout = &mut builder.layout;
+        layout.is_empty = self.is_empty_class(class)?;
+        if layout.is_empty {
+            layout.empty_subobjects.push((class, 0));
+        }
+        let used = layout.size.max(builder.end.div_ceil(8));
+        layout.size = used.max(u64::from(builder.fields.is_empty())).next_multiple_of(layout.align);
+        layout.data_size = if layout.is_pod { layout.size } else { used };
+        Ok(builder)
+    }
+
+    /// The first polymorphic base goes first, and lends the class its virtual pointer.
+    fn place_bases(&mut self, class: ClassId, builder: &mut Builder) -> Result<()> {
+        let (bases, pos) = (self.bases(class)?, self.classes[class].pos);
+        if bases.iter().any(|base| base.is_virtual) {
+            return unsupported(pos, "a virtual base class");
+        }
+        let mut order: Vec<usize> = (0..bases.len()).collect();
+        let polymorphic =
+            bases.iter().map(|base| self.is_polymorphic(base.class)).collect::<Result<Vec<_>>>()?;
+        if let Some(primary) = polymorphic.iter().position(|&it| it) {
+            order[..=primary].rotate_right(1);
+        } else if self.is_polymorphic(class)? {
+            builder.layout.has_own_vptr = true;
+            builder.place(None, 8, builder.cap(8), false);
+            builder.add_field("dynamic_type", self.ir_type(Ty::SIZE), 0, false);
+        }
+        builder.layout.bases = vec![Slot::default(); bases.len()];
+        for at in order {
+            let inner = self.layout(bases[at].class, pos)?;
+            let offset = builder.place(Some(&inner), inner.size, builder.cap(inner.align), true);
+            let ty = self.class_type(bases[at].class);
+            let name = if bases.len() == 1 { "base".to_string() } else { format!("base{at}") };
+            let index = (!inner.is_empty)
+                .then(|| builder.add_field(&name, self.ir_type(ty), offset, false));
+            builder.layout.bases[at] = Slot { offset, index, bits: None };
+        }
+        Ok(())
+    }
+
+    fn place_field(&mut self, field: &Field, builder: &mut Builder) -> Result<Slot> {
+        let element = self.innermost_element(field.ty);
+        self.check_supported(field.ty, field.pos)?;
+        if element.is(Ty::of(Fundamental::LongDouble)) {
+            return unsupported(field.pos, "`long double` in memory");
+        }
+        // A flexible array member has alignment and no size.
+        let ty = match self.array(field.ty) {
+            Some((element, None)) => self.array_of(element, Some(0)),
+            _ => field.ty,
+        };
+        let (size, natural) = self.size_and_align(ty, field.pos)?;
+        let natural = if builder.is_packed || field.is_packed { 1 } else { natural };
+        let inner =
+            self.class_of(element).map(|class| self.layout(class, field.pos)).transpose()?;
+        builder.layout.is_pod &= inner.as_ref().is_none_or(|inner| inner.is_pod)
+            && field.initializer.is_none()
+            && !field.may_overlap
+            && self.reference(ty).is_none();
+        let may_overlap = field.may_overlap && ty == element;
+        let offset = builder.place(
+            inner.as_deref(),
+            size,
+            builder.cap(natural.max(field.align.unwrap_or(1))),
+            may_overlap,
+        );
+        if may_overlap && inner.is_some_and(|inner| inner.is_empty) {
+            return Ok(Slot { offset, index: None, bits: None });
+        }
+        let name = if field.name.is_empty() { "members" } else { &field.name };
+        let index = builder.add_field(name, self.ir_type(ty), offset, ty.cv.is_volatile);
+        Ok(Slot { offset, index: Some(index), bits: None })
+    }
+
+    /// Neighbouring bit-fields share one array of bytes.
+    fn place_bits(&mut self, field: &Field, width: u64, builder: &mut Builder) -> Result<Slot> {
+        let (size, natural) = self.size_and_align(field.ty, field.pos)?;
+        if width > size * 8 || size > 8 || field.align.is_some() {
+            return unsupported(field.pos, "a bit-field that is aligned, or wider than its type,");
+        }
+        let is_packed = builder.is_packed || field.is_packed;
+        let mut start = if builder.is_union { 0 } else { builder.end };
+        let straddles = start % (natural * 8) + width > size * 8;
+        if width == 0 || (straddles && !is_packed && builder.pack.is_none()) {
+            start = start.next_multiple_of(natural * 8);
+        }
+        builder.end = builder.end.max(start + width);
+        if field.is_padding() {
+            return Ok(Slot::default());
+        }
+        let align = if is_packed && builder.pack.is_none() { 1 } else { builder.cap(natural) };
+        builder.layout.align = builder.layout.align.max(align);
+        builder.layout.is_pod &= field.initializer.is_none();
+        let index = match builder.open_bits.filter(|_| !builder.is_union) {
+            Some(open) => open,
+            None => builder.add_field(
+                "bits",
+                self.ir_type(Ty::BYTE),
+                start / 8,
+                field.ty.cv.is_volatile,
+            ),
+        };
+        builder.open_bits = Some(index);
+        let first = start - builder.fields[index].offset * 8;
+        let bytes = self.array_of(Ty::BYTE, Some((first + width).div_ceil(8)));
+        builder.fields[index].ty = self.ir_type(bytes);
+        Ok(Slot { offset: start / 8, index: Some(index), bits: Some(BitField { first, width }) })
+    }
+}

@@ -1,0 +1,343 @@
+//! Which constructors, assignments and destructor a class has, and which of them are trivial.
+
+use std::rc::Rc;
+
+use super::ClassId;
+use crate::front::ast::ReferenceKind;
+use crate::front::item::{CONSTRUCTOR, DESTRUCTOR, FunctionBody, ItemKind};
+use crate::sema::Sema;
+use crate::sema::error::{Recover, Result};
+use crate::sema::expr::Init;
+use crate::sema::functions::{DeclId, Origin};
+use crate::sema::names::{Entity, OutOfLine, Wanted};
+use crate::sema::types::{CONST, Ty};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::sema) enum Special {
+    DefaultConstructor,
+    CopyConstructor,
+    MoveConstructor,
+    CopyAssignment,
+    MoveAssignment,
+    Destructor,
+}
+
+use Special::*;
+
+impl Special {
+    pub fn name(self) -> &'static str {
+        match self {
+            DefaultConstructor | CopyConstructor | MoveConstructor => CONSTRUCTOR,
+            CopyAssignment | MoveAssignment => "operator=",
+            Destructor => DESTRUCTOR,
+        }
+    }
+
+    pub fn is_move(self) -> bool {
+        matches!(self, MoveConstructor | MoveAssignment)
+    }
+
+    /// Copying and moving are trivial together, or not at all.
+    fn as_copy(self) -> Self {
+        match self {
+            MoveConstructor => CopyConstructor,
+            MoveAssignment => CopyAssignment,
+            other => other,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct KnownSpecials {
+    declared: Option<Rc<[(Special, DeclId)]>>,
+    constructors: Option<Rc<[DeclId]>>,
+    assignments: Option<Rc<[DeclId]>>,
+    destructor: Option<DeclId>,
+    is_trivial: [Option<bool>; 6],
+}
+
+impl Sema<'_> {
+    /// The functions of this name that the class's own body declares.
+    pub(in crate::sema) fn own_functions(
+        &mut self,
+        class: ClassId,
+        name: &str,
+    ) -> Result<Vec<DeclId>> {
+        let Some(definition) = self.definition(class)? else { return Ok(Vec::new()) };
+        let mut items = self.items_named(definition.scope, name);
+        items.retain(|item| matches!(item.kind, ItemKind::Function(..)) && !item.is_friend);
+        Ok(items
+            .into_iter()
+            .map(|item| self.declare_function(OutOfLine::in_place(item, definition.scope)))
+            .collect())
+    }
+
+    fn declared_specials(&mut self, class: ClassId) -> Result<Rc<[(Special, DeclId)]>> {
+        if let Some(known) = &self.classes[class].known.specials.declared {
+            return Ok(known.clone());
+        }
+        let mut declared = Vec::new();
+        for name in [CONSTRUCTOR, "operator=", DESTRUCTOR] {
+            for decl in self.own_functions(class, name)? {
+                declared.extend(self.special_kind(decl)?.map(|special| (special, decl)));
+            }
+        }
+        Ok(self.classes[class].known.specials.declared.insert(declared.into()).clone())
+    }
+
+    pub(in crate::sema) fn special_kind(&mut self, decl: DeclId) -> Result<Option<Special>> {
+        let declaration = &self.decls[decl];
+        let (name, Some(class)) = (declaration.name.clone(), declaration.class) else {
+            return Ok(None);
+        };
+        match declaration.origin {
+            Origin::Implicit(special) => return Ok(Some(special)),
+            _ if &*name == DESTRUCTOR => return Ok(Some(Destructor)),
+            _ if declaration.is_template() || !matches!(&*name, CONSTRUCTOR | "operator=") => {
+                return Ok(None);
+            }
+            _ => {}
+        }
+        let syntax = self.function_syntax(decl)?;
+        let required =
+            syntax.parameters.iter().take_while(|parameter| parameter.default.is_none()).count();
+        if required > 1 {
+            return Ok(None);
+        }
+        let Some(&first) = self.parameter_patterns(decl)?.first().filter(|_| required == 1) else {
+            return Ok(Some(DefaultConstructor));
+        };
+        let is_move = matches!(self.reference(first), Some((_, ReferenceKind::Rvalue)));
+        Ok((self.class_of(self.without_reference(first)) == Some(class)).then_some(
+            match (&*name, is_move) {
+                (CONSTRUCTOR, false) => CopyConstructor,
+                (CONSTRUCTOR, true) => MoveConstructor,
+                (_, false) => CopyAssignment,
+                (_, true) => MoveAssignment,
+            },
+        ))
+    }
+
+    pub(in crate::sema) fn is_user_provided(&self, decl: DeclId) -> bool {
+        !matches!(self.decls[decl].body(), FunctionBody::Defaulted | FunctionBody::Deleted)
+    }
+
+    fn declares(&mut self, class: ClassId, specials: &[Special]) -> Result<bool> {
+        Ok(self.declared_specials(class)?.iter().any(|(special, _)| specials.contains(special)))
+    }
+
+    pub(in crate::sema) fn provides(&mut self, class: ClassId, special: Special) -> Result<bool> {
+        Ok(self
+            .declared_specials(class)?
+            .iter()
+            .any(|&(kind, decl)| kind == special && self.is_user_provided(decl)))
+    }
+
+    /// Whether it has a constructor that keeps it from being an aggregate.
+    pub(super) fn provides_constructors(&mut self, class: ClassId) -> Result<bool> {
+        let own = self.own_functions(class, CONSTRUCTOR)?;
+        Ok(own
+            .iter()
+            .any(|&decl| self.is_user_provided(decl) || self.decls[decl].flags.is_explicit)
+            || !self.inherited_constructors(class)?.is_empty())
+    }
+
+    /// The copy and move members that the language declares, of one of the two pairs.
+    fn implicit_pair(
+        &mut self,
+        class: ClassId,
+        copy: Special,
+        moved: Special,
+    ) -> Result<Vec<DeclId>> {
+        let mut implicit = Vec::new();
+        if !self.declares(class, &[copy, MoveConstructor, MoveAssignment])? {
+            implicit.push(self.declare_implicit(class, copy)?);
+        }
+        if !self.declares(
+            class,
+            &[CopyConstructor, MoveConstructor, CopyAssignment, MoveAssignment, Destructor],
+        )? {
+            implicit.push(self.declare_implicit(class, moved)?);
+        }
+        Ok(implicit)
+    }
+
+    pub(in crate::sema) fn constructors(&mut self, class: ClassId) -> Result<Rc<[DeclId]>> {
+        if let Some(known) = &self.classes[class].known.specials.constructors {
+            return Ok(known.clone());
+        }
+        let mut all = self.own_functions(class, CONSTRUCTOR)?;
+        if all.is_empty() && self.classes[class].call_operator.is_none() {
+            all.push(self.declare_implicit(class, DefaultConstructor)?);
+        }
+        all.extend(self.implicit_pair(class, CopyConstructor, MoveConstructor)?);
+        all.extend(self.inherited_constructors(class)?);
+        Ok(self.classes[class].known.specials.constructors.insert(all.into()).clone())
+    }
+
+    /// Those that `using Base::Base;` brings in.
+    fn inherited_constructors(&mut self, class: ClassId) -> Result<Vec<DeclId>> {
+        let Some(definition) = self.definition(class)? else { return Ok(Vec::new()) };
+        let mut inherited = Vec::new();
+        for item in definition.members.iter() {
+            let ItemKind::Using { scope: from } = item.kind else { continue };
+            if !from.positions().any(|pos| self.unit.tokens[pos].text == item.name) {
+                continue;
+            }
+            let container = self.container_at(from, definition.scope)?;
+            let Some(base) = self.container_class(&container) else { continue };
+            let names_base = self.unit.tokens[from.end.previous()].text == item.name
+                || self.classes[base].name == item.name;
+            for &decl in self.constructors(base)?.iter().filter(|_| names_base) {
+                if !matches!(self.special_kind(decl)?, Some(CopyConstructor | MoveConstructor)) {
+                    inherited.push(decl);
+                }
+            }
+        }
+        Ok(inherited)
+    }
+
+    pub(in crate::sema) fn assignment_operators(&mut self, class: ClassId) -> Result<Rc<[DeclId]>> {
+        if let Some(known) = &self.classes[class].known.specials.assignments {
+            return Ok(known.clone());
+        }
+        let scope = self.require_definition(class, self.classes[class].pos)?.scope;
+        let mut all = self.implicit_pair(class, CopyAssignment, MoveAssignment)?;
+        if let Some(Entity::Functions(declared)) = self.lookup_here(
+            scope,
+            "operator=",
+            crate::front::token::Pos(u32::MAX),
+            Wanted::Anything,
+        )? {
+            all.extend(declared.iter());
+        }
+        Ok(self.classes[class].known.specials.assignments.insert(all.into()).clone())
+    }
+
+    pub(in crate::sema) fn destructor(&mut self, class: ClassId) -> Result<DeclId> {
+        if let Some(known) = self.classes[class].known.specials.destructor {
+            return Ok(known);
+        }
+        let decl = match self.own_functions(class, DESTRUCTOR)?.first() {
+            Some(&declared) => declared,
+            None => self.declare_implicit(class, Destructor)?,
+        };
+        Ok(*self.classes[class].known.specials.destructor.insert(decl))
+    }
+
+    /// The type of the parameter of an implicit member, if it has one.
+    pub(in crate::sema) fn implicit_parameter(
+        &mut self,
+        class: ClassId,
+        special: Special,
+    ) -> Option<Ty> {
+        let ty = self.class_type(class);
+        match special {
+            DefaultConstructor | Destructor => None,
+            CopyConstructor | CopyAssignment => {
+                Some(self.reference_to(ty.with(CONST), ReferenceKind::Lvalue))
+            }
+            MoveConstructor | MoveAssignment => Some(self.reference_to(ty, ReferenceKind::Rvalue)),
+        }
+    }
+
+    /// The types of a class's direct bases and fields.
+    fn subobject_types(&mut self, class: ClassId) -> Result<Vec<Ty>> {
+        let mut types: Vec<_> =
+            self.bases(class)?.iter().map(|base| self.class_type(base.class)).collect();
+        types.extend(self.fields(class)?.iter().map(|field| field.ty));
+        Ok(types)
+    }
+
+    /// Whether this operation on a type does nothing, or only copies bytes.
+    pub(in crate::sema) fn is_trivial(&mut self, ty: Ty, special: Special) -> Result<bool> {
+        let Some(class) = self.class_of(self.innermost_element(ty)) else { return Ok(true) };
+        let special = special.as_copy();
+        if let Some(known) = self.classes[class].known.specials.is_trivial[special as usize] {
+            return Ok(known);
+        }
+        let is_trivial =
+            self.nested(self.classes[class].pos, |sema| sema.find_triviality(class, special))?;
+        self.classes[class].known.specials.is_trivial[special as usize] = Some(is_trivial);
+        Ok(is_trivial)
+    }
+
+    fn find_triviality(&mut self, class: ClassId, special: Special) -> Result<bool> {
+        let declared = self.declared_specials(class)?;
+        if declared
+            .iter()
+            .any(|&(kind, decl)| kind.as_copy() == special && self.is_user_provided(decl))
+            || (special != Destructor && self.is_polymorphic(class)?)
+            || (special == DefaultConstructor
+                && self.fields(class)?.iter().any(|field| field.initializer.is_some()))
+        {
+            return Ok(false);
+        }
+        // Other constructors, and no plain default one: a template may serve, or nothing does.
+        if special == DefaultConstructor
+            && !self.declares(class, &[special])?
+            && !self.own_functions(class, CONSTRUCTOR)?.is_empty()
+        {
+            return Ok(false);
+        }
+        if !self.is_union(class) {
+            for ty in self.subobject_types(class)? {
+                if !self.is_trivial(ty, special)? {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the member that the language would write for a class is valid.
+    pub(in crate::sema) fn can_be_defaulted(
+        &mut self,
+        class: ClassId,
+        special: Special,
+    ) -> Result<bool> {
+        let pos = self.classes[class].pos;
+        let fields = self.fields(class)?;
+        let mut types = self.subobject_types(class)?;
+        if special == DefaultConstructor {
+            types.truncate(types.len() - fields.len());
+            types.extend(
+                fields.iter().filter(|field| field.initializer.is_none()).map(|field| field.ty),
+            );
+        }
+        for ty in types {
+            let ty = self.innermost_element(ty);
+            let is_reference = self.reference(ty).is_some();
+            let source = if special.is_move() {
+                ty
+            } else {
+                self.reference_to(ty.with(CONST), ReferenceKind::Lvalue)
+            };
+            let is_valid = match special {
+                DefaultConstructor => {
+                    !is_reference
+                        && self
+                            .unevaluated(|sema| sema.initialize(ty, Init::Default, pos))
+                            .if_valid()?
+                            .is_some()
+                }
+                CopyAssignment | MoveAssignment if is_reference || ty.cv.is_const => false,
+                _ if self.class_of(ty).is_none() || special == Destructor => true,
+                CopyConstructor | MoveConstructor => self.is_constructible(ty, &[source], pos)?,
+                _ => {
+                    let target = self.reference_to(ty, ReferenceKind::Lvalue);
+                    self.is_assignable(target, source, pos)?
+                }
+            };
+            if !is_valid {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A class that must keep its address is passed and returned through a pointer.
+    pub(in crate::sema) fn is_passed_by_address(&mut self, ty: Ty) -> Result<bool> {
+        Ok(!self.is_trivial(ty, CopyConstructor)? || !self.is_trivial(ty, Destructor)?)
+    }
+}

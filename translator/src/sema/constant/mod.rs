@@ -1,0 +1,57 @@
+//! Constant expressions. They are analysed like any other, and their IR is then run.
+
+mod interpreter;
+mod memory;
+mod scalars;
+
+pub(super) use scalars::{fold, fold_cast, wrap, zero};
+
+use super::Sema;
+use super::error::{Result, invalid, unsupported};
+use super::names::ScopeId;
+use super::types::Ty;
+use crate::front::ast;
+use crate::front::token::Span;
+use crate::ir::{self, ExprKind};
+
+impl Sema<'_> {
+    /// The literal, aggregate or address that some code of the current body comes to.
+    pub(super) fn evaluate(&mut self, code: &ir::Expr) -> Result<ir::Expr> {
+        match code.kind {
+            ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Zero => Ok(code.clone()),
+            _ => interpreter::run(self, code),
+        }
+    }
+
+    /// The value and the type of an integer, an enumerator, a null pointer or a function's address.
+    pub(super) fn integer_constant(
+        &mut self,
+        expr: &ast::Expr,
+        scope: ScopeId,
+    ) -> Result<(i128, Ty)> {
+        self.in_constant_expression(|sema| {
+            let value = sema.value(expr, scope)?;
+            let value = sema.as_scalar(value)?;
+            match sema.evaluate(&value.code)?.kind {
+                ExprKind::Int(number) => Ok((number, value.ty)),
+                ExprKind::Zero => Ok((0, value.ty)),
+                ExprKind::Float(_) => invalid(expr.pos, "expected an integer"),
+                _ => unsupported(expr.pos, "the address of a variable as a template argument"),
+            }
+        })
+    }
+
+    pub(super) fn boolean_constant(&mut self, expr: &ast::Expr, scope: ScopeId) -> Result<bool> {
+        self.in_constant_expression(|sema| {
+            let truth = sema.condition(expr, scope)?;
+            Ok(!matches!(sema.evaluate(&truth.code)?.kind, ExprKind::Int(0)))
+        })
+    }
+
+    /// A constant that is not negative.
+    pub(super) fn count_at(&mut self, span: Span, scope: ScopeId) -> Result<u64> {
+        let expr = self.parse_expression(span, scope)?;
+        u64::try_from(self.integer_constant(&expr, scope)?.0)
+            .or_else(|_| invalid(span.start, "this cannot be negative"))
+    }
+}

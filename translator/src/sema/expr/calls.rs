@@ -1,0 +1,372 @@
+//! Calls: finding the function, passing the arguments, and receiving the result.
+
+use super::{Category, Init, Operand, Value};
+use crate::front::ast::{self, ExprKind, Word};
+use crate::front::item::{DESTRUCTOR, FunctionBody};
+use crate::front::token::{Pos, Symbol};
+use crate::ir;
+use crate::sema::Sema;
+use crate::sema::classes::Special;
+use crate::sema::error::{Error, Result, invalid, unsupported};
+use crate::sema::functions::{Call, InstanceId, OverloadSet};
+use crate::sema::names::{Entity, Resolved, ScopeId, ScopeKind, Wanted};
+use crate::sema::types::Ty;
+
+/// What the IR calls.
+pub(in crate::sema) enum Target {
+    Function(ir::FunctionId),
+    Builtin(String),
+}
+
+impl Sema<'_> {
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::Expr,
+        arguments: &[ast::Expr],
+        scope: ScopeId,
+    ) -> Result<Value> {
+        let pos = callee.pos;
+        match &callee.kind {
+            ExprKind::Name(name @ ast::Name { is_global: false, segments })
+                if let [ast::Segment { word: Word::Plain(word), .. }] = &segments[..] =>
+            {
+                return self.call_unqualified(name, word, arguments, scope);
+            }
+            ExprKind::Member { object, is_arrow, name }
+                if name.segments.iter().any(|it| matches!(it.word, Word::Destructor)) =>
+            {
+                let object = self.member_object(object, *is_arrow, scope)?;
+                if self.class_of(object.ty).is_none() {
+                    return self.explicit_cast(ast::CastKind::Static, Ty::VOID, object.into(), pos);
+                }
+            }
+            _ => {}
+        }
+        let callee = self.operand(callee, scope)?;
+        let arguments = self.operands(arguments, scope)?;
+        self.call_operand(callee, arguments, pos)
+    }
+
+    /// The name is also looked up in the namespaces of the arguments.
+    fn call_unqualified(
+        &mut self,
+        name: &ast::Name,
+        word: &Symbol,
+        syntax: &[ast::Expr],
+        scope: ScopeId,
+    ) -> Result<Value> {
+        let segment = &name.segments[0];
+        let pos = segment.pos;
+        let mut found =
+            self.lookup_unqualified(scope, word, pos, Wanted::Anything)?.map(Entity::element);
+        if let (None, Some(short)) = (&found, word.strip_prefix("__builtin_")) {
+            if let Some(value) = self.compiler_builtin(short, syntax, pos, scope)? {
+                return Ok(value);
+            }
+            found =
+                self.lookup_in_namespace(self.global, short, Pos(u32::MAX), Wanted::Anything)?;
+            if found.is_none() {
+                return unsupported(pos, format_args!("`{word}`"));
+            }
+        }
+        let arguments = self.operands(syntax, scope)?;
+        let decls = match found {
+            Some(Entity::Functions(decls)) if self.decls[decls[0]].class.is_none() => {
+                decls.to_vec()
+            }
+            None => Vec::new(),
+            Some(entity @ Entity::Functions(_)) => {
+                let callee = self.entity_operand(
+                    Resolved { entity, naming_class: None },
+                    name,
+                    None,
+                    scope,
+                )?;
+                return self.call_operand(callee, arguments, pos);
+            }
+            Some(_) => {
+                let callee = self.name_operand(name, scope)?;
+                return self.call_operand(callee, arguments, pos);
+            }
+        };
+        let explicit = segment
+            .arguments
+            .as_ref()
+            .map(|syntax| self.explicit_arguments(syntax, pos, scope))
+            .transpose()?;
+        let set = OverloadSet { decls, explicit, ..OverloadSet::named(word, pos) };
+        self.call_with_associated(set, arguments, scope)
+    }
+
+    pub(in crate::sema) fn call_with_associated(
+        &mut self,
+        mut set: OverloadSet,
+        arguments: Vec<Operand>,
+        scope: ScopeId,
+    ) -> Result<Value> {
+        let types: Vec<_> = arguments.iter().filter_map(Operand::ty).collect();
+        set.decls.extend(self.lookup_by_arguments(&set.name, &types, set.pos, scope)?);
+        if set.decls.is_empty() {
+            return invalid(set.pos, format!("`{}` is not declared", set.name));
+        }
+        self.call_set(set, arguments)
+    }
+
+    fn call_operand(
+        &mut self,
+        callee: Operand,
+        arguments: Vec<Operand>,
+        pos: Pos,
+    ) -> Result<Value> {
+        match callee {
+            Operand::Functions(set) => self.call_set(*set, arguments),
+            Operand::Value(object) if self.class_of(object.ty).is_some() => {
+                self.call_method(object, "operator()", arguments, pos)
+            }
+            other => {
+                let pointer = self.settle(other)?;
+                self.call_pointer(pointer, arguments, pos)
+            }
+        }
+    }
+
+    pub(in crate::sema) fn call_set(
+        &mut self,
+        set: OverloadSet,
+        arguments: Vec<Operand>,
+    ) -> Result<Value> {
+        let call = Call {
+            explicit: set.explicit.as_deref(),
+            ..Call::new(set.pos, set.object.as_ref(), &arguments)
+        };
+        let instance = self.resolve_overload(&set.name, &set.decls, call)?;
+        self.call_instance(instance, set.object, arguments, !set.is_qualified, set.pos)
+    }
+
+    /// The methods of this name that an object has.
+    pub(in crate::sema) fn methods(
+        &mut self,
+        object: &Value,
+        name: &str,
+        pos: Pos,
+    ) -> Result<Option<OverloadSet>> {
+        let Some(class) = self.class_of(object.ty) else { return Ok(None) };
+        let Some(Entity::Functions(decls)) = self.lookup_member(class, name, Wanted::Anything)?
+        else {
+            return Ok(None);
+        };
+        Ok(Some(OverloadSet {
+            decls: decls.to_vec(),
+            object: Some(object.clone()),
+            ..OverloadSet::named(name, pos)
+        }))
+    }
+
+    pub(in crate::sema) fn call_method(
+        &mut self,
+        object: Value,
+        name: &str,
+        arguments: Vec<Operand>,
+        pos: Pos,
+    ) -> Result<Value> {
+        match self.methods(&object, name, pos)? {
+            Some(set) => self.call_set(set, arguments),
+            None => {
+                invalid(pos, format!("`{}` has no `{name}`", self.spell(object.ty.unqualified())))
+            }
+        }
+    }
+
+    fn call_pointer(&mut self, callee: Value, arguments: Vec<Operand>, pos: Pos) -> Result<Value> {
+        let pointer = self.rvalue(callee)?;
+        let Some((ty, signature)) =
+            self.pointee(pointer.ty).and_then(|ty| Some((ty, self.signature_of(ty)?)))
+        else {
+            return invalid(pos, format!("a `{}` cannot be called", self.spell(pointer.ty)));
+        };
+        if arguments.len() != signature.parameters.len() {
+            return invalid(
+                pos,
+                format!(
+                    "expected {} arguments, found {}",
+                    signature.parameters.len(),
+                    arguments.len()
+                ),
+            );
+        }
+        let known = pointer.literal().and_then(|address| self.addressed_function(address));
+        if let Some(instance) = known.filter(|&it| !self.decl_of(it).has_object) {
+            return self.call_instance(instance, None, arguments, false, pos);
+        }
+        let mut codes = vec![pointer.code];
+        for (argument, &parameter) in arguments.into_iter().zip(&signature.parameters) {
+            codes.push(self.pass(argument, parameter)?);
+        }
+        if self.body.is_unevaluated {
+            return Ok(self.placeholder(signature.result, pos));
+        }
+        let dispatcher = self.pointer_dispatcher(ty, pos);
+        self.call_target(Target::Function(dispatcher), codes, signature.result, pos)
+    }
+
+    /// Calls the function that overload resolution chose.
+    pub(in crate::sema) fn call_instance(
+        &mut self,
+        instance: InstanceId,
+        object: Option<Value>,
+        arguments: Vec<Operand>,
+        may_dispatch: bool,
+        pos: Pos,
+    ) -> Result<Value> {
+        self.check_not_deleted(instance, pos)?;
+        let result = self.result_of(instance, pos)?;
+        if self.body.is_unevaluated {
+            return Ok(self.placeholder(result, pos));
+        }
+        let decl = self.instances[instance].decl;
+        let (mut effects, mut codes) = (Vec::new(), Vec::new());
+        match (object, self.decls[decl].class.filter(|_| self.decls[decl].has_object)) {
+            (Some(object), Some(class)) => {
+                let object = self.as_class(object, class)?;
+                if let Some(special) = self.trivial_special(instance)? {
+                    return self.call_trivial(special, object, arguments, pos);
+                }
+                let qualified =
+                    Value { ty: object.ty.with(self.instances[instance].qualifiers), ..object };
+                codes.push(self.address_of(qualified)?.code);
+            }
+            (Some(unused), None) => self.discard(unused, &mut effects)?,
+            (None, Some(_)) => {
+                return invalid(pos, format!("`{}` needs an object", self.spell_instance(instance)));
+            }
+            (None, None) => {}
+        }
+        codes.extend(self.pass_all(instance, arguments, pos)?);
+        let target = match may_dispatch && self.is_virtual(decl)? {
+            true => Target::Function(self.virtual_dispatcher(instance)),
+            false => self.target_of(instance, pos)?,
+        };
+        let value = self.call_target(target, codes, result, pos)?;
+        Ok(self.value_after(effects, value))
+    }
+
+    /// Which special member this is, if the language writes it and it only copies bytes.
+    pub(super) fn trivial_special(&mut self, instance: InstanceId) -> Result<Option<Special>> {
+        let decl = self.instances[instance].decl;
+        let (FunctionBody::Defaulted, Some(class)) =
+            (self.decls[decl].body(), self.decls[decl].class)
+        else {
+            return Ok(None);
+        };
+        let (Some(special), ty) = (self.special_kind(decl)?, self.class_type(class)) else {
+            return Ok(None);
+        };
+        let is_virtual =
+            &*self.decls[decl].name == DESTRUCTOR && self.has_virtual_destructor(class)?;
+        Ok((!is_virtual && self.is_trivial(ty, special)?).then_some(special))
+    }
+
+    fn call_trivial(
+        &mut self,
+        special: Special,
+        object: Value,
+        mut arguments: Vec<Operand>,
+        pos: Pos,
+    ) -> Result<Value> {
+        let Some(source) = arguments.pop().filter(|_| special != Special::Destructor) else {
+            return self.explicit_cast(ast::CastKind::Static, Ty::VOID, object.into(), pos);
+        };
+        let ty = object.ty.unqualified();
+        let source = self.copied_bytes(source, ty)?;
+        let object = self.materialize(object)?;
+        Ok(Value::lvalue(ty, self.assign_object(object, source.code)?))
+    }
+
+    pub(in crate::sema) fn target_of(&mut self, instance: InstanceId, pos: Pos) -> Result<Target> {
+        let defined = self.require_function_definition(instance, pos)?;
+        if let Some(name) = self.builtin_name(&self.decl_of(defined).attributes.clone())? {
+            return Ok(Target::Builtin(name));
+        }
+        if self.instances[instance].is_variadic {
+            return unsupported(pos, "a function with C's `...`");
+        }
+        self.check_callable(instance, defined, pos)?;
+        self.function_for(instance, pos).map(Target::Function)
+    }
+
+    /// The arguments of a call as the IR passes them, defaults included.
+    pub(super) fn pass_all(
+        &mut self,
+        instance: InstanceId,
+        arguments: Vec<Operand>,
+        pos: Pos,
+    ) -> Result<Vec<ir::Expr>> {
+        let mut arguments = arguments.into_iter();
+        let mut codes = Vec::new();
+        for parameter in self.instances[instance].parameters.clone().iter() {
+            let argument = match (arguments.next(), parameter.default) {
+                (Some(argument), _) => argument,
+                (None, Some(default)) => {
+                    let scope =
+                        self.scope_of_kind(self.instances[instance].scope, ScopeKind::Function);
+                    self.nested(pos, |sema| sema.operand_at(default, scope)).map_err(
+                        |error: Error| error.note(pos, "in a default argument of this call"),
+                    )?
+                }
+                (None, None) => return invalid(pos, "too few arguments"),
+            };
+            codes.push(self.pass(argument, parameter.ty)?);
+        }
+        for extra in arguments {
+            let value = self.settle(extra)?;
+            let value = self.rvalue(value)?;
+            let promoted =
+                if value.ty.is(Ty::FLOAT) { Some(Ty::DOUBLE) } else { self.promoted(value.ty) };
+            codes.push(promoted.map_or(value.clone(), |ty| self.cast_scalar(value, ty, true)).code);
+        }
+        Ok(codes)
+    }
+
+    fn pass(&mut self, argument: Operand, parameter: Ty) -> Result<ir::Expr> {
+        let pos = argument.pos();
+        let value = self.initialize(parameter.unqualified(), Init::Copy(argument), pos)?;
+        if self.is_passed_by_address(parameter)? {
+            Ok(self.address_of(value)?.code)
+        } else {
+            Ok(value.code)
+        }
+    }
+
+    /// The type of a parameter in the IR.
+    pub(in crate::sema) fn passed_type(&mut self, ty: Ty) -> Result<Ty> {
+        Ok(if self.is_passed_by_address(ty)? { self.pointer_to(ty.unqualified()) } else { ty })
+    }
+
+    pub(in crate::sema) fn call_target(
+        &mut self,
+        target: Target,
+        mut arguments: Vec<ir::Expr>,
+        result: Ty,
+        pos: Pos,
+    ) -> Result<Value> {
+        let call = |ty, arguments| match target {
+            Target::Function(function) => {
+                ir::Expr::new(pos, ty, ir::ExprKind::Call(function, arguments))
+            }
+            Target::Builtin(name) => ir::Expr::builtin(pos, ty, name, arguments),
+        };
+        if !self.is_passed_by_address(result)? {
+            let ty = if result.is(Ty::VOID) {
+                self.ir_type(result)
+            } else {
+                self.object_type(result, pos)?
+            };
+            return Ok(self.returned_value(result, call(ty, arguments)));
+        }
+        self.build_in_place(result, pos, |sema, object, out| {
+            arguments.insert(0, sema.address_of(object.with_category(Category::Lvalue))?.code);
+            out.push(call(sema.ir_type(Ty::VOID), arguments).statement());
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Explicit casts.
+
+use super::{Category, Init, Operand, Value};
+use crate::front::ast::{CastKind, ReferenceKind};
+use crate::front::token::Pos;
+use crate::sema::Sema;
+use crate::sema::error::{Recover, Result, invalid, unsupported};
+use crate::sema::types::{Ty, includes};
+
+impl Sema<'_> {
+    pub(in crate::sema) fn explicit_cast(
+        &mut self,
+        kind: CastKind,
+        to: Ty,
+        operand: Operand,
+        pos: Pos,
+    ) -> Result<Value> {
+        if kind == CastKind::Dynamic {
+            return unsupported(pos, "`dynamic_cast`");
+        }
+        if to.is(Ty::VOID) {
+            let (value, mut effects) = (self.settle(operand)?, Vec::new());
+            self.discard(value, &mut effects)?;
+            return Ok(self.void_value(effects, pos));
+        }
+        if self.class_of(to).is_some() {
+            return Ok(Value { ty: to, ..self.initialize(to, Init::Direct(vec![operand]), pos)? });
+        }
+        let value = match operand {
+            Operand::Functions(ref set) if self.function_for_target(set, to)?.is_some() => {
+                return self.convert(operand, to);
+            }
+            other => self.settle(other)?,
+        };
+        let from = value.ty;
+        let cast = match self.reference(to) {
+            Some((referee, reference)) => {
+                self.cast_to_reference(kind, to, referee, reference, value)?
+            }
+            None => self.cast_to_scalar(kind, to.unqualified(), value)?,
+        };
+        cast.map_or_else(
+            || invalid(pos, format!("cannot cast `{}` to `{}`", self.spell(from), self.spell(to))),
+            Ok,
+        )
+    }
+
+    fn cast_to_reference(
+        &mut self,
+        kind: CastKind,
+        to: Ty,
+        referee: Ty,
+        reference: ReferenceKind,
+        value: Value,
+    ) -> Result<Option<Value>> {
+        let category =
+            if reference == ReferenceKind::Lvalue { Category::Lvalue } else { Category::Xvalue };
+        let is_object = value.category != Category::Prvalue && value.bit_field.is_none();
+        let may_convert = matches!(kind, CastKind::Static | CastKind::CStyle);
+        if is_object
+            && may_convert
+            && (kind == CastKind::CStyle || includes(referee.cv, value.ty.cv))
+            && let Some(related) = self.within_hierarchy(value.clone(), referee)?
+        {
+            return Ok(Some(related.with_category(category)));
+        }
+        if may_convert
+            && let Some(bound) = self.bind_reference(value.clone().into(), to, true).if_valid()?
+        {
+            return Ok(Some(bound));
+        }
+        if kind == CastKind::Static || (!is_object && self.class_of(value.ty).is_none()) {
+            return Ok(None);
+        }
+        let object = self.materialize(value)?;
+        Ok(Some(Value::new(referee, category, self.place_at_offset(object.code, 0, referee))))
+    }
+
+    /// An object as itself, as a base, or as the derived object of which it is a base.
+    fn within_hierarchy(&mut self, object: Value, to: Ty) -> Result<Option<Value>> {
+        let (pos, category) = (object.pos(), object.category);
+        let code = match (self.class_of(object.ty), self.class_of(to)) {
+            _ if object.ty.is(to) && object.ty.cv.is_volatile == to.cv.is_volatile => object.code,
+            _ if object.ty.is(to) => self.place_at_offset(object.code, 0, to),
+            (Some(from), Some(target)) if self.base_path(from, target)?.is_some() => {
+                self.as_class(object, target)?.code
+            }
+            (Some(from), Some(target)) if let Some(path) = self.base_path(target, from)? => {
+                let offset = if self.body.is_unevaluated {
+                    0
+                } else {
+                    self.base_offset(target, &path, pos)?
+                };
+                self.place_at_offset(object.code, -i128::from(offset), to)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Value::new(to, category, code)))
+    }
+
+    fn cast_to_scalar(&mut self, kind: CastKind, to: Ty, value: Value) -> Result<Option<Value>> {
+        let may_convert = matches!(kind, CastKind::Static | CastKind::CStyle);
+        if self.class_of(value.ty).is_some() {
+            return may_convert.then(|| self.convert_scalar(value.into(), to, true)).transpose();
+        }
+        let value = self.rvalue(value)?;
+        let is_number = |ty: Ty| ty.is_arithmetic() || self.enum_of(ty).is_some();
+        let is_pointer = |ty: Ty| self.pointee(ty).is_some() || ty.is(Ty::NULLPTR);
+        let is_whole = |ty: Ty| is_number(ty) && !ty.is_floating();
+        let is_valid = match (self.pointee(value.ty), self.pointee(to)) {
+            (Some(from), Some(target)) => {
+                if may_convert
+                    && let Some(offset) = self.hierarchy_offset(from, target, value.pos())?
+                {
+                    let adjust = |sema: &mut Self, object: Value| {
+                        Ok(sema.within_hierarchy(object.clone(), target)?.unwrap_or(object))
+                    };
+                    return self.adjust_pointer(value, to, offset != 0, adjust).map(Some);
+                }
+                kind != CastKind::Static
+                    || from.is(Ty::VOID)
+                    || self.standard_conversion(&value, to)?.is_some()
+            }
+            _ if value.ty.is(to) => true,
+            _ if is_number(value.ty) && is_number(to) => may_convert,
+            _ if kind != CastKind::Static
+                && (is_pointer(value.ty) && is_whole(to)
+                    || is_whole(value.ty) && is_pointer(to)) =>
+            {
+                true
+            }
+            _ => {
+                may_convert
+                    && (self.standard_conversion(&value, to)?.is_some()
+                        || value.ty.is(Ty::NULLPTR) && to.is(Ty::BOOL))
+            }
+        };
+        Ok(is_valid.then(|| self.cast_scalar(value, to, false)))
+    }
+
+    /// How far apart two classes lie, if one is a base of the other.
+    fn hierarchy_offset(&mut self, a: Ty, b: Ty, pos: Pos) -> Result<Option<u64>> {
+        let (Some(a), Some(b)) = (self.class_of(a), self.class_of(b)) else { return Ok(None) };
+        for (derived, base) in [(a, b), (b, a)] {
+            if let Some(path) = self.base_path(derived, base)?.filter(|path| !path.is_empty()) {
+                return if self.body.is_unevaluated {
+                    Ok(Some(0))
+                } else {
+                    self.base_offset(derived, &path, pos).map(Some)
+                };
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,115 @@
+//! The host compiler's own builtins, which the standard headers use and no header can define.
+
+use super::{Category, Value};
+use crate::front::ast::{self, Argument, CastKind, ExprKind};
+use crate::front::token::Pos;
+use crate::ir;
+use crate::sema::Sema;
+use crate::sema::error::{Result, invalid};
+use crate::sema::names::{Entity, ScopeId, Wanted};
+use crate::sema::types::Ty;
+
+impl Sema<'_> {
+    /// `None` for any other name, which then means the library function of that name.
+    pub(super) fn compiler_builtin(
+        &mut self,
+        name: &str,
+        arguments: &[ast::Expr],
+        pos: Pos,
+        scope: ScopeId,
+    ) -> Result<Option<Value>> {
+        Ok(Some(match (name, arguments) {
+            ("expect" | "expect_with_probability", [value, ..]) => {
+                let operand = self.operand(value, scope)?;
+                if operand.ty().is_some_and(|ty| ty.is(Ty::BOOL)) {
+                    self.truth(operand)?
+                } else {
+                    self.convert(operand, Ty::LONG)?
+                }
+            }
+            ("assume_aligned", [pointer, ..]) => {
+                let (operand, untyped) = (self.operand(pointer, scope)?, self.pointer_to(Ty::VOID));
+                self.explicit_cast(CastKind::CStyle, untyped, operand, pos)?
+            }
+            ("launder", [pointer]) => {
+                self.value(pointer, scope).and_then(|value| self.rvalue(value))?
+            }
+            ("addressof", [object]) => {
+                self.value(object, scope).and_then(|value| self.address_of(value))?
+            }
+            // These are hints.
+            ("assume" | "unreachable" | "prefetch", _) => self.void_value(Vec::new(), pos),
+            ("constant_p" | "is_constant_evaluated", _) => self.int_value(0, Ty::BOOL, pos),
+            ("inf" | "infl" | "huge_val" | "huge_vall", _) => {
+                self.float_value(f64::INFINITY, Ty::DOUBLE, pos)
+            }
+            ("inff" | "huge_valf", _) => self.float_value(f64::INFINITY, Ty::FLOAT, pos),
+            ("nan" | "nanl" | "nans" | "nansl", _) => self.float_value(f64::NAN, Ty::DOUBLE, pos),
+            ("nanf" | "nansf", _) => self.float_value(f64::NAN, Ty::FLOAT, pos),
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn trait_value(
+        &mut self,
+        name: &str,
+        arguments: &[Argument],
+        pos: Pos,
+        scope: ScopeId,
+    ) -> Result<Value> {
+        let ("__builtin_bit_cast", [ty, Argument::Expr(source)]) = (name, arguments) else {
+            let holds = self.boolean_trait(name, arguments, pos, scope)?;
+            return Ok(self.int_value(holds.into(), Ty::BOOL, pos));
+        };
+        let (to, source) = (self.type_of_argument(ty, scope)?, self.value(source, scope)?);
+        if self.size_and_align(to, pos)?.0 != self.size_and_align(source.ty, pos)?.0 {
+            return invalid(pos, "a bit cast needs two types of one size");
+        }
+        let source = self.materialize(source)?;
+        Ok(Value::new(to, Category::Prvalue, self.place_at_offset(source.code, 0, to)))
+    }
+
+    pub(super) fn offset_of(
+        &mut self,
+        ty: &ast::Type,
+        member: &ast::Expr,
+        scope: ScopeId,
+    ) -> Result<Value> {
+        let ty = self.concrete_type(ty, scope)?;
+        let offset = self.in_constant_expression(|sema| {
+            let null = ir::Expr::new(member.pos, sema.ir_pointer(ty), ir::ExprKind::Zero);
+            let whole = sema.pointee_value(null, ty, Category::Lvalue);
+            let part = sema.designated(whole, member, scope)?;
+            let address = sema.address_of(part)?;
+            let offset = sema.cast_scalar(address, Ty::SIZE, false);
+            sema.evaluate(&offset.code)
+        })?;
+        Ok(Value::prvalue(Ty::SIZE, offset))
+    }
+
+    /// The part of an object that `a.b[1]` means.
+    fn designated(&mut self, whole: Value, member: &ast::Expr, scope: ScopeId) -> Result<Value> {
+        let (object, name) = match &member.kind {
+            ExprKind::Subscript(array, index) => {
+                let (array, index) =
+                    (self.designated(whole, array, scope)?, self.operand(index, scope)?);
+                return self.builtin_binary("[]", array.into(), index, member.pos);
+            }
+            ExprKind::Member { object, name, is_arrow: false } => {
+                (self.designated(whole, object, scope)?, name)
+            }
+            ExprKind::Name(name) => (whole, name),
+            _ => return invalid(member.pos, "expected a field"),
+        };
+        let found = match (self.class_of(object.ty), &name.segments[0].word) {
+            (Some(class), ast::Word::Plain(word)) => {
+                self.lookup_member(class, word, Wanted::Anything)?
+            }
+            _ => None,
+        };
+        match found {
+            Some(Entity::Field(class, field)) => self.field_storage(object, class, field),
+            _ => invalid(member.pos, "expected a field"),
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Lambdas: a class with a field for each capture, and a call operator.
+//!
+//! The body of a generic lambda cannot be analysed until it is called, so what a lambda captures
+//! by default is read from its tokens: each name there that means a variable of the function.
+
+use std::rc::Rc;
+
+use super::{Category, Init, Value};
+use crate::front::ast::{self, CaptureMode, ReferenceKind};
+use crate::front::item::{TemplateParameter, TemplateParameterKind};
+use crate::front::token::{Pos, Symbol};
+use crate::sema::Sema;
+use crate::sema::body::{Local, find_auto};
+use crate::sema::classes::{ClassId, Field};
+use crate::sema::error::{Result, invalid};
+use crate::sema::functions::{Decl, InstanceId, Origin};
+use crate::sema::names::{Entity, ScopeId, Wanted};
+use crate::sema::types::{Ty, auto_name};
+
+pub(in crate::sema) struct Closure {
+    pub syntax: Rc<ast::Lambda>,
+    captures: Vec<Capture>,
+    /// The function around it may call host functions, and so may it.
+    pub may_call_host_functions: bool,
+}
+
+struct Capture {
+    name: Symbol,
+    /// One, or one for each element of a pack.
+    fields: Vec<Pos>,
+    is_pack: bool,
+}
+
+/// A closure's fields, and what each starts as.
+struct Captured {
+    first: Pos,
+    captures: Vec<Capture>,
+    fields: Vec<Field>,
+    values: Vec<Value>,
+}
+
+impl Sema<'_> {
+    pub(super) fn lambda(
+        &mut self,
+        syntax: &Rc<ast::Lambda>,
+        pos: Pos,
+        scope: ScopeId,
+    ) -> Result<Value> {
+        let mut captured =
+            Captured { first: pos, captures: Vec::new(), fields: Vec::new(), values: Vec::new() };
+        for capture in syntax.captures.iter().cloned().chain(self.default_captures(syntax, scope)?)
+        {
+            if captured.captures.iter().all(|earlier| earlier.name != capture.name) {
+                self.capture(&capture, scope, &mut captured)?;
+            }
+        }
+        let Captured { captures, fields, values, .. } = captured;
+        let class = self.declare_class("".into(), pos, scope, None);
+        let inside = self.define_closure(class, fields.clone());
+        let closure = Closure {
+            syntax: syntax.clone(),
+            captures,
+            may_call_host_functions: self.body.may_call_host_functions(),
+        };
+        let mut operator =
+            Decl::member("operator()".into(), pos, class, inside, Origin::Lambda(closure.into()));
+        operator.template = invented_parameters(&syntax.signature);
+        let operator = self.decls.add(operator);
+        self.classes[class].call_operator = Some(operator);
+        self.bind(inside, &"operator()".into(), Entity::Functions([operator].into()));
+
+        let ty = self.class_type(class);
+        self.build_in_place(ty, pos, |sema, object, out| {
+            for (field, value) in fields.iter().zip(values) {
+                let slot = sema.field_storage(object.clone(), class, field.pos)?;
+                sema.store(slot, value, out)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn default_captures(
+        &mut self,
+        syntax: &ast::Lambda,
+        scope: ScopeId,
+    ) -> Result<Vec<ast::Capture>> {
+        let Some(default) = syntax.default_capture else { return Ok(Vec::new()) };
+        let has_this = matches!(self.bound_in_chain(scope, "this"), Some(Entity::Local(this)) if self.body.owns(&this));
+        let mut captures = Vec::new();
+        for pos in syntax.body.positions() {
+            let (token, before) = (&self.unit.tokens[pos], &self.unit.tokens[pos.previous()]);
+            if matches!(&*before.text, "." | "->")
+                || syntax.signature.parameters.iter().any(|it| it.name == token.text)
+            {
+                continue;
+            }
+            let is_variable = |sema: &Self, entity: &Entity| matches!(entity, Entity::Local(local) if local.is_automatic() && sema.body.owns(local) && (local.constant.is_none() || !sema.is_scalar(local.ty)));
+            let (name, mode) = match self.bound_in_chain(scope, &token.text) {
+                _ if &*token.text == "this" => (token.text.clone(), CaptureMode::Reference),
+                Some(Entity::Pack(elements, _))
+                    if elements.iter().any(|it| is_variable(self, it)) =>
+                {
+                    (token.text.clone(), default)
+                }
+                Some(entity) if is_variable(self, &entity) && &*before.text != "::" => {
+                    (token.text.clone(), default)
+                }
+                None if has_this
+                    && token.is_identifier()
+                    && self.needs_object(&token.text, &before.text, scope)? =>
+                {
+                    ("this".into(), CaptureMode::Reference)
+                }
+                _ => continue,
+            };
+            captures.extend((has_this || &*name != "this").then_some(ast::Capture {
+                name,
+                pos,
+                mode,
+                initializer: None,
+            }));
+        }
+        Ok(captures)
+    }
+
+    /// Whether a name may mean a member of `*this`.
+    fn needs_object(&mut self, name: &str, before: &str, scope: ScopeId) -> Result<bool> {
+        let class = self
+            .chain(scope)
+            .filter_map(|scope| self.class_at(scope))
+            .find(|&class| self.classes[class].call_operator.is_none());
+        Ok(
+            match class
+                .map(|class| self.lookup_member(class, name, Wanted::Anything))
+                .transpose()?
+                .flatten()
+            {
+                Some(Entity::Functions(decls)) => {
+                    decls.iter().any(|&decl| self.decls[decl].has_object)
+                }
+                found => before == "::" || matches!(found, Some(Entity::Field(..))),
+            },
+        )
+    }
+
+    fn capture(
+        &mut self,
+        capture: &ast::Capture,
+        scope: ScopeId,
+        captured: &mut Captured,
+    ) -> Result<()> {
+        let pos = capture.pos;
+        let (entities, is_pack) = match self.bound_in_chain(scope, &capture.name) {
+            _ if capture.initializer.is_some() => (Vec::new(), false),
+            Some(Entity::Pack(elements, None)) => (elements.to_vec(), true),
+            Some(entity) => (vec![entity.element()], false),
+            None => {
+                return invalid(
+                    pos,
+                    format!("`{}` is not a variable that can be captured", capture.name),
+                );
+            }
+        };
+        let mut sources: Vec<_> = capture
+            .initializer
+            .iter()
+            .map(|expr| self.value(expr, scope))
+            .collect::<Result<_>>()?;
+        for entity in entities {
+            let Entity::Local(local) = entity else {
+                return invalid(pos, format!("`{}` cannot be captured", capture.name));
+            };
+            let value = self.local_value(&local, pos)?;
+            sources.push(if &*capture.name == "this" {
+                self.builtin_unary("*", value, false, pos)?
+            } else {
+                value
+            });
+        }
+        let mut fields = Vec::new();
+        for source in sources {
+            let ty = match capture.mode {
+                CaptureMode::Reference if source.category == Category::Lvalue => {
+                    self.reference_to(source.ty, ReferenceKind::Lvalue)
+                }
+                _ if capture.initializer.is_some() || self.signature_of(source.ty).is_some() => {
+                    self.decayed(source.ty)
+                }
+                _ => source.ty,
+            };
+            // A field is known by a position, which need only be its own.
+            let field = Pos(captured.first.0 + captured.fields.len() as u32);
+            let name = if &*capture.name == "this" { "outer".into() } else { capture.name.clone() };
+            captured.values.push(self.initialize(ty, Init::Direct(vec![source.into()]), pos)?);
+            captured.fields.push(Field::new(name, field, ty));
+            fields.push(field);
+        }
+        captured.captures.push(Capture { name: capture.name.clone(), fields, is_pack });
+        Ok(())
+    }
+
+    /// Makes the captured names mean the closure's fields.
+    pub(in crate::sema) fn bind_captures(
+        &mut self,
+        closure: &Closure,
+        object: &Value,
+        class: ClassId,
+        scope: ScopeId,
+    ) -> Result<()> {
+        for capture in &closure.captures {
+            let mut entities = Vec::new();
+            for &field in &capture.fields {
+                let value = self.field_value(object.clone(), class, field)?;
+                let value = if &*capture.name == "this" { self.address_of(value)? } else { value };
+                entities.push(Entity::Local(Rc::new(Local::new(&self.body, value.ty, value))));
+            }
+            let entity = if capture.is_pack {
+                Entity::Pack(entities.into(), None)
+            } else {
+                entities.remove(0)
+            };
+            self.bind(scope, &capture.name, entity);
+        }
+        Ok(())
+    }
+
+    /// The function that a lambda without captures becomes as a pointer of type `to`.
+    pub(in crate::sema) fn lambda_as_function(
+        &mut self,
+        from: Ty,
+        to: Ty,
+    ) -> Result<Option<InstanceId>> {
+        let operator = self.class_of(from).and_then(|class| self.classes[class].call_operator);
+        let (Some(operator), Some(wanted)) =
+            (operator, self.pointee(to).and_then(|ty| self.signature_of(ty)))
+        else {
+            return Ok(None);
+        };
+        let Origin::Lambda(closure) = &self.decls[operator].origin else { return Ok(None) };
+        if !closure.captures.is_empty() || self.decls[operator].is_template() {
+            return Ok(None);
+        }
+        let instance = self.plain_instance(operator)?;
+        let result = self.result_of(instance, self.decls[operator].pos)?;
+        Ok((result == wanted.result
+            && self.signature(instance, result).parameters == wanted.parameters)
+            .then_some(instance))
+    }
+}
+
+/// A template parameter for each `auto` among a lambda's parameters.
+fn invented_parameters(signature: &ast::FunctionType) -> Rc<[TemplateParameter]> {
+    let invent = |parameter: &ast::Parameter| {
+        let pos = find_auto(&parameter.ty)?.pos;
+        Some(TemplateParameter {
+            kind: TemplateParameterKind::Type,
+            name: auto_name(pos),
+            pos,
+            is_pack: parameter.pack.is_some(),
+            default: None,
+        })
+    };
+    signature.parameters.iter().filter_map(invent).collect()
+}

@@ -1,0 +1,359 @@
+//! Finds the body that belongs to an instance, and gives it a function in the IR.
+
+use std::rc::Rc;
+
+use super::{DeclId, InstanceId, Origin};
+use crate::front::ast::ExprKind;
+use crate::front::item::{CONSTRUCTOR, CONVERSION, DESTRUCTOR, Flags, FunctionBody};
+use crate::front::token::Pos;
+use crate::ir;
+use crate::sema::Sema;
+use crate::sema::error::{Error, Recover, Result};
+use crate::sema::names::{OutOfLine, ScopeId, is_specialization};
+use crate::sema::templates::{Arg, Deduction};
+use crate::sema::types::{Ty, TypeKind};
+
+/// Where a function of the IR comes from.
+#[derive(Clone, Copy)]
+pub(in crate::sema) struct Source {
+    /// The declaration that a call found, which knows whether a member is static.
+    pub declared: InstanceId,
+    pub defined: InstanceId,
+    pub is_started: bool,
+    pub is_built: bool,
+}
+
+/// What an operator is called in the name of its function.
+const OPERATOR_WORDS: [(&str, &str); 22] = [
+    ("()", "call"),
+    ("[]", "at"),
+    ("=", "assign"),
+    ("+", "add"),
+    ("-", "sub"),
+    ("*", "mul"),
+    ("/", "div"),
+    ("%", "rem"),
+    ("&", "and"),
+    ("|", "or"),
+    ("^", "xor"),
+    ("~", "complement"),
+    ("!", "not"),
+    ("<<", "shl"),
+    (">>", "shr"),
+    ("==", "eq"),
+    ("!=", "ne"),
+    ("<", "lt"),
+    (">", "gt"),
+    ("++", "increment"),
+    ("--", "decrement"),
+    ("->", "arrow"),
+];
+
+fn operator_word(symbol: &str) -> String {
+    let word = |symbol: &str| OPERATOR_WORDS.iter().find(|row| row.0 == symbol).map(|row| row.1);
+    match (symbol, word(symbol), symbol.strip_suffix('=').and_then(word)) {
+        ("<=", ..) => "le".to_string(),
+        (">=", ..) => "ge".to_string(),
+        (_, Some(word), _) => word.to_string(),
+        (_, _, Some(word)) => format!("{word}_assign"),
+        _ => "operator".to_string(),
+    }
+}
+
+/// Template arguments join a function's name only while it stays this short.
+const MAX_NAME_LENGTH: usize = 40;
+
+impl Sema<'_> {
+    /// The namespace or class that holds a function's other declarations.
+    fn home_of(&mut self, decl: DeclId) -> ScopeId {
+        let decl = &self.decls[decl];
+        if decl.class.is_some() {
+            self.owner_scope(decl.scope)
+        } else {
+            self.enclosing_namespace(decl.scope)
+        }
+    }
+
+    /// The attribute by which our headers declare a function that OpenCL or a pass provides.
+    pub(in crate::sema) fn builtin_name(
+        &mut self,
+        attributes: &[crate::front::item::Attribute],
+    ) -> Result<Option<String>> {
+        let Some(span) = attributes
+            .iter()
+            .find(|it| &*it.name == "culantro_builtin")
+            .and_then(|it| it.arguments)
+        else {
+            return Ok(None);
+        };
+        Ok(match &self.parse_expression(span, self.global)?.kind {
+            ExprKind::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            _ => None,
+        })
+    }
+
+    fn is_definition(&mut self, decl: DeclId) -> Result<bool> {
+        if !matches!(self.decls[decl].body(), FunctionBody::Absent | FunctionBody::Pure) {
+            return Ok(true);
+        }
+        self.function_syntax(decl)?;
+        Ok(self.decls[decl]
+            .attributes
+            .iter()
+            .any(|attribute| &*attribute.name == "culantro_builtin"))
+    }
+
+    /// The instance whose body a call of this one runs: a specialisation, itself or a redeclaration.
+    pub(in crate::sema) fn definition_of(
+        &mut self,
+        instance: InstanceId,
+    ) -> Result<Option<InstanceId>> {
+        if let Some(&known) = self.definitions.get(&instance) {
+            return Ok(known);
+        }
+        let found = self.find_definition(instance)?;
+        self.definitions.insert(instance, found);
+        Ok(found)
+    }
+
+    fn find_definition(&mut self, instance: InstanceId) -> Result<Option<InstanceId>> {
+        let decl = self.instances[instance].decl;
+        let Origin::Item(item) = self.decls[decl].origin.clone() else { return Ok(Some(instance)) };
+        let is_defined = self.is_definition(decl)?;
+        let can_be_specialized =
+            !is_specialization(&item) && self.is_templated(self.instances[instance].scope);
+        // The C library defines some functions inline for the host, which we define for the device.
+        let flags = self.decls[decl].flags;
+        let is_final =
+            flags.device || flags.global || flags.is_constexpr || self.decls[decl].class.is_some();
+        if is_defined && is_final && !can_be_specialized {
+            return Ok(Some(instance));
+        }
+        let home = self.home_of(decl);
+        let mut others = self.declarations_of(home, &item.name)?;
+        others.retain(|other| {
+            matches!(other.item.kind, crate::front::item::ItemKind::Function(..))
+                && other.item.pos != item.pos
+        });
+        let is_special =
+            |other: &OutOfLine| other.item.templates.iter().any(|header| header.is_empty());
+        others.sort_by_key(|other| !is_special(other));
+        for other in others {
+            let (is_special, is_explicit) =
+                (is_special(&other), other.header.as_ref().is_some_and(|header| header.is_empty()));
+            let other = self.declare_function(other);
+            let would_win =
+                is_special || !is_defined || (!is_final && self.decls[other].flags.device);
+            if !would_win || !self.is_definition(other)? {
+                continue;
+            }
+            let found = if is_explicit {
+                self.as_specialization_of(other, instance)
+            } else {
+                self.as_redeclaration_of(other, instance)
+            };
+            if let Some(found) = found.if_valid()?.flatten() {
+                return Ok(Some(found));
+            }
+        }
+        Ok(is_defined.then_some(instance))
+    }
+
+    /// The instance of `other` that is the same function, if `other` declares it again.
+    pub(super) fn as_redeclaration_of(
+        &mut self,
+        other: DeclId,
+        instance: InstanceId,
+    ) -> Result<Option<InstanceId>> {
+        let decl = self.instances[instance].decl;
+        let (own, others) = (self.decls[decl].template.clone(), self.decls[other].template.clone());
+        let same_kind = |(a, b): (
+            &crate::front::item::TemplateParameter,
+            &crate::front::item::TemplateParameter,
+        )| {
+            std::mem::discriminant(&a.kind) == std::mem::discriminant(&b.kind)
+                && a.is_pack == b.is_pack
+        };
+        if own.len() != others.len() || !own.iter().zip(others.iter()).all(same_kind) {
+            return Ok(None);
+        }
+        let scope = self.child_scope(self.decls[other].scope);
+        let placeholders: Vec<_> =
+            own.iter().map(|parameter| self.placeholder_argument(parameter)).collect();
+        self.bind_arguments(scope, &others, &placeholders);
+        if self.patterns_in(other, scope)? != self.parameter_patterns(decl)? {
+            return Ok(None);
+        }
+        // Overloads may differ only in the types of their value parameters, or in their results.
+        let mut deduction = Deduction::new(&others);
+        for (index, argument) in self.instances[instance].arguments.iter().enumerate() {
+            deduction.give(index, argument.clone());
+        }
+        let scope = self.child_scope(self.decls[other].scope);
+        let arguments = self.finish_deduction(&others, &deduction, scope, self.decls[other].pos)?;
+        let found = self.instance(other, arguments)?;
+        Ok(self.has_same_parameters(found, instance)?.then_some(found))
+    }
+
+    /// The instance of `other`, which starts `template <>`, if it specialises this one.
+    fn as_specialization_of(
+        &mut self,
+        other: DeclId,
+        instance: InstanceId,
+    ) -> Result<Option<InstanceId>> {
+        let (decl, found) = (self.instances[instance].decl, self.instance(other, Vec::new())?);
+        if !self.decls[decl].is_template() || !self.has_same_parameters(found, instance)? {
+            return Ok(None);
+        }
+        let explicit = match &self.decls[other].origin {
+            Origin::Item(item) if let Some(span) = item.arguments => {
+                self.arguments_at(span, self.decls[other].scope)?
+            }
+            _ => Vec::new(),
+        };
+        let result = self.declared_result(found)?;
+        let signature = self.signature(found, result);
+        let ty = self.intern(TypeKind::Function(Rc::new(signature)));
+        Ok((self.instance_of_type(decl, &explicit, ty)? == Some(instance)).then_some(found))
+    }
+
+    /// The keywords of both the declaration and the definition.
+    pub(in crate::sema) fn merged_flags(&self, declared: InstanceId, defined: InstanceId) -> Flags {
+        let (a, b) = (self.decl_of(declared).flags, self.decl_of(defined).flags);
+        Flags {
+            is_constexpr: a.is_constexpr || b.is_constexpr,
+            global: a.global || b.global,
+            device: a.device || b.device,
+            host: a.host || b.host,
+            force_inline: a.force_inline || b.force_inline,
+            no_inline: a.no_inline || b.no_inline,
+            ..a
+        }
+    }
+
+    pub(in crate::sema) fn is_library(&self, pos: Pos) -> bool {
+        self.unit.tokens.files[self.unit.tokens[pos].file as usize].is_system
+    }
+
+    pub(in crate::sema) fn require_function_definition(
+        &mut self,
+        instance: InstanceId,
+        pos: Pos,
+    ) -> Result<InstanceId> {
+        if let Some(defined) = self.definition_of(instance)? {
+            return Ok(defined);
+        }
+        let (name, decl) = (self.spell_instance(instance), self.decl_of(instance));
+        let error = if decl.flags.device {
+            Error::invalid(pos, format!("the device function `{name}` is not defined in this file"))
+                .help("define it in this file, or in a header that this file includes")
+        } else {
+            Error::invalid(
+                pos,
+                format!("`{name}` is a host function, which device code cannot call"),
+            )
+        };
+        Err(error.fatal().note(decl.pos, "it is declared here"))
+    }
+
+    /// The function's body stays empty until a kernel or a constant expression reaches it.
+    pub(in crate::sema) fn function_for(
+        &mut self,
+        declared: InstanceId,
+        pos: Pos,
+    ) -> Result<ir::FunctionId> {
+        let defined = self.require_function_definition(declared, pos)?;
+        if let Some(known) = self.instances[defined].function {
+            return Ok(known);
+        }
+        let flags = self.merged_flags(declared, defined);
+        let function = self.empty_function(defined);
+        self.module.functions[function].inlining = match flags {
+            Flags { no_inline: true, .. } => ir::Inlining::Never,
+            Flags { force_inline: true, .. } => ir::Inlining::Always,
+            _ => ir::Inlining::Free,
+        };
+        self.sources
+            .insert(function, Source { declared, defined, is_started: false, is_built: false });
+        Ok(*self.instances[defined].function.insert(function))
+    }
+
+    /// A function with no parameters and no body yet, named after an instance.
+    pub(super) fn empty_function(&mut self, instance: InstanceId) -> ir::FunctionId {
+        let pos = self.decl_of(instance).pos;
+        let function = ir::Function {
+            name: self.function_name(instance),
+            cpp_name: self.spell_instance(instance),
+            pos,
+            comment: None,
+            is_library: self.is_library(pos),
+            inlining: ir::Inlining::Free,
+            parameters: Vec::new(),
+            result: self.ir_type(Ty::VOID),
+            locals: Default::default(),
+            body: Vec::new(),
+        };
+        self.module.functions.add(function)
+    }
+
+    /// `Leaf_coeff`, `twice_4`, `Vec3_add`
+    fn function_name(&mut self, id: InstanceId) -> String {
+        let (instance, decl) = (&self.instances[id], self.decl_of(id));
+        let word = match &*decl.name {
+            CONSTRUCTOR => "init".to_string(),
+            DESTRUCTOR => "destroy".to_string(),
+            CONVERSION => format!(
+                "to_{}",
+                self.argument_word(&Arg::Type(instance.result.unwrap_or(Ty::VOID)))
+            ),
+            name => match name.strip_prefix("operator") {
+                Some(symbol)
+                    if symbol.starts_with(|c: char| c.is_ascii_punctuation() && c != '_') =>
+                {
+                    operator_word(symbol)
+                }
+                _ => name.replace(|c: char| c.is_ascii_punctuation() && c != '_', ""),
+            },
+        };
+        // An operator outside a class is named after its first operand of class type.
+        let operand =
+            instance.parameters.iter().find_map(|it| self.class_of(self.without_reference(it.ty)));
+        let owner = decl.class.or(operand.filter(|_| word != *decl.name));
+        let name = owner
+            .map_or_else(|| word.clone(), |class| format!("{}_{word}", self.short_name(class)));
+        let words = Arg::flatten(&instance.arguments)
+            .iter()
+            .map(|argument| format!("_{}", self.argument_word(argument)))
+            .collect::<String>();
+        if name.len() + words.len() <= MAX_NAME_LENGTH { name + &words } else { name }
+    }
+
+    /// Refuses a call that nvcc refuses. It only warns when the caller also runs on the host.
+    pub(in crate::sema) fn check_callable(
+        &mut self,
+        declared: InstanceId,
+        defined: InstanceId,
+        pos: Pos,
+    ) -> Result<()> {
+        let (flags, decl) = (self.merged_flags(declared, defined), self.decl_of(defined));
+        let runs_anywhere = flags.is_constexpr
+            || self.is_library(decl.pos)
+            || matches!(decl.body(), FunctionBody::Defaulted);
+        let (at, name) = (decl.pos, |sema: &mut Self| sema.spell_instance(declared));
+        let error = if flags.global {
+            Error::invalid(
+                pos,
+                format!("the kernel `{}` cannot be called from device code", name(self)),
+            )
+        } else if flags.device || runs_anywhere || self.body.may_call_host_functions() {
+            return Ok(());
+        } else {
+            Error::invalid(
+                pos,
+                format!("`{}` is a host function, which device code cannot call", name(self)),
+            )
+            .help("declare it `__device__`")
+        };
+        Err(error.fatal().note(at, "it is declared here"))
+    }
+}

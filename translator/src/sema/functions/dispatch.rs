@@ -1,0 +1,361 @@
+//! Function pointers and virtual calls. OpenCL has neither, so each becomes a call of a
+//! *dispatcher*: a switch over every target that the module could mean.
+//!
+//! A function's address, and the dynamic type that an object holds in place of a virtual pointer,
+//! are hashes of names, so they mean the same in every kernel.
+
+use rustc_hash::FxHashMap;
+
+use super::{DeclId, InstanceId};
+use crate::front::item::FunctionBody;
+use crate::front::token::Pos;
+use crate::ir::{self, ExprKind, StmtKind};
+use crate::sema::Sema;
+use crate::sema::body::Body;
+use crate::sema::classes::ClassId;
+use crate::sema::error::{Result, unsupported};
+use crate::sema::expr::{Category, Value};
+use crate::sema::types::Ty;
+
+#[derive(Default)]
+pub(in crate::sema) struct Dispatch {
+    /// The functions whose address is taken, with the type of the pointer's target.
+    addressed: Vec<(i128, InstanceId, Ty)>,
+    /// Each polymorphic base of each class that is constructed.
+    subobjects: Vec<Subobject>,
+    dispatchers: FxHashMap<Switch, ir::FunctionId>,
+    switches: FxHashMap<ir::FunctionId, Switch>,
+    tags: FxHashMap<i128, Tagged>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Switch {
+    Pointer(Ty),
+    Virtual(InstanceId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tagged {
+    Function(ir::FunctionId),
+    Object(ClassId, u64),
+}
+
+#[derive(Clone)]
+struct Subobject {
+    tag: i128,
+    /// The classes from the whole object's down to this one, each with its offset in the whole.
+    path: Vec<(ClassId, u64)>,
+}
+
+impl Dispatch {
+    /// Grows whenever some dispatcher may have gained a target.
+    pub fn target_count(&self) -> usize {
+        self.addressed.len() + self.subobjects.len()
+    }
+
+    pub fn is_dispatcher(&self, function: ir::FunctionId) -> bool {
+        self.switches.contains_key(&function)
+    }
+
+    /// A number that is never zero, and that stands for nothing else in the module.
+    fn tag(&mut self, name: &str, tagged: Tagged) -> i128 {
+        let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, name);
+        let mut tag = i128::from(hash >> 33) + 1;
+        while *self.tags.entry(tag).or_insert(tagged) != tagged {
+            tag += 1;
+        }
+        tag
+    }
+}
+
+impl Sema<'_> {
+    /// The number that stands for a function, as the target of pointers to `ty`.
+    pub(in crate::sema) fn function_address(
+        &mut self,
+        instance: InstanceId,
+        ty: Ty,
+        pos: Pos,
+    ) -> Result<i128> {
+        if self.body.is_unevaluated {
+            return Ok(1);
+        }
+        let function = self.callable_function(instance, pos)?;
+        let tag = self
+            .dispatch
+            .tag(&self.module.functions[function].cpp_name, Tagged::Function(function));
+        if self.addressed_function(tag).is_none() {
+            self.dispatch.addressed.push((tag, instance, ty));
+        }
+        Ok(tag)
+    }
+
+    /// A builtin gets a function of its own here, whose body calls it.
+    fn callable_function(&mut self, instance: InstanceId, pos: Pos) -> Result<ir::FunctionId> {
+        let defined = self.require_function_definition(instance, pos)?;
+        self.check_callable(instance, defined, pos)?;
+        self.function_for(instance, pos)
+    }
+
+    pub(in crate::sema) fn addressed_function(&self, address: i128) -> Option<InstanceId> {
+        self.dispatch.addressed.iter().find(|target| target.0 == address).map(|target| target.1)
+    }
+
+    /// It takes the pointer, then the arguments.
+    pub(in crate::sema) fn pointer_dispatcher(&mut self, ty: Ty, pos: Pos) -> ir::FunctionId {
+        self.dispatcher(Switch::Pointer(ty), |sema| {
+            let function = ir::Function {
+                name: "call_pointer".to_string(),
+                cpp_name: format!("a call through a pointer to {}", sema.spell(ty)),
+                pos,
+                comment: None,
+                is_library: true,
+                inlining: ir::Inlining::Free,
+                parameters: Vec::new(),
+                result: sema.ir_type(Ty::VOID),
+                locals: Default::default(),
+                body: Vec::new(),
+            };
+            sema.module.functions.add(function)
+        })
+    }
+
+    /// It takes what the method takes.
+    pub(in crate::sema) fn virtual_dispatcher(&mut self, method: InstanceId) -> ir::FunctionId {
+        self.dispatcher(Switch::Virtual(method), |sema| {
+            let id = sema.empty_function(method);
+            let function = &mut sema.module.functions[id];
+            function.name += "_virtual";
+            function.cpp_name = format!("a virtual call of {}", function.cpp_name);
+            function.is_library = true;
+            id
+        })
+    }
+
+    fn dispatcher(
+        &mut self,
+        switch: Switch,
+        make: impl FnOnce(&mut Self) -> ir::FunctionId,
+    ) -> ir::FunctionId {
+        if let Some(&known) = self.dispatch.dispatchers.get(&switch) {
+            return known;
+        }
+        let function = make(self);
+        self.dispatch.dispatchers.insert(switch, function);
+        self.dispatch.switches.insert(function, switch);
+        function
+    }
+
+    /// Marks an object under construction or destruction as being of its own class.
+    pub(in crate::sema) fn set_dynamic_type(
+        &mut self,
+        object: &Value,
+        class: ClassId,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        self.mark_subobject(object.clone(), vec![(class, 0)], out)
+    }
+
+    fn mark_subobject(
+        &mut self,
+        object: Value,
+        path: Vec<(ClassId, u64)>,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let ((whole, _), (class, offset), pos) = (path[0], path[path.len() - 1], object.pos());
+        if !self.is_polymorphic(class)? {
+            return Ok(());
+        }
+        let tag = self
+            .dispatch
+            .tag(&format!("{} {offset}", self.spell_class(whole)), Tagged::Object(whole, offset));
+        if !self.dispatch.subobjects.iter().any(|known| known.path == path) {
+            self.dispatch.subobjects.push(Subobject { tag, path: path.clone() });
+        }
+        let layout = self.layout(class, pos)?;
+        if layout.has_own_vptr {
+            let (slot, tag) =
+                (self.dynamic_type(object.clone(), class)?, self.int_code(tag, Ty::SIZE, pos));
+            self.emit(slot.assign(tag), out);
+        }
+        for (index, base) in self.bases(class)?.iter().enumerate() {
+            let inner = self.direct_base(object.clone(), class, index)?;
+            self.mark_subobject(
+                inner,
+                [&path[..], &[(base.class, offset + layout.bases[index].offset)]].concat(),
+                out,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The place where an object of a polymorphic class holds its dynamic type.
+    fn dynamic_type(&mut self, object: Value, class: ClassId) -> Result<ir::Expr> {
+        let pos = object.pos();
+        for (index, base) in self.bases(class)?.iter().enumerate() {
+            if self.is_polymorphic(base.class)? {
+                let primary = self.direct_base(object, class, index)?;
+                return self.dynamic_type(primary, base.class);
+            }
+        }
+        self.layout(class, pos)?;
+        Ok(ir::Expr::new(pos, self.ir_type(Ty::SIZE), ExprKind::Field(object.code.into(), 0)))
+    }
+
+    /// Writes a dispatcher's body anew, for the targets known now.
+    pub(in crate::sema) fn build_dispatcher(&mut self, function: ir::FunctionId) -> Result<()> {
+        let pos = self.module.functions[function].pos;
+        let switch = self.dispatch.switches[&function];
+        self.with_body(Body::dispatcher(), |sema| {
+            let (selector_type, ty) = match switch {
+                Switch::Pointer(ty) => (Ty::SIZE, ty),
+                Switch::Virtual(method) => {
+                    let class =
+                        sema.decl_of(method).class.map_or(Ty::VOID, |class| sema.class_type(class));
+                    (
+                        sema.pointer_to(class.with(sema.instances[method].qualifiers)),
+                        sema.function_type_of(method, pos)?,
+                    )
+                }
+            };
+            let signature = sema.signature_of(ty).expect("a dispatcher has a function type");
+            let slot = sema.result_slot(signature.result, pos)?;
+            let mut parameters: Vec<_> = slot.iter().cloned().collect();
+            let selector = sema.new_local(
+                if selector_type == Ty::SIZE { "target" } else { "self" },
+                selector_type,
+                pos,
+            )?;
+            parameters.push(selector.clone());
+            let mut rest = Vec::new();
+            for &ty in &signature.parameters {
+                let ty = sema.passed_type(ty)?;
+                rest.push(sema.new_local("argument", ty, pos)?);
+            }
+            parameters.extend(rest.iter().cloned());
+            let result = if slot.is_some() { Ty::VOID } else { signature.result };
+            let (value, targets) = match switch {
+                Switch::Pointer(ty) => (selector, sema.pointer_targets(ty, pos)?),
+                Switch::Virtual(method) => sema.virtual_targets(method, selector, selector_type)?,
+            };
+            let mut cases = Vec::new();
+            for (tag, target, object) in targets {
+                let arguments =
+                    slot.iter().cloned().chain(object).chain(rest.iter().cloned()).collect();
+                let body = sema.forward(target, arguments, result, pos)?;
+                cases.push(ir::Case { values: vec![tag], is_default: false, body });
+            }
+            // The pointer or the object came from the host, or from another file.
+            let trap = ir::Expr::new(
+                pos,
+                sema.ir_type(Ty::VOID),
+                ExprKind::Builtin("trap".to_string(), Vec::new()),
+            );
+            let mut body = vec![
+                ir::Stmt { pos, kind: StmtKind::Switch { value, cases } },
+                ir::Stmt { pos, kind: StmtKind::Expr(trap) },
+            ];
+            if !result.is(Ty::VOID) {
+                let zero = sema.zero_code(result, pos);
+                body.push(ir::Stmt { pos, kind: StmtKind::Return(Some(zero)) });
+            }
+            sema.finish_function(function, &parameters, result, body);
+            Ok(())
+        })
+    }
+
+    /// Each target's tag, its function, and the object to pass it.
+    fn pointer_targets(
+        &mut self,
+        ty: Ty,
+        pos: Pos,
+    ) -> Result<Vec<(i128, InstanceId, Option<ir::Expr>)>> {
+        let mut targets = Vec::new();
+        for (tag, instance, _) in
+            self.dispatch.addressed.clone().into_iter().filter(|target| target.2 == ty)
+        {
+            targets.push((tag, instance, self.captureless_object(instance, pos)));
+        }
+        Ok(targets)
+    }
+
+    /// A lambda that captures nothing never reads its object.
+    pub(in crate::sema) fn captureless_object(
+        &mut self,
+        instance: InstanceId,
+        pos: Pos,
+    ) -> Option<ir::Expr> {
+        let class = self.decl_of(instance).class.filter(|_| self.decl_of(instance).has_object)?;
+        let closure = self.class_type(class).with(self.instances[instance].qualifiers);
+        Some(ir::Expr::new(pos, self.ir_pointer(closure), ExprKind::Zero))
+    }
+
+    #[expect(clippy::type_complexity, reason = "the selector, and the rows of `pointer_targets`")]
+    fn virtual_targets(
+        &mut self,
+        method: InstanceId,
+        this: ir::Expr,
+        this_type: Ty,
+    ) -> Result<(ir::Expr, Vec<(i128, InstanceId, Option<ir::Expr>)>)> {
+        let (decl, pointee): (DeclId, _) =
+            (self.instances[method].decl, self.pointee(this_type).unwrap_or(Ty::VOID));
+        let class = self.decls[decl].class.expect("a virtual function is a member");
+        let object = self.pointee_value(this, pointee, Category::Lvalue);
+        let mut targets = Vec::new();
+        for Subobject { tag, path } in self.dispatch.subobjects.clone() {
+            let (own, offset) = path[path.len() - 1];
+            if own != class {
+                continue;
+            }
+            let classes: Vec<_> = path.iter().map(|step| step.0).collect();
+            let overrider = self.final_overrider(&classes, decl)?;
+            let Some(&(owner, at)) =
+                path.iter().find(|step| Some(step.0) == self.decls[overrider].class)
+            else {
+                continue;
+            };
+            if !matches!(self.decls[overrider].body(), FunctionBody::Pure) {
+                let ty = self.class_type(owner).with(pointee.cv);
+                let place = self.place_at_offset(
+                    object.code.clone(),
+                    i128::from(at) - i128::from(offset),
+                    ty,
+                );
+                targets.push((
+                    tag,
+                    self.plain_instance(overrider)?,
+                    Some(self.address_of_place(place, ty.cv)),
+                ));
+            }
+        }
+        Ok((self.dynamic_type(object, class)?, targets))
+    }
+
+    /// Calls a target and returns what it does.
+    fn forward(
+        &mut self,
+        target: InstanceId,
+        arguments: Vec<ir::Expr>,
+        result: Ty,
+        pos: Pos,
+    ) -> Result<ir::Block> {
+        let function = self.callable_function(target, pos)?;
+        let own = if result.is(Ty::VOID) { result } else { self.result_of(target, pos)? };
+        let call = ir::Expr::new(pos, self.ir_type(own), ExprKind::Call(function, arguments));
+        if result.is(Ty::VOID) {
+            return Ok([StmtKind::Expr(call), StmtKind::Return(None)]
+                .map(|kind| ir::Stmt { pos, kind })
+                .into());
+        }
+        let value = match self.reference(own) {
+            _ if own.is(result) => call,
+            Some(_) => {
+                return unsupported(
+                    self.decl_of(target).pos,
+                    "an override that returns a covariant reference",
+                );
+            }
+            None => self.convert(Value::prvalue(own, call).into(), result)?.code,
+        };
+        Ok(vec![ir::Stmt { pos, kind: StmtKind::Return(Some(value)) }])
+    }
+}

@@ -1,0 +1,614 @@
+//! Overload resolution: which candidates are viable, and which of them is best.
+
+use std::cmp::Ordering;
+
+use super::conversions::{Conversion, Standard};
+use super::{DeclId, InstanceId, Origin};
+use crate::front::item::{CONVERSION, FunctionBody};
+use crate::front::token::{Pos, Symbol};
+use crate::sema::Sema;
+use crate::sema::error::{Error, Failure, Recover, Result, invalid};
+use crate::sema::expr::{Operand, Value};
+use crate::sema::names::ScopeId;
+use crate::sema::templates::{Arg, Deduction};
+use crate::sema::types::{Ty, TypeKind, includes};
+
+/// An error lists no more candidates than this.
+const MAX_LISTED: usize = 8;
+
+/// The functions that a name may mean.
+#[derive(Clone)]
+pub(in crate::sema) struct OverloadSet {
+    pub pos: Pos,
+    pub name: Symbol,
+    pub decls: Vec<DeclId>,
+    pub explicit: Option<Vec<Arg>>,
+    pub object: Option<Value>,
+    /// The name has a qualifier, so a call is not virtual.
+    pub is_qualified: bool,
+    /// It is the operand of `&`.
+    pub is_address: bool,
+}
+
+impl OverloadSet {
+    /// A name that no lookup has found anything for yet.
+    pub fn named(name: &str, pos: Pos) -> Self {
+        Self {
+            pos,
+            name: name.into(),
+            decls: Vec::new(),
+            explicit: None,
+            object: None,
+            is_qualified: false,
+            is_address: false,
+        }
+    }
+}
+
+/// What candidates are tried against.
+#[derive(Clone, Copy)]
+pub(in crate::sema) struct Call<'a> {
+    pub pos: Pos,
+    pub explicit: Option<&'a [Arg]>,
+    pub object: Option<&'a Value>,
+    pub arguments: &'a [Operand],
+    pub allows_user_conversions: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(pos: Pos, object: Option<&'a Value>, arguments: &'a [Operand]) -> Self {
+        Self { pos, explicit: None, object, arguments, allows_user_conversions: true }
+    }
+}
+
+#[derive(Clone)]
+pub(in crate::sema) enum Choice {
+    Function(InstanceId),
+    /// One of the language's own operators, on operands of these types.
+    Builtin(Vec<Ty>),
+}
+
+#[derive(Clone)]
+pub(in crate::sema) struct Candidate {
+    pub choice: Choice,
+    /// The object's first, if the call has one. A static member has no conversion for it.
+    pub conversions: Vec<Option<Conversion>>,
+    /// From the result of a conversion function to the type that is wanted.
+    pub after: Option<Standard>,
+}
+
+impl Candidate {
+    pub fn instance(&self) -> Option<InstanceId> {
+        match self.choice {
+            Choice::Function(instance) => Some(instance),
+            Choice::Builtin(_) => None,
+        }
+    }
+}
+
+impl Sema<'_> {
+    /// The best of these functions for a call, or an error that says why there is none.
+    pub(in crate::sema) fn resolve_overload(
+        &mut self,
+        name: &str,
+        decls: &[DeclId],
+        call: Call,
+    ) -> Result<InstanceId> {
+        let candidates = self.viable_candidates(decls, call)?;
+        match self.best_candidate(&candidates)?.and_then(Candidate::instance) {
+            Some(instance) => Ok(instance),
+            None => Err(self.overload_error(name, decls, &candidates, call)),
+        }
+    }
+
+    pub(in crate::sema) fn overload_error(
+        &mut self,
+        name: &str,
+        decls: &[DeclId],
+        viable: &[Candidate],
+        call: Call,
+    ) -> Error {
+        let types: Vec<_> = call.arguments.iter().map(|argument| self.describe(argument)).collect();
+        let types = types.join(", ");
+        if !viable.is_empty() {
+            let error = Error::invalid(
+                call.pos,
+                format!("more than one `{name}` matches the arguments ({types})"),
+            );
+            let instances = viable.iter().filter_map(Candidate::instance).take(MAX_LISTED);
+            return instances.fold(error, |error, instance| {
+                error.note(self.decl_of(instance).pos, "this one matches")
+            });
+        }
+        let mut error =
+            Error::invalid(call.pos, format!("no `{name}` matches the arguments ({types})"));
+        // A failure in an unevaluated operand is nearly always a substitution that nobody sees.
+        for &decl in
+            decls.iter().filter(|_| !self.body.is_unevaluated).take(MAX_LISTED).collect::<Vec<_>>()
+        {
+            if !matches!(self.decls[decl].origin, Origin::Implicit(_)) {
+                let reason = self
+                    .candidate(decl, call)
+                    .err()
+                    .map(|error| format!(": {}", error.diagnostic.message));
+                error = error.note(
+                    self.decls[decl].pos,
+                    format!("this one does not match{}", reason.unwrap_or_default()),
+                );
+            }
+        }
+        error
+    }
+
+    pub(in crate::sema) fn viable_candidates(
+        &mut self,
+        decls: &[DeclId],
+        call: Call,
+    ) -> Result<Vec<Candidate>> {
+        let mut viable = Vec::new();
+        for (index, &decl) in decls.iter().enumerate() {
+            if !decls[..index].contains(&decl) {
+                viable.extend(self.candidate(decl, call).if_valid()?.flatten());
+            }
+        }
+        Ok(viable)
+    }
+
+    fn candidate(&mut self, decl: DeclId, call: Call) -> Result<Option<Candidate>> {
+        if !self.takes_count(decl, call.arguments.len())? {
+            return Ok(None);
+        }
+        let instance = match (self.decls[decl].is_template(), call.explicit) {
+            (true, _) => self.deduce_call(decl, call)?,
+            (false, None) => Some(self.plain_instance(decl)?),
+            (false, Some(_)) => None,
+        };
+        instance.map_or(Ok(None), |instance| self.candidate_instance(instance, call))
+    }
+
+    /// Rules a function out before any of its types is resolved.
+    fn takes_count(&mut self, decl: DeclId, count: usize) -> Result<bool> {
+        if let Origin::Implicit(_) = self.decls[decl].origin {
+            return Ok(true);
+        }
+        let syntax = self.function_syntax(decl)?;
+        let required =
+            syntax.parameters.iter().filter(|it| it.default.is_none() && it.pack.is_none()).count();
+        let is_open = syntax.is_variadic
+            || syntax.parameters.iter().any(|parameter| parameter.pack.is_some());
+        Ok(count >= required && (is_open || count <= syntax.parameters.len()))
+    }
+
+    pub(super) fn candidate_instance(
+        &mut self,
+        instance: InstanceId,
+        call: Call,
+    ) -> Result<Option<Candidate>> {
+        let (parameters, count) =
+            (self.instances[instance].parameters.clone(), call.arguments.len());
+        if (count > parameters.len() && !self.instances[instance].is_variadic)
+            || parameters.iter().skip(count).any(|parameter| parameter.default.is_none())
+            || self.is_unusable_special(instance, count)?
+        {
+            return Ok(None);
+        }
+        let mut conversions = Vec::new();
+        if let Some(object) = call.object {
+            let takes_object = self.decl_of(instance).has_object;
+            let conversion =
+                if takes_object { self.object_conversion(object, instance) } else { None };
+            if takes_object && conversion.is_none() {
+                return Ok(None);
+            }
+            conversions.push(conversion);
+        }
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let conversion = match parameters.get(index) {
+                Some(parameter) => {
+                    self.implicit_conversion(argument, parameter.ty, call.allows_user_conversions)?
+                }
+                None => Some(Conversion::Ellipsis),
+            };
+            if conversion.is_none() {
+                return Ok(None);
+            }
+            conversions.push(conversion);
+        }
+        Ok(Some(Candidate { choice: Choice::Function(instance), conversions, after: None }))
+    }
+
+    /// A template never makes a constructor that takes its own class by value.
+    fn is_unusable_special(&mut self, instance: InstanceId, count: usize) -> Result<bool> {
+        let (decl, parameters) = (self.decl_of(instance), &self.instances[instance].parameters);
+        Ok(decl.is_constructor()
+            && count == 1
+            && parameters.first().is_some_and(|it| self.class_of(it.ty) == decl.class))
+    }
+
+    /// Starts a deduction from explicit arguments. The scope binds those, and placeholders.
+    fn start_deduction(
+        &mut self,
+        decl: DeclId,
+        explicit: &[Arg],
+        pos: Pos,
+    ) -> Result<(Deduction, ScopeId)> {
+        let (template, scope) = (self.decls[decl].template.clone(), self.pattern_scope(decl));
+        let mut deduction = Deduction::new(&template);
+        let mut rest = explicit;
+        for (index, parameter) in template.iter().enumerate() {
+            let argument = match rest {
+                [] => break,
+                _ if parameter.is_pack => Arg::Pack(std::mem::take(&mut rest).into()),
+                [first, others @ ..] => {
+                    rest = others;
+                    first.clone()
+                }
+            };
+            let argument = self.convert_argument(parameter, argument, scope, pos)?;
+            self.bind_argument(scope, parameter, &argument);
+            deduction.give(index, argument);
+        }
+        if rest.is_empty() {
+            Ok((deduction, scope))
+        } else {
+            invalid(pos, "too many template arguments")
+        }
+    }
+
+    pub(in crate::sema) fn finish_instance(
+        &mut self,
+        decl: DeclId,
+        deduction: &Deduction,
+        pos: Pos,
+    ) -> Result<InstanceId> {
+        let scope = self.child_scope(self.decls[decl].scope);
+        let arguments =
+            self.finish_deduction(&self.decls[decl].template.clone(), deduction, scope, pos)?;
+        self.instance(decl, arguments)
+    }
+
+    fn deduce_call(&mut self, decl: DeclId, call: Call) -> Result<Option<InstanceId>> {
+        let (mut deduction, patterns) = match call.explicit {
+            Some(explicit @ [_, ..]) => {
+                let (deduction, scope) = self.start_deduction(decl, explicit, call.pos)?;
+                (deduction, self.patterns_in(decl, scope)?)
+            }
+            _ => (Deduction::new(&self.decls[decl].template), self.parameter_patterns(decl)?),
+        };
+        let mut rest = call.arguments;
+        for (index, &pattern) in patterns.iter().enumerate() {
+            let matches = match (self.kind(pattern), rest) {
+                (&TypeKind::Expansion(each), _) if index + 1 == patterns.len() => self
+                    .deduce_each(
+                        &Arg::Type(each),
+                        rest.len(),
+                        &mut deduction,
+                        |sema, at, deduction| sema.deduce_from_operand(each, &rest[at], deduction),
+                    )?,
+                (TypeKind::Expansion(_), _) | (_, []) => true,
+                (_, [argument, others @ ..]) => {
+                    rest = others;
+                    self.deduce_from_operand(pattern, argument, &mut deduction)?
+                }
+            };
+            if !matches {
+                return Ok(None);
+            }
+        }
+        self.finish_instance(decl, &deduction, call.pos).map(Some)
+    }
+
+    /// The instance of a conversion function template that gives this type.
+    pub(super) fn deduce_conversion(
+        &mut self,
+        decl: DeclId,
+        to: Ty,
+        pos: Pos,
+    ) -> Result<Option<InstanceId>> {
+        let (syntax, scope) = (self.function_syntax(decl)?, self.pattern_scope(decl));
+        let result = self.result_type(&syntax, scope)?;
+        let (pattern, to) = (
+            self.without_reference(result).unqualified(),
+            self.without_reference(to).unqualified(),
+        );
+        let mut deduction = Deduction::new(&self.decls[decl].template);
+        if self.is_dependent(pattern) && !self.deduce_type(pattern, to, &mut deduction)? {
+            return Ok(None);
+        }
+        self.finish_instance(decl, &deduction, pos).if_valid()
+    }
+
+    /// The instance of a declaration that has this function type.
+    pub(in crate::sema) fn instance_of_type(
+        &mut self,
+        decl: DeclId,
+        explicit: &[Arg],
+        ty: Ty,
+    ) -> Result<Option<InstanceId>> {
+        let (pos, Some(wanted)) = (self.decls[decl].pos, self.signature_of(ty)) else {
+            return Ok(None);
+        };
+        let Some((mut deduction, scope)) = self.start_deduction(decl, explicit, pos).if_valid()?
+        else {
+            return Ok(None);
+        };
+        if self.decls[decl].is_template() {
+            let syntax = self.function_syntax(decl)?;
+            let Some(patterns) = self.patterns_in(decl, scope).if_valid()? else { return Ok(None) };
+            let (patterns, actuals) =
+                (self.as_arguments(&patterns), self.as_arguments(&wanted.parameters));
+            if !self.deduce_list(&patterns, &actuals, &mut deduction)? {
+                return Ok(None);
+            }
+            // A result that does not match is caught below.
+            if syntax.trailing_result.is_none()
+                && let Some(result) = self.result_type(&syntax, scope).if_valid()?
+            {
+                self.deduce_type(result, wanted.result, &mut deduction)?;
+            }
+        }
+        let Some(instance) = self.finish_instance(decl, &deduction, pos).if_valid()? else {
+            return Ok(None);
+        };
+        let result = self.declared_result(instance)?;
+        let result = if self.is_dependent(result) { wanted.result } else { result };
+        Ok((self.signature(instance, result) == *wanted).then_some(instance))
+    }
+
+    /// The instances that a set names with no help from a call or a target type.
+    pub(in crate::sema) fn complete_functions(
+        &mut self,
+        set: &OverloadSet,
+    ) -> Result<Vec<InstanceId>> {
+        let mut found = Vec::new();
+        for &decl in &set.decls {
+            let instance = match (&set.explicit, self.decls[decl].is_template()) {
+                (None, false) => self.plain_instance(decl),
+                (Some(explicit), true) => self
+                    .start_deduction(decl, explicit, set.pos)
+                    .and_then(|(deduction, _)| self.finish_instance(decl, &deduction, set.pos)),
+                _ => continue,
+            };
+            let Some(instance) = instance.if_valid()? else { continue };
+            let mut is_new = true;
+            for &earlier in &found {
+                is_new &= !self.is_same_function(earlier, instance)?;
+            }
+            found.extend(is_new.then_some(instance));
+        }
+        Ok(found)
+    }
+
+    pub(in crate::sema) fn only_function(
+        &mut self,
+        set: &OverloadSet,
+    ) -> Result<Option<InstanceId>> {
+        let found = self.complete_functions(set)?;
+        Ok((found.len() == 1).then(|| found[0]))
+    }
+
+    /// The function of a set that has this type.
+    pub(in crate::sema) fn function_of_type(
+        &mut self,
+        set: &OverloadSet,
+        ty: Ty,
+    ) -> Result<Option<InstanceId>> {
+        let mut candidates = Vec::new();
+        for &decl in &set.decls {
+            let instance =
+                self.instance_of_type(decl, set.explicit.as_deref().unwrap_or_default(), ty)?;
+            candidates.extend(instance.map(|it| Candidate {
+                choice: Choice::Function(it),
+                conversions: Vec::new(),
+                after: None,
+            }));
+        }
+        Ok(self.best_candidate(&candidates)?.and_then(Candidate::instance))
+    }
+
+    fn is_same_function(&mut self, a: InstanceId, b: InstanceId) -> Result<bool> {
+        if self.decl_of(a).class != self.decl_of(b).class || !self.has_same_parameters(a, b)? {
+            return Ok(false);
+        }
+        Ok(self.definition_of(a)? == self.definition_of(b)?)
+    }
+
+    /// `None` if there is no candidate, or if none is better than all the others.
+    pub(in crate::sema) fn best_candidate<'c>(
+        &mut self,
+        candidates: &'c [Candidate],
+    ) -> Result<Option<&'c Candidate>> {
+        let Some(mut best) = candidates.first() else { return Ok(None) };
+        for candidate in &candidates[1..] {
+            if self.compare_candidates(candidate, best)? == Some(Ordering::Less) {
+                best = candidate;
+            }
+        }
+        for other in candidates.iter().filter(|&other| !std::ptr::eq(other, best)) {
+            if self.compare_candidates(best, other)?.is_none_or(Ordering::is_gt) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(best))
+    }
+
+    /// `Less` is better. `Equal` is two declarations of one function, and `None` an ambiguity.
+    fn compare_candidates(&mut self, a: &Candidate, b: &Candidate) -> Result<Option<Ordering>> {
+        let mut order = Ordering::Equal;
+        for pair in a.conversions.iter().zip(&b.conversions) {
+            let (Some(first), Some(second)) = pair else { continue };
+            match self.compare_conversions(first, second) {
+                this if this != Ordering::Equal && this == order.reverse() => return Ok(None),
+                this => order = order.then(this),
+            }
+        }
+        if let (Some(first), Some(second)) = (&a.after, &b.after) {
+            order = order.then_with(|| self.compare_standard(first, second));
+        }
+        match (a.instance(), b.instance()) {
+            _ if order != Ordering::Equal => Ok(Some(order)),
+            (Some(first), Some(second)) => self.break_tie(first, second, a.conversions.len()),
+            (Some(user), None) => Ok(Some(if self.decl_of(user).is_template() {
+                Ordering::Greater
+            } else {
+                Ordering::Less
+            })),
+            (None, Some(_)) => Ok(self.compare_candidates(b, a)?.map(Ordering::reverse)),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn break_tie(
+        &mut self,
+        a: InstanceId,
+        b: InstanceId,
+        operands: usize,
+    ) -> Result<Option<Ordering>> {
+        let (first, second) = (self.instances[a].decl, self.instances[b].decl);
+        // What a `using` brings in from a base is hidden by a member of the same signature.
+        if let (Some(this), Some(other)) = (self.decls[first].class, self.decls[second].class)
+            && this != other
+            && self.decls[first].template.len() == self.decls[second].template.len()
+            && self.has_same_parameters(a, b)?
+        {
+            match (self.base_path(this, other)?, self.base_path(other, this)?) {
+                (Some(_), _) => return Ok(Some(Ordering::Less)),
+                (_, Some(_)) => return Ok(Some(Ordering::Greater)),
+                _ => {}
+            }
+        }
+        let order = match (self.decls[first].is_template(), self.decls[second].is_template()) {
+            (true, true) => self.compare_templates(first, second, operands)?,
+            (this, other) => this.cmp(&other),
+        };
+        if order != Ordering::Equal {
+            return Ok(Some(order));
+        }
+        // A function for the device is preferred to its twin for the host.
+        let is_host_only = |sema: &Self, decl: DeclId| !sema.decls[decl].flags.device;
+        let order = is_host_only(self, first).cmp(&is_host_only(self, second));
+        let are_twins = order != Ordering::Equal && self.has_same_parameters(a, b)?;
+        Ok((are_twins || self.is_same_function(a, b)?).then_some(order))
+    }
+
+    /// The types that take part in partial ordering: one for each operand of the call.
+    fn ordering_patterns(
+        &mut self,
+        decl: DeclId,
+        other: DeclId,
+        operands: usize,
+    ) -> Result<Vec<Ty>> {
+        if &*self.decls[decl].name == CONVERSION {
+            let (syntax, scope) = (self.function_syntax(decl)?, self.pattern_scope(decl));
+            return Ok(vec![self.result_type(&syntax, scope)?]);
+        }
+        let mut patterns = self.parameter_patterns(decl)?.to_vec();
+        let is_method =
+            |decl: DeclId| self.decls[decl].has_object && !self.decls[decl].is_constructor();
+        match (self.decls[decl].class.filter(|_| is_method(decl)), is_method(other)) {
+            (Some(class), false) if self.decls[other].class.is_none() => {
+                let own = self.class_type(class).with(self.function_syntax(decl)?.qualifiers);
+                patterns
+                    .insert(0, self.reference_to(own, crate::front::ast::ReferenceKind::Lvalue));
+            }
+            (Some(_), _) => return Ok(self.first_patterns(patterns, operands.saturating_sub(1))),
+            _ => {}
+        }
+        Ok(if operands == 0 { patterns } else { self.first_patterns(patterns, operands) })
+    }
+
+    /// Drops the parameters that a call leaves to their defaults.
+    fn first_patterns(&self, mut patterns: Vec<Ty>, count: usize) -> Vec<Ty> {
+        let ends_in_pack =
+            patterns.get(count).is_some_and(|&ty| matches!(self.kind(ty), TypeKind::Expansion(_)));
+        patterns.truncate(count + usize::from(ends_in_pack));
+        patterns
+    }
+
+    /// Partial ordering: the more specialised template is `Less`.
+    fn compare_templates(&mut self, a: DeclId, b: DeclId, operands: usize) -> Result<Ordering> {
+        let (first, second) =
+            (self.ordering_patterns(a, b, operands)?, self.ordering_patterns(b, a, operands)?);
+        let order = self.covers(a, &first, &second)?.cmp(&self.covers(b, &second, &first)?);
+        if order != Ordering::Equal || !self.covers(a, &first, &second)? {
+            return Ok(order);
+        }
+        // Each covers the other: an lvalue reference wins, then the more qualified one.
+        let mut order = Ordering::Equal;
+        for (&this, &other) in first.iter().zip(&second) {
+            let (Some(this), Some(other)) =
+                (self.reference(self.expanded(this)), self.reference(self.expanded(other)))
+            else {
+                continue;
+            };
+            let by_qualifiers =
+                includes(other.0.cv, this.0.cv).cmp(&includes(this.0.cv, other.0.cv));
+            match (this.1 as u8).cmp(&(other.1 as u8)).then(by_qualifiers) {
+                this if this != Ordering::Equal && this == order.reverse() => {
+                    return Ok(Ordering::Equal);
+                }
+                this => order = order.then(this),
+            }
+        }
+        let has_pack = |patterns: &[Ty]| patterns.last().is_some_and(|&ty| self.expanded(ty) != ty);
+        Ok(order.then(has_pack(&first).cmp(&has_pack(&second))))
+    }
+
+    fn expanded(&self, ty: Ty) -> Ty {
+        match self.kind(ty) {
+            TypeKind::Expansion(pattern) => *pattern,
+            _ => ty,
+        }
+    }
+
+    /// Whether the `patterns` of a template accept whatever `actuals` do.
+    fn covers(&mut self, decl: DeclId, patterns: &[Ty], actuals: &[Ty]) -> Result<bool> {
+        let mut bare = |types: &[Ty]| {
+            let strip = |&ty: &Ty| {
+                let inner = self.without_reference(self.expanded(ty)).unqualified();
+                if self.expanded(ty) == ty {
+                    inner
+                } else {
+                    self.intern(TypeKind::Expansion(inner))
+                }
+            };
+            let types: Vec<_> = types.iter().map(strip).collect();
+            self.as_arguments(&types)
+        };
+        let (mut patterns, actuals) = (bare(patterns), bare(actuals));
+        // Two parameters that are both concrete took the same argument equally well.
+        for (pattern, actual) in patterns.iter_mut().zip(&actuals) {
+            if !self.is_dependent_argument(pattern) && !self.is_dependent_argument(actual) {
+                *pattern = Arg::Opaque;
+            }
+        }
+        self.deduce_list(&patterns, &actuals, &mut Deduction::new(&self.decls[decl].template))
+    }
+
+    /// Refuses a function that overload resolution chose and that is deleted.
+    pub(in crate::sema) fn check_not_deleted(
+        &mut self,
+        instance: InstanceId,
+        pos: Pos,
+    ) -> Result<()> {
+        let decl = self.instances[instance].decl;
+        let is_deleted = match (self.decls[decl].body(), self.decls[decl].class) {
+            (FunctionBody::Deleted, _) => true,
+            (FunctionBody::Defaulted, Some(class)) if self.body.is_unevaluated => match self
+                .special_kind(decl)?
+            {
+                Some(special) => !self.nested(pos, |sema| sema.can_be_defaulted(class, special))?,
+                None => false,
+            },
+            _ => false,
+        };
+        if !is_deleted {
+            return Ok(());
+        }
+        let error = Error::invalid(pos, format!("`{}` is deleted", self.spell_instance(instance)));
+        Err(Error {
+            failure: Failure::Invalid,
+            ..error.note(self.decls[decl].pos, "it is declared here")
+        })
+    }
+}

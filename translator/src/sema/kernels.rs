@@ -1,0 +1,207 @@
+//! From the kernels that are asked for to all the functions that they reach.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::error::{Error, Result, fatal};
+use super::expr::Operand;
+use super::functions::InstanceId;
+use super::names::{Entity, OutOfLine, ScopeId};
+use super::templates::{Arg, Deduction};
+use super::{KernelDefinition, Request, Sema};
+use crate::front::item::{FunctionBody, Item, ItemKind};
+use crate::front::token::{Pos, Span};
+use crate::ir;
+
+/// A module holds no more functions than this, so that endless instantiation is refused.
+const MAX_FUNCTIONS: usize = 100_000;
+
+/// For each function that is reached, who first calls it, and where.
+type Callers = FxHashMap<ir::FunctionId, Option<(ir::FunctionId, Pos)>>;
+
+impl Sema<'_> {
+    pub(super) fn kernel_definitions(&self) -> Vec<KernelDefinition> {
+        let kernels = self.device_items.iter().map(|(_, item)| item);
+        let defined = kernels.filter(|item| {
+            matches!(item.kind, ItemKind::Function(_, FunctionBody::Defined { .. }))
+        });
+        defined
+            .map(|item| KernelDefinition {
+                name: item.pos,
+                is_template: item.templates.iter().any(|header| !header.is_empty()),
+            })
+            .collect()
+    }
+
+    /// The scope that a declaration belongs to, which its qualifier may name.
+    fn home_of_item(&mut self, scope: ScopeId, item: &Item) -> Result<ScopeId> {
+        match item.qualifier.map(|qualifier| self.container_at(qualifier, scope)).transpose()? {
+            None => Ok(scope),
+            Some(Entity::Namespace(namespace)) => Ok(namespace),
+            Some(_) => fatal(item.pos, "a kernel or a device variable must belong to a namespace"),
+        }
+    }
+
+    /// The host can name a device variable that no kernel uses.
+    pub(super) fn define_device_variables(&mut self) {
+        let is_definition = |item: &Item| {
+            item.templates.is_empty()
+                && matches!(&item.kind, ItemKind::Variable(it) if !it.flags.is_extern || it.initializer.is_some())
+        };
+        for (scope, item) in
+            self.device_items.clone().into_iter().filter(|(_, item)| is_definition(item))
+        {
+            let defined =
+                self.home_of_item(scope, &item).and_then(|home| self.variable_named(home, &item));
+            if let Err(error) = defined.and_then(|variable| {
+                self.in_constant_expression(|sema| sema.variable_value(variable, item.pos))
+            }) {
+                self.report(error);
+            }
+        }
+    }
+
+    pub(super) fn add_kernel(&mut self, request: &Request) -> Result<()> {
+        let instance = match request {
+            Request::Defined { name, arguments } => self.defined_kernel(*name, arguments)?,
+            Request::Spelled(span) => self.spelled_kernel(*span)?,
+        };
+        let function = self.function_for(instance, self.decl_of(instance).pos)?;
+        let bounds = self.launch_bounds(self.sources[&function].defined)?;
+        let parameter_types = self.instances[instance]
+            .parameters
+            .iter()
+            .map(|it| self.spell(it.ty.unqualified()))
+            .collect();
+        let (max_block_threads, min_blocks) =
+            (bounds.first().copied().flatten(), bounds.get(1).copied().flatten());
+        self.module.kernels.push(ir::Kernel {
+            function,
+            parameter_types,
+            max_block_threads,
+            min_blocks,
+        });
+        Ok(())
+    }
+
+    fn defined_kernel(&mut self, name: Pos, arguments: &[Vec<Span>]) -> Result<InstanceId> {
+        let Some((scope, item)) =
+            self.device_items.iter().find(|(_, item)| item.pos == name).cloned()
+        else {
+            return fatal(name, "expected a kernel");
+        };
+        let home = self.home_of_item(scope, &item)?;
+        let decl = self.declare_function(OutOfLine::in_place(item, home));
+        let template = self.decls[decl].template.clone();
+        let mut deduction = Deduction::new(&template);
+        for (index, (parameter, spans)) in template.iter().zip(arguments).enumerate() {
+            let mut all = Vec::new();
+            for &span in spans {
+                all.extend(
+                    self.arguments_at(span, self.global)
+                        .map_err(|error| error.note(name, "in an argument of this kernel"))?,
+                );
+            }
+            if let Some(argument) =
+                if parameter.is_pack { Some(Arg::Pack(Rc::from(all))) } else { all.pop() }
+            {
+                deduction.give(index, argument);
+            }
+        }
+        self.finish_instance(decl, &deduction, name)
+    }
+
+    fn spelled_kernel(&mut self, span: Span) -> Result<InstanceId> {
+        let found = match self.unevaluated(|sema| sema.operand_at(span, sema.global))? {
+            Operand::Functions(set) => self.only_function(&set)?,
+            _ => None,
+        };
+        match found.filter(|&instance| self.decl_of(instance).flags.global) {
+            Some(kernel) => Ok(kernel),
+            None => fatal(
+                span.start,
+                format!("`{}` does not name one kernel", self.unit.tokens.spell(span)),
+            ),
+        }
+    }
+
+    /// A bound of zero is no bound.
+    fn launch_bounds(&mut self, kernel: InstanceId) -> Result<Vec<Option<u32>>> {
+        let attributes = &self.decl_of(kernel).attributes;
+        let Some(span) =
+            attributes.iter().find(|it| &*it.name == "launch_bounds").and_then(|it| it.arguments)
+        else {
+            return Ok(Vec::new());
+        };
+        let bound = |argument: Arg| match argument {
+            Arg::Value(value, _) => u32::try_from(value).ok().filter(|&bound| bound > 0),
+            _ => None,
+        };
+        Ok(self.arguments_at(span, self.instances[kernel].scope)?.into_iter().map(bound).collect())
+    }
+
+    /// Building a function may give a dispatcher new targets, so this goes on until none does.
+    pub(super) fn build_reached_functions(&mut self) {
+        let mut callers = Callers::default();
+        let mut pending: Vec<_> =
+            self.module.kernels.iter().rev().map(|kernel| (kernel.function, None)).collect();
+        let (mut dispatchers, mut targets) = (Vec::new(), None);
+        loop {
+            while let Some((function, caller)) = pending.pop() {
+                if callers.contains_key(&function) {
+                    continue;
+                }
+                callers.insert(function, caller);
+                if self.dispatch.is_dispatcher(function) {
+                    dispatchers.push(function);
+                    targets = None;
+                } else if callers.len() > MAX_FUNCTIONS {
+                    let pos = self.module.functions[function].pos;
+                    return self.report(Error::invalid(
+                        pos,
+                        format!(
+                            "the kernels reach more than the limit of {MAX_FUNCTIONS} functions"
+                        ),
+                    ));
+                } else {
+                    let built = self.build_function(function);
+                    self.follow(function, built, &callers, &mut pending);
+                }
+            }
+            if targets.replace(self.dispatch.target_count()) == targets {
+                return;
+            }
+            for &dispatcher in &dispatchers {
+                let built = self.build_dispatcher(dispatcher);
+                self.follow(dispatcher, built, &callers, &mut pending);
+            }
+        }
+    }
+
+    /// Queues what a function calls, or reports its error with the calls that lead to it.
+    fn follow(
+        &mut self,
+        function: ir::FunctionId,
+        built: Result<()>,
+        callers: &Callers,
+        pending: &mut Vec<(ir::FunctionId, Option<(ir::FunctionId, Pos)>)>,
+    ) {
+        let Err(mut error) = built else {
+            let calls = self.module.functions[function].calls();
+            return pending.extend(
+                calls.into_iter().rev().map(|(callee, pos)| (callee, Some((function, pos)))),
+            );
+        };
+        let mut current = function;
+        while let Some((caller, pos)) = callers[&current] {
+            error = error.note(
+                pos,
+                format!("in `{}`, called here", self.module.functions[current].cpp_name),
+            );
+            current = caller;
+        }
+        let kernel = &self.module.functions[current];
+        self.report(error.note(kernel.pos, format!("in the kernel `{}`", kernel.cpp_name)));
+    }
+}

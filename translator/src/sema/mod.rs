@@ -1,0 +1,202 @@
+//! A C++17 front end that turns syntax into IR.
+//!
+//! It is lazy. It starts from the kernels that are asked for, and resolves a declaration, a class's
+//! member or a function's body only when something needs it. So it reads the real standard library
+//! and the program's host code without having to understand all of either.
+
+mod body;
+mod classes;
+mod constant;
+mod error;
+mod expr;
+mod functions;
+mod kernels;
+mod names;
+mod templates;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::body::{Body, Variable, VariableId};
+use self::classes::{Class, Members};
+use self::error::{Error, Failure, Result, fatal};
+use self::functions::{Decl, DeclId, Dispatch, Instance, InstanceId, Source};
+use self::names::{Entity, Scope, ScopeId, ScopeKind, SyntaxCache, Table};
+use self::templates::{Arg, Template, TemplateId};
+use self::types::{Enum, TypeKind};
+use crate::arena::{Arena, Interner};
+use crate::diagnostic::Diagnostic;
+use crate::front::Unit;
+use crate::front::item::Item;
+use crate::front::token::{Pos, Span, Symbol};
+use crate::ir;
+
+/// How deeply declarations may depend on one another. One level of a recursive template takes two.
+const MAX_NESTING: u32 = 2048;
+
+/// A kernel to translate.
+#[derive(Clone, Debug)]
+pub enum Request {
+    /// By the name's token in its definition, with the arguments of each template parameter: one,
+    /// or a pack's.
+    Defined { name: Pos, arguments: Vec<Vec<Span>> },
+    /// By an expression such as `scale<float, 4>`.
+    Spelled(Span),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct KernelDefinition {
+    pub name: Pos,
+    /// An explicit specialisation is no template.
+    pub is_template: bool,
+}
+
+/// The kernels that a unit defines, in order.
+pub fn kernel_definitions(unit: &Unit) -> Vec<KernelDefinition> {
+    Sema::new(unit).kernel_definitions()
+}
+
+/// A module whose kernels answer the requests, in order. It also holds every `__device__` and
+/// `__constant__` variable that is no template.
+pub fn analyze(
+    unit: &Unit,
+    requests: &[Request],
+) -> std::result::Result<ir::Module, Vec<Diagnostic>> {
+    let mut sema = Sema::new(unit);
+    sema.define_device_variables();
+    for request in requests {
+        if let Err(error) = sema.add_kernel(request) {
+            sema.report(error);
+        }
+    }
+    sema.build_reached_functions();
+    sema.name_records();
+    if sema.diagnostics.is_empty() { Ok(sema.module) } else { Err(sema.diagnostics) }
+}
+
+struct Sema<'u> {
+    unit: &'u Unit,
+    module: ir::Module,
+    diagnostics: Vec<Diagnostic>,
+    nesting: u32,
+
+    syntax: SyntaxCache,
+    global: ScopeId,
+    scopes: Arena<Scope>,
+    tables: Arena<Table>,
+    /// What each item that has been looked up stands for, by its scope and its name's token.
+    entities: FxHashMap<(ScopeId, Pos), Option<Entity>>,
+    /// The names that are being resolved, which their own declarations do not see.
+    hidden: FxHashSet<(ScopeId, Pos)>,
+    /// Declarations such as `void A::f() {}`, by their last name, with the scope that holds each.
+    qualified_items: FxHashMap<Symbol, Vec<(ScopeId, Rc<Item>)>>,
+    /// Kernels, and variables in device memory.
+    device_items: Vec<(ScopeId, Rc<Item>)>,
+
+    types: Interner<TypeKind>,
+    enums: Arena<Enum>,
+    classes: Arena<Class>,
+    class_bodies: FxHashMap<Pos, Members>,
+    templates: Arena<Template>,
+    template_ids: FxHashMap<(ScopeId, Symbol), TemplateId>,
+    variables: Arena<Variable>,
+    variable_ids: FxHashMap<(ScopeId, Symbol), VariableId>,
+    /// The globals that a constant expression may read.
+    constant_globals: FxHashSet<ir::GlobalId>,
+
+    decls: Arena<Decl>,
+    decl_ids: FxHashMap<(ScopeId, Pos), DeclId>,
+    instances: Arena<Instance>,
+    instance_ids: FxHashMap<(DeclId, Vec<Arg>), InstanceId>,
+    definitions: FxHashMap<InstanceId, Option<InstanceId>>,
+    sources: FxHashMap<ir::FunctionId, Source>,
+    dispatch: Dispatch,
+
+    body: Body,
+    bodies_started: u32,
+}
+
+impl<'u> Sema<'u> {
+    fn new(unit: &'u Unit) -> Self {
+        let mut sema = Self {
+            unit,
+            module: ir::Module::default(),
+            diagnostics: Vec::new(),
+            nesting: 0,
+            syntax: SyntaxCache::default(),
+            global: ScopeId::from_index(0),
+            scopes: Arena::default(),
+            tables: Arena::default(),
+            entities: FxHashMap::default(),
+            hidden: FxHashSet::default(),
+            qualified_items: FxHashMap::default(),
+            device_items: Vec::new(),
+            types: types::initial_types(),
+            enums: Arena::default(),
+            classes: Arena::default(),
+            class_bodies: FxHashMap::default(),
+            templates: Arena::default(),
+            template_ids: FxHashMap::default(),
+            variables: Arena::default(),
+            variable_ids: FxHashMap::default(),
+            constant_globals: FxHashSet::default(),
+            decls: Arena::default(),
+            decl_ids: FxHashMap::default(),
+            instances: Arena::default(),
+            instance_ids: FxHashMap::default(),
+            definitions: FxHashMap::default(),
+            sources: FxHashMap::default(),
+            dispatch: Dispatch::default(),
+            body: Body::default(),
+            bodies_started: 0,
+        };
+        sema.global =
+            sema.new_scope(None, ScopeKind::Namespace { name: "".into(), is_inline: false });
+        sema.enter_items(sema.global, &unit.items);
+        sema
+    }
+
+    /// One fault is reported once, however many kernels reach it.
+    fn report(&mut self, error: Error) {
+        let new = *error.diagnostic;
+        if !self.diagnostics.iter().any(|old| old.pos == new.pos && old.message == new.message) {
+            self.diagnostics.push(new);
+        }
+    }
+
+    /// Takes one step deeper into work that the program can make endless.
+    fn nested<T>(&mut self, pos: Pos, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.nesting == MAX_NESTING {
+            return fatal(
+                pos,
+                format!(
+                    "declarations and instantiations nest deeper than the limit of {MAX_NESTING}"
+                ),
+            );
+        }
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Resolves a declaration of `scope`. A failure in it is a fault of that declaration, and no
+    /// mere substitution failure of whatever asked for it.
+    fn instantiating<T>(
+        &mut self,
+        pos: Pos,
+        scope: ScopeId,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.nested(pos, work).map_err(|error| {
+            let class = self.enclosing_class(scope).filter(|_| self.is_templated(scope));
+            let error = if error.failure == Failure::Dependent { error } else { error.fatal() };
+            match class {
+                Some(class) => error.note(pos, format!("in `{}`", self.spell_class(class))),
+                None => error,
+            }
+        })
+    }
+}

@@ -1,0 +1,243 @@
+//! Turns an indexed item into an entity, the first time that a lookup finds it.
+
+use std::rc::Rc;
+
+use super::{Entity, ScopeId, Wanted};
+use crate::front::ast::{self, Word};
+use crate::front::item::{Declared, FunctionBody, Item, ItemKind, TemplateParameter};
+use crate::front::token::{Span, Symbol};
+use crate::sema::Sema;
+use crate::sema::classes::ClassId;
+use crate::sema::error::{Result, fatal};
+use crate::sema::types::Ty;
+
+/// A declaration, perhaps outside the class or namespace that it belongs to.
+#[derive(Clone)]
+pub(in crate::sema) struct OutOfLine {
+    pub item: Rc<Item>,
+    /// Where its names are looked up: inside its owner, with the owner's template arguments.
+    pub scope: ScopeId,
+    /// Its own template header, if those of its owners leave one.
+    pub header: Option<Rc<[TemplateParameter]>>,
+}
+
+impl OutOfLine {
+    pub fn in_place(item: Rc<Item>, scope: ScopeId) -> Self {
+        Self { header: item.templates.last().cloned(), item, scope }
+    }
+
+    pub fn parameters(&self) -> Rc<[TemplateParameter]> {
+        self.header.clone().unwrap_or_else(|| Rc::new([]))
+    }
+}
+
+impl Sema<'_> {
+    /// `None` while the item itself is being resolved: `using T = T;` means the outer `T`.
+    pub(in crate::sema) fn entity_of(
+        &mut self,
+        scope: ScopeId,
+        item: &Rc<Item>,
+    ) -> Result<Option<Entity>> {
+        let key = (scope, item.pos);
+        if let Some(known) = self.entities.get(&key) {
+            return Ok(known.clone());
+        }
+        if !self.hidden.insert(key) {
+            return Ok(None);
+        }
+        let entity = self.instantiating(item.pos, scope, |sema| sema.declare(scope, item));
+        self.hidden.remove(&key);
+        let entity = entity?;
+        self.entities.insert(key, entity.clone());
+        Ok(entity)
+    }
+
+    fn declare(&mut self, scope: ScopeId, item: &Rc<Item>) -> Result<Option<Entity>> {
+        let is_template = item.templates.last().is_some_and(|header| !header.is_empty());
+        Ok(Some(match &item.kind {
+            ItemKind::Function(declared, body)
+                if !self.is_really_a_variable(scope, item, declared, body) =>
+            {
+                Entity::Functions(Rc::new([
+                    self.declare_function(OutOfLine::in_place(item.clone(), scope))
+                ]))
+            }
+            _ if is_template => Entity::Template(self.template_named(scope, item)),
+            ItemKind::Class(_) | ItemKind::Enum(_) => Entity::Type(self.declare_tag(scope, item)?),
+            ItemKind::Alias { target } => Entity::Type(self.type_at(*target, scope)?),
+            ItemKind::Typedef(declared) => {
+                let declarator = self.parse_declared(item, declared, scope)?;
+                let ty = self.declared_type(&declarator, scope)?;
+                if let Some(class) = self.class_of(ty) {
+                    self.name_for_linkage(class, &item.name);
+                }
+                Entity::Type(ty)
+            }
+            ItemKind::Variable(declared) | ItemKind::Function(declared, _) => {
+                match self.class_at(scope) {
+                    Some(class) if !declared.flags.is_static => Entity::Field(class, item.pos),
+                    _ => Entity::Variable(self.variable_named(scope, item)?),
+                }
+            }
+            ItemKind::NamespaceAlias { target } | ItemKind::UsingNamespace { target } => {
+                let name = self.parse_name(*target, scope)?;
+                self.resolve_name(&name, scope, Wanted::Container)?.entity
+            }
+            ItemKind::Using { scope: from } => return self.import(scope, item, *from),
+            ItemKind::Namespace { .. } | ItemKind::StaticAssert(_) => return Ok(None),
+        }))
+    }
+
+    /// The index cannot tell `dim3 block(size);` from a function.
+    fn is_really_a_variable(
+        &mut self,
+        scope: ScopeId,
+        item: &Rc<Item>,
+        declared: &Declared,
+        body: &FunctionBody,
+    ) -> bool {
+        self.is_namespace(scope)
+            && matches!(body, FunctionBody::Absent)
+            && item.templates.is_empty()
+            && self.items_named(scope, &item.name).len() == 1
+            && self
+                .parse_declared(item, declared, scope)
+                .is_ok_and(|declarator| declarator.initializer.is_some())
+    }
+
+    /// `using from::name;`
+    fn import(&mut self, scope: ScopeId, item: &Item, from: Span) -> Result<Option<Entity>> {
+        let container = self.container_at(from, scope)?;
+        self.lookup_qualified(container, &item.name, item.pos, Wanted::Anything)
+    }
+
+    pub(in crate::sema) fn container_at(&mut self, span: Span, scope: ScopeId) -> Result<Entity> {
+        if span.start == span.end {
+            return Ok(Entity::Namespace(self.global));
+        }
+        let name = self.parse_name(span, scope)?;
+        Ok(self.resolve_name(&name, scope, Wanted::Container)?.entity)
+    }
+
+    /// All declarations of one class or enum stand for the type of its definition.
+    fn declare_tag(&mut self, scope: ScopeId, item: &Rc<Item>) -> Result<Ty> {
+        let has_body = |item: &Item| match &item.kind {
+            ItemKind::Class(head) => Some(head.body.is_some()),
+            ItemKind::Enum(head) => Some(head.enumerators.is_some()),
+            _ => None,
+        };
+        let mut declarations = self.declarations_of(scope, &item.name)?;
+        declarations.retain(|other| has_body(&other.item).is_some());
+        let chosen = declarations
+            .iter()
+            .find(|other| has_body(&other.item) == Some(true))
+            .or(declarations.first());
+        let chosen = chosen.cloned().unwrap_or_else(|| OutOfLine::in_place(item.clone(), scope));
+        let key = (scope, chosen.item.pos);
+        if let Some(Some(Entity::Type(known))) = self.entities.get(&key) {
+            return Ok(*known);
+        }
+        let ty = if let ItemKind::Enum(_) = chosen.item.kind {
+            self.declare_enum(&chosen.item, chosen.scope)
+        } else {
+            let class = self.declare_class(item.name.clone(), chosen.item.pos, scope, Some(chosen));
+            self.class_type(class)
+        };
+        self.entities.insert(key, Some(Entity::Type(ty)));
+        Ok(ty)
+    }
+
+    /// The class or enum whose definition starts a declaration's specifiers.
+    pub(in crate::sema) fn defined_type(&mut self, span: Span, from: ScopeId) -> Result<Ty> {
+        let found = self.chain(from).find_map(|scope| {
+            let item = self.tables[self.scopes[scope].table?].definitions.get(&span.start)?;
+            Some((scope, item.clone()))
+        });
+        match found {
+            Some((scope, item)) => match self.entity_of(scope, &item)? {
+                Some(entity) => self.entity_as_type(entity, span.start),
+                None => fatal(span.start, "this type is defined in terms of itself"),
+            },
+            None => fatal(span.start, "a type cannot be defined here"),
+        }
+    }
+
+    /// Every declaration of `name` that belongs to a namespace or a class, in it or outside it.
+    pub(in crate::sema) fn declarations_of(
+        &mut self,
+        owner: ScopeId,
+        name: &Symbol,
+    ) -> Result<Vec<OutOfLine>> {
+        let mut items = self.items_named(owner, name);
+        items.retain(|item| !item.is_friend);
+        let mut found: Vec<_> =
+            items.into_iter().map(|item| OutOfLine::in_place(item, owner)).collect();
+        for (scope, item) in self.qualified_items.get(name).cloned().unwrap_or_default() {
+            found.extend(self.match_owner(scope, item, owner));
+        }
+        Ok(found)
+    }
+
+    /// Binds the outer template headers of `A<T>::B<U>::name` to the arguments that `owner` and
+    /// the classes around it were instantiated with, then sees whether the qualifier names it.
+    /// A qualifier that cannot even be resolved with them belongs to some other class.
+    fn match_owner(&mut self, home: ScopeId, item: Rc<Item>, owner: ScopeId) -> Option<OutOfLine> {
+        let span = item.qualifier?;
+        let owner_class = self.class_at(owner);
+        let spells = |word: &str| span.positions().any(|pos| *self.unit.tokens[pos].text == *word);
+        if spells("<") && !owner_class.is_some_and(|class| spells(&self.classes[class].name)) {
+            return None;
+        }
+        let patterns = self.child_scope(home);
+        item.templates.iter().for_each(|header| self.bind_placeholders(patterns, header));
+        let name =
+            if span.start == span.end { None } else { Some(self.parse_name(span, patterns).ok()?) };
+        let segments = name.as_ref().map_or(&[][..], |name| &name.segments);
+
+        let (outside, inside) = (self.child_scope(home), self.child_scope(owner));
+        let mut headers = item.templates.iter();
+        for class in self.templated_owners(segments, owner_class)? {
+            let definition = self.definition(class).ok()??;
+            // The members of an explicit specialisation go without a `template <>`.
+            if definition.arguments.is_empty() {
+                continue;
+            }
+            let header = headers.next()?;
+            if !header.is_empty() && header.len() != definition.arguments.len() {
+                return None;
+            }
+            for scope in [outside, inside] {
+                self.bind_arguments(scope, header, &definition.arguments);
+            }
+        }
+        let is_owner = match self.container_at(span, outside).ok()? {
+            Entity::Namespace(namespace) => namespace == owner,
+            Entity::InjectedClass(class) => Some(class) == owner_class,
+            Entity::Type(ty) => owner_class.is_some() && self.class_of(ty) == owner_class,
+            _ => false,
+        };
+        let header = headers.next().cloned();
+        is_owner.then_some(OutOfLine { item, scope: inside, header })
+    }
+
+    /// The classes that a qualifier's segments with template arguments stand for, outermost first.
+    fn templated_owners(
+        &self,
+        segments: &[ast::Segment],
+        innermost: Option<ClassId>,
+    ) -> Option<Vec<ClassId>> {
+        let mut owners = Vec::new();
+        let mut class = innermost;
+        for segment in segments.iter().rev() {
+            if segment.arguments.is_some() {
+                let owner = &self.classes[class?];
+                if !matches!(&segment.word, Word::Plain(word) if *word == owner.name) {
+                    return None;
+                }
+                owners.insert(0, class?);
+            }
+            class = class.and_then(|class| self.enclosing_class(self.classes[class].parent));
+        }
+        Some(owners)
+    }
+}

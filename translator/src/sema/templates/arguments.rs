@@ -1,0 +1,321 @@
+//! Template arguments: from their syntax, through pack expansion, to a parameter's type.
+
+use std::rc::Rc;
+
+use super::Arg;
+use crate::front::ast::{self, Argument, ExprKind};
+use crate::front::item::{TemplateParameter, TemplateParameterKind};
+use crate::front::token::{Pos, Span, Symbol};
+use crate::sema::Sema;
+use crate::sema::constant::wrap;
+use crate::sema::error::{Recover, Result, dependent, fatal, invalid};
+use crate::sema::names::{Entity, ScopeId, Wanted};
+use crate::sema::types::{Ty, TypeKind};
+
+/// The longest sequence that `__integer_pack` makes.
+const MAX_INTEGER_PACK: i128 = 1 << 16;
+
+impl Sema<'_> {
+    /// A scope for each repetition of a pattern, in which its packs stand for one element each.
+    pub(in crate::sema) fn expansion_scopes(
+        &mut self,
+        names: &[Symbol],
+        pos: Pos,
+        scope: ScopeId,
+    ) -> Result<Vec<ScopeId>> {
+        let mut packs = Vec::new();
+        for name in names {
+            match self.bound_in_chain(scope, name) {
+                Some(Entity::Pack(elements, _)) => packs.push((name, elements)),
+                Some(Entity::OpenPack(_)) => return dependent(pos),
+                _ => {}
+            }
+        }
+        let Some(length) = packs.first().map(|(_, elements)| elements.len()) else {
+            return fatal(pos, "there is no pack for `...` to expand");
+        };
+        if packs.iter().any(|(_, elements)| elements.len() != length) {
+            return invalid(pos, "the packs that `...` expands differ in length");
+        }
+        let repetition = |index| {
+            let inner = self.child_scope(scope);
+            for (name, elements) in &packs {
+                self.bind(inner, name, Entity::Pack(elements.clone(), Some(index)));
+            }
+            inner
+        };
+        Ok((0..length).map(repetition).collect())
+    }
+
+    /// Whether a pattern holds a pack whose length is not known yet.
+    pub(in crate::sema) fn has_open_pack(&self, names: &[Symbol], scope: ScopeId) -> bool {
+        names
+            .iter()
+            .any(|name| matches!(self.bound_in_chain(scope, name), Some(Entity::OpenPack(_))))
+    }
+
+    pub(in crate::sema) fn arguments_at(&mut self, span: Span, scope: ScopeId) -> Result<Vec<Arg>> {
+        self.arguments_at_for(None, span, scope)
+    }
+
+    pub(in crate::sema) fn arguments_at_for(
+        &mut self,
+        template: Option<&Arg>,
+        span: Span,
+        scope: ScopeId,
+    ) -> Result<Vec<Arg>> {
+        let syntax = self.parse_arguments(span, scope)?;
+        self.resolve_arguments_for(template, &syntax, scope)
+    }
+
+    pub(in crate::sema) fn resolve_arguments(
+        &mut self,
+        syntax: &[Argument],
+        scope: ScopeId,
+    ) -> Result<Vec<Arg>> {
+        self.resolve_arguments_for(None, syntax, scope)
+    }
+
+    /// The template, where it is known, says whether a class's own name means it or its template.
+    pub(in crate::sema) fn resolve_arguments_for(
+        &mut self,
+        template: Option<&Arg>,
+        syntax: &[Argument],
+        scope: ScopeId,
+    ) -> Result<Vec<Arg>> {
+        let header = match template {
+            Some(Arg::Template(id)) => self.template_item(*id).templates.last().cloned(),
+            _ => None,
+        };
+        let mut arguments = Vec::new();
+        for argument in syntax {
+            let parameter = header.as_ref().and_then(|header| header.get(arguments.len()));
+            let wants_template =
+                parameter.is_some_and(|it| matches!(it.kind, TemplateParameterKind::Template));
+            self.push_argument(argument, wants_template, scope, &mut arguments)?;
+        }
+        Ok(arguments)
+    }
+
+    fn push_argument(
+        &mut self,
+        syntax: &Argument,
+        wants_template: bool,
+        scope: ScopeId,
+        out: &mut Vec<Arg>,
+    ) -> Result<()> {
+        match syntax {
+            Argument::Type(ty) => out.push(Arg::Type(self.resolve_type(ty, scope)?)),
+            Argument::Expr(expr) => out.push(
+                self.expression_argument(expr, wants_template, scope)
+                    .or_if_dependent(Arg::Opaque)?,
+            ),
+            Argument::Expansion(pattern, names) => {
+                if let Some(count) = integer_pack(pattern) {
+                    return self.push_integers(count, scope, out);
+                }
+                if self.has_open_pack(names, scope) {
+                    let mut one = Vec::new();
+                    let pattern = self
+                        .push_argument(pattern, wants_template, scope, &mut one)
+                        .if_valid()?
+                        .and(one.pop());
+                    out.push(Arg::Expansion(Rc::new(pattern.unwrap_or(Arg::Opaque))));
+                    return Ok(());
+                }
+                for inner in self.expansion_scopes(names, position(pattern), scope)? {
+                    self.push_argument(pattern, wants_template, inner, out)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn push_integers(
+        &mut self,
+        count: &Argument,
+        scope: ScopeId,
+        out: &mut Vec<Arg>,
+    ) -> Result<()> {
+        match self.resolve_arguments(std::slice::from_ref(count), scope)?[..] {
+            [Arg::Value(count @ 0..=MAX_INTEGER_PACK, ty)] => {
+                out.extend((0..count).map(|value| Arg::Value(value, ty)))
+            }
+            [Arg::Value(..)] => {
+                return fatal(
+                    position(count),
+                    format!("a sequence holds from 0 to {MAX_INTEGER_PACK} integers"),
+                );
+            }
+            _ => out.push(Arg::Expansion(Rc::new(Arg::Opaque))),
+        }
+        Ok(())
+    }
+
+    fn expression_argument(
+        &mut self,
+        expr: &ast::Expr,
+        wants_template: bool,
+        scope: ScopeId,
+    ) -> Result<Arg> {
+        let ExprKind::Name(name) = &expr.kind else { return self.value_argument(expr, scope) };
+        Ok(match self.resolve_name(name, scope, Wanted::Anything)?.entity {
+            Entity::Type(ty) => Arg::Type(ty),
+            Entity::InjectedClass(class) => match &self.classes[class].template {
+                Some((template, _)) if wants_template => Arg::Template(*template),
+                _ => Arg::Type(self.class_type(class)),
+            },
+            Entity::Template(template) => Arg::Template(template),
+            Entity::TemplateParam(pos) => Arg::TemplateParam(pos),
+            Entity::Constant(value, ty) => Arg::Value(value, ty),
+            _ => return self.value_argument(expr, scope),
+        })
+    }
+
+    /// A constant that a template takes, or that gives an array its length.
+    pub(in crate::sema) fn value_argument(
+        &mut self,
+        expr: &ast::Expr,
+        scope: ScopeId,
+    ) -> Result<Arg> {
+        if let ExprKind::Name(ast::Name { segments, is_global: false }) = &expr.kind
+            && let [ast::Segment { word: ast::Word::Plain(word), .. }] = &segments[..]
+            && let Some(Entity::ValueParam(pos)) =
+                self.bound_in_chain(scope, word).map(Entity::element)
+        {
+            return Ok(if pos == Arg::OPAQUE_PARAM { Arg::Opaque } else { Arg::ValueParam(pos) });
+        }
+        let constant = self.integer_constant(expr, scope);
+        constant.map(|(value, ty)| Arg::Value(value, ty)).or_if_dependent(Arg::Opaque)
+    }
+
+    pub(in crate::sema) fn default_argument(
+        &mut self,
+        parameter: &TemplateParameter,
+        span: Span,
+        scope: ScopeId,
+    ) -> Result<Arg> {
+        if let TemplateParameterKind::Type = parameter.kind {
+            return Ok(Arg::Type(self.type_at(span, scope)?));
+        }
+        let mut arguments = Vec::new();
+        for syntax in self.parse_arguments(span, scope)?.iter() {
+            self.push_argument(
+                syntax,
+                matches!(parameter.kind, TemplateParameterKind::Template),
+                scope,
+                &mut arguments,
+            )?;
+        }
+        arguments.pop().map_or_else(|| fatal(span.start, "expected a default argument"), Ok)
+    }
+
+    /// Checks an argument against its parameter. `scope` binds the parameters before it.
+    pub(in crate::sema) fn convert_argument(
+        &mut self,
+        parameter: &TemplateParameter,
+        argument: Arg,
+        scope: ScopeId,
+        pos: Pos,
+    ) -> Result<Arg> {
+        match (&parameter.kind, &argument) {
+            (_, Arg::Pack(elements)) => {
+                let converted = elements
+                    .iter()
+                    .map(|element| self.convert_argument(parameter, element.clone(), scope, pos));
+                Ok(Arg::Pack(converted.collect::<Result<_>>()?))
+            }
+            (TemplateParameterKind::Type, Arg::Opaque) => Ok(Arg::Type(Ty::OPAQUE)),
+            (TemplateParameterKind::Type, Arg::Type(_))
+            | (TemplateParameterKind::Template, Arg::Template(_) | Arg::TemplateParam(_))
+            | (TemplateParameterKind::Value(_), Arg::ValueParam(_))
+            | (_, Arg::Expansion(_) | Arg::Opaque) => Ok(argument),
+            (TemplateParameterKind::Value(span), &Arg::Value(value, from)) => {
+                let syntax = self.parse_parameter(*span, scope)?;
+                let declared = self.resolve_type(&syntax.ty, scope)?;
+                let to = self.decayed(declared);
+                self.convert_value_argument(value, from, to, pos)
+            }
+            (TemplateParameterKind::Type, _) => {
+                invalid(pos, "expected a type as this template's argument")
+            }
+            (TemplateParameterKind::Value(_), _) => {
+                invalid(pos, "expected a constant as this template's argument")
+            }
+            (TemplateParameterKind::Template, _) => {
+                invalid(pos, "expected a template as this template's argument")
+            }
+        }
+    }
+
+    fn convert_value_argument(&mut self, value: i128, from: Ty, to: Ty, pos: Pos) -> Result<Arg> {
+        if self.is_dependent(to) || from.is(to) {
+            return Ok(Arg::Value(value, from.unqualified()));
+        }
+        let is_number =
+            from.is_integer() || (self.enum_of(from).is_some() && !self.is_scoped_enum(from));
+        let is_pointer =
+            matches!(self.kind(to), TypeKind::Pointer(_) | TypeKind::MemberPointer { .. });
+        match to.integer() {
+            Some(_) if is_number && to.is(Ty::BOOL) => Ok(Arg::Value(i128::from(value != 0), to)),
+            Some(int) if is_number => Ok(Arg::Value(wrap(value, int), to)),
+            None if is_pointer && value == 0 && !from.is(Ty::BOOL) => Ok(Arg::Value(0, to)),
+            None if self.reference(to).is_some()
+                && self.pointee(from) == Some(self.without_reference(to)) =>
+            {
+                Ok(Arg::Value(value, from))
+            }
+            _ => invalid(
+                pos,
+                format!(
+                    "a `{}` cannot be the argument of a `{}` parameter",
+                    self.spell(from),
+                    self.spell(to)
+                ),
+            ),
+        }
+    }
+
+    /// The type that the operand of `sizeof`, `alignof` or `typeof` is, or has.
+    pub(in crate::sema) fn type_of_argument(
+        &mut self,
+        argument: &Argument,
+        scope: ScopeId,
+    ) -> Result<Ty> {
+        let expr = match argument {
+            Argument::Type(ty) => return self.concrete_type(ty, scope),
+            Argument::Expr(expr) => expr,
+            Argument::Expansion(..) => {
+                return fatal(position(argument), "a pack cannot be expanded here");
+            }
+        };
+        if let ExprKind::Name(name) = &expr.kind
+            && let Ok(resolved) = self.resolve_name(name, scope, Wanted::Anything)
+            && matches!(resolved.entity, Entity::Type(_) | Entity::InjectedClass(_))
+        {
+            let ty = self.entity_as_type(resolved.entity, expr.pos)?;
+            return if self.is_dependent(ty) { dependent(expr.pos) } else { Ok(ty) };
+        }
+        Ok(self.unevaluated(|sema| sema.value(expr, scope))?.ty)
+    }
+}
+
+fn position(argument: &Argument) -> Pos {
+    match argument {
+        Argument::Type(ty) => ty.pos,
+        Argument::Expr(expr) => expr.pos,
+        Argument::Expansion(pattern, _) => position(pattern),
+    }
+}
+
+/// The `N` of `__integer_pack(N)`, by which the standard library counts from 0 to `N`.
+fn integer_pack(pattern: &Argument) -> Option<&Argument> {
+    match pattern {
+        Argument::Expr(ast::Expr { kind: ExprKind::Trait(name, arguments), .. })
+            if &**name == "__integer_pack" =>
+        {
+            arguments.first()
+        }
+        _ => None,
+    }
+}
