@@ -1,8 +1,18 @@
 //! Translates unmodified CUDA into readable OpenCL C 1.2.
+//!
+//! ```no_run
+//! use culantro::{Options, Target};
+//!
+//! let options = Options { defines: vec!["UNROLL=4".into()], ..Options::default() };
+//! let translation = culantro::translate("saxpy.cu".as_ref(), &options, Target::Portable, &[])?;
+//! println!("{}", translation.opencl);
+//! # Ok::<(), culantro::Error>(())
+//! ```
 
 pub mod arena;
 pub mod back;
 pub mod diagnostic;
+pub mod driver;
 pub mod front;
 pub mod helpers;
 pub mod host;
@@ -10,3 +20,7 @@ pub mod ir;
 pub mod lower;
 pub mod sema;
 pub mod target;
+
+pub use culantro_runtime::manifest::Manifest;
+pub use driver::{Error, Options, Result, Translation, compile, translate};
+pub use target::Target;

@@ -1,0 +1,190 @@
+//! Runs the host's C++ compiler: to preprocess, to compile, to assemble and to link.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::toolkit::{self, Unpacked};
+use super::{Error, Options, Result};
+use crate::host::QUALIFIERS;
+
+/// What nvcc 13.0 defines in every file.
+const NVCC_MACROS: &[&str] = &[
+    "__NVCC__",
+    "__CUDACC_VER_MAJOR__=13",
+    "__CUDACC_VER_MINOR__=0",
+    "__CUDACC_VER_BUILD__=88",
+    "__CUDA_API_VER_MAJOR__=13",
+    "__CUDA_API_VER_MINOR__=0",
+    "__NVCC_DIAG_PRAGMA_SUPPORT__=1",
+    "__CULANTRO__",
+];
+
+/// A macro that names itself arrives as a token, and `#ifndef __host__` still sees it.
+const CUDA_MACROS: &[&str] =
+    &["__CUDACC__", "__launch_bounds__(...)=__launch_bounds__(__VA_ARGS__)"];
+
+/// `-dD` lists the macros that `#pragma unroll` may name. When it optimises, the C library swaps
+/// functions for checked ones that only the host has.
+const DEVICE_ARGUMENTS: &[&str] =
+    &["-dD", "-O0", "-U_FORTIFY_SOURCE", "-w", "-DCUDA_DOUBLE_MATH_FUNCTIONS"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cpp,
+    Cuda,
+}
+
+pub struct Compiler<'a> {
+    pub options: &'a Options,
+    pub headers: Unpacked,
+    /// The program, and the arguments that `$CXX` gives it.
+    words: Vec<OsString>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(options: &'a Options) -> Result<Self> {
+        let words = match &options.compiler {
+            Some(folder) if folder.is_dir() => vec![folder.join("g++").into()],
+            Some(program) => vec![program.into()],
+            None => from_environment().unwrap_or_else(|| vec!["c++".into()]),
+        };
+        Ok(Self { options, headers: toolkit::headers()?, words })
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]);
+        command
+    }
+
+    fn compiling(&self, language: Language) -> Command {
+        let mut command = self.command();
+        if language != Language::C {
+            command.arg(format!("-std={}", self.options.standard.as_deref().unwrap_or("gnu++17")));
+        }
+        command.args(&self.options.host_arguments);
+        command
+    }
+
+    /// A command that reads `file`, as the host sees it.
+    pub fn reading(&self, file: &Path, language: Language) -> Result<Command> {
+        let options = self.options;
+        std::fs::metadata(file).map_err(Error::file("read", file))?;
+        let mut command = self.compiling(language);
+        for folder in &options.includes {
+            command.arg("-I").arg(operand(folder));
+        }
+        command.arg("-isystem").arg(&self.headers.path);
+        command.args(NVCC_MACROS.iter().map(|definition| format!("-D{definition}")));
+        if language == Language::Cuda {
+            command.args(CUDA_MACROS.iter().map(|definition| format!("-D{definition}")));
+            command.args(QUALIFIERS.iter().map(|(word, _)| format!("-D{word}={word}")));
+            command.arg(format!("-D__CUDA_ARCH_LIST__={}", options.architecture()));
+            command.args(["-include", "culantro/implicit.h"]);
+        }
+        command.args(options.defines.iter().map(|definition| joined("-D", definition)));
+        command.args(&options.preprocessor_arguments);
+        command.args(["-x", if language == Language::C { "c" } else { "c++" }]).arg(operand(file));
+        Ok(command)
+    }
+
+    /// The text of a CUDA file for the host. `extra` are further arguments.
+    pub fn preprocess_host(&self, file: &Path, extra: &[OsString]) -> Result<Vec<u8>> {
+        self.run(self.reading(file, Language::Cuda)?.arg("-E").args(extra))
+    }
+
+    /// The text of a CUDA file for the device.
+    pub fn preprocess_device(&self, file: &Path) -> Result<Vec<u8>> {
+        let mut command = self.reading(file, Language::Cuda)?;
+        command.arg("-E").args(DEVICE_ARGUMENTS);
+        command.arg(self.architecture_macro());
+        command.args(self.options.fast_math.then_some("-D__CULANTRO_FAST_MATH__"));
+        command.arg(prefix_map(&self.headers.path));
+        self.run(&mut command)
+    }
+
+    pub fn architecture_macro(&self) -> String {
+        format!("-D__CUDA_ARCH__={}", self.options.architecture())
+    }
+
+    /// The assembly for a preprocessed text. Link-time optimisation would hide its labels.
+    pub fn assembly(&self, text: &[u8]) -> Result<Vec<u8>> {
+        let mut command = self.compiling(Language::Cuda);
+        command.args(["-S", "-fno-lto", "-Wno-psabi", "-o", "-"]);
+        self.run_on(command, "host.ii", text)
+    }
+
+    pub fn assemble(&self, assembly: &[u8], object: &Path) -> Result<()> {
+        // Given `-g`, the assembler would describe the assembly itself.
+        let arguments =
+            self.options.host_arguments.iter().filter(|a| !a.as_encoded_bytes().starts_with(b"-g"));
+        let mut command = self.command();
+        command.args(arguments).args(["-w", "-c", "-o"]).arg(operand(object));
+        self.run_on(command, "host.s", assembly).map(drop)
+    }
+
+    fn run_on(&self, mut command: Command, name: &str, input: &[u8]) -> Result<Vec<u8>> {
+        let folder = toolkit::scratch()?;
+        let path = folder.path().join(name);
+        std::fs::write(&path, input).map_err(Error::file("write", &path))?;
+        self.run(command.arg(path))
+    }
+
+    /// Returns what `command` writes to standard output. Its warnings are passed on.
+    pub fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+        if self.options.verbose {
+            eprintln!("#$ {command:?}");
+        }
+        let program = PathBuf::from(command.get_program());
+        let output = command.stdin(Stdio::null()).output().map_err(|cause| {
+            let is_missing = cause.kind() == ErrorKind::NotFound && *program == self.words[0];
+            if is_missing { no_compiler(&program) } else { Error::file("run", &program)(cause) }
+        })?;
+        if output.status.success() {
+            // With nowhere to show a warning, the build can still go on.
+            let _ = std::io::stderr().write_all(&output.stderr);
+            Ok(output.stdout)
+        } else if output.stderr.is_empty() {
+            Err(Error::message(format!("`{}` failed ({})", program.display(), output.status)))
+        } else {
+            Err(Error::rendered(&String::from_utf8_lossy(&output.stderr)))
+        }
+    }
+}
+
+fn no_compiler(program: &Path) -> Error {
+    Error::message(format!("cannot find the C++ compiler `{}`", program.display()))
+        .help("install one (`apt-get install g++`), or name yours with `CXX` or `-ccbin`")
+}
+
+/// `make CXX="culantro cc"` exports that value, which must not make us run ourselves.
+fn from_environment() -> Option<Vec<OsString>> {
+    let value = std::env::var("CXX").ok()?;
+    let words = if Path::new(&value).is_file() { vec![value] } else { shlex::split(&value)? };
+    let is_cuda =
+        |word: &String| ["culantro", "nvcc"].iter().any(|name| Path::new(word).ends_with(name));
+    (!words.is_empty() && !words.iter().any(is_cuda))
+        .then(|| words.into_iter().map(Into::into).collect())
+}
+
+/// The argument that takes `folder` out of `__FILE__`.
+pub fn prefix_map(folder: &Path) -> OsString {
+    let mut argument = joined("-fmacro-prefix-map=", operand(folder).join(""));
+    argument.push("=");
+    argument
+}
+
+pub fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
+    [flag.as_ref(), value.as_ref()].into_iter().collect()
+}
+
+/// A path that no compiler takes for a flag or for a file of flags.
+pub fn operand(path: &Path) -> PathBuf {
+    match path.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(path),
+        _ => path.into(),
+    }
+}

@@ -1,0 +1,122 @@
+//! Takes the device pass through sema, the passes and the printers.
+
+use culantro_runtime::manifest::{Manifest, Variable};
+
+use super::pass::{HostPass, Indexed};
+use super::{Error, Options, Result, comments, report};
+use crate::diagnostic::Diagnostic;
+use crate::front::Unit;
+use crate::front::token::{Pos, Span};
+use crate::host::lambdas::{self, Captures};
+use crate::host::pairing::{self, Pass};
+use crate::host::records::Record;
+use crate::host::{Definition, DefinitionKind};
+use crate::ir::Module;
+use crate::sema::{self, KernelDefinition, Request};
+use crate::target::Target;
+use crate::{back, lower};
+use rustc_hash::FxHashMap;
+
+pub struct DevicePass {
+    pub unit: Unit,
+    captures: Captures,
+    pub kernels: Vec<KernelDefinition>,
+}
+
+/// Some kernels, in OpenCL.
+pub struct Printed {
+    pub text: String,
+    pub manifest: Manifest,
+    pub needs: Vec<String>,
+}
+
+impl DevicePass {
+    pub fn new(text: Vec<u8>) -> Result<Self> {
+        let Indexed { unit, captures, .. } = Indexed::new(text)?;
+        Ok(Self { kernels: sema::kernel_definitions(&unit), unit, captures })
+    }
+
+    pub fn report(&self, errors: Vec<Diagnostic>) -> Error {
+        report::render(&self.unit.tokens, errors)
+    }
+
+    /// Which of `names` each of the host's definitions of a kind is.
+    pub fn twins(
+        &self,
+        host: &HostPass,
+        kind: DefinitionKind,
+        names: Vec<Pos>,
+    ) -> FxHashMap<Pos, Pos> {
+        let definitions = host.rewritten.definitions.iter().filter(|d| d.kind == kind);
+        let hosts =
+            Pass { tokens: &host.unit.tokens, names: definitions.map(|d| d.name).collect() };
+        pairing::pair(&hosts, &Pass { tokens: &self.unit.tokens, names })
+    }
+
+    /// The request for each of the host's `kernels`.
+    pub fn requests(&mut self, host: &HostPass, kernels: &[Record]) -> Result<Vec<Request>> {
+        let mismatches = lambdas::compare(&host.captures, &self.captures, &self.unit.tokens);
+        if !mismatches.is_empty() {
+            return Err(self.report(mismatches));
+        }
+        let names = self.kernels.iter().map(|kernel| kernel.name).collect();
+        let twins = self.twins(host, DefinitionKind::Kernel, names);
+        let mut requests = Vec::new();
+        for record in kernels {
+            let twin = twins.get(&record.definition.name);
+            let &name = twin.ok_or_else(|| host.report(vec![missing(record.definition)]))?;
+            let packs = record
+                .arguments
+                .iter()
+                .map(|pack| pack.iter().map(|text| self.append(text)).collect());
+            requests.push(Request::Defined { name, arguments: packs.collect::<Result<_>>()? });
+        }
+        Ok(requests)
+    }
+
+    /// Adds C++ text after the unit's own.
+    pub fn append(&mut self, text: &str) -> Result<Span> {
+        self.unit.tokens.append(text).map_err(|error| self.report(vec![error]))
+    }
+
+    pub fn analyze(&self, requests: &[Request]) -> Result<Module> {
+        let mut module =
+            sema::analyze(&self.unit, requests).map_err(|errors| self.report(errors))?;
+        comments::fill(&mut module, &self.unit.tokens);
+        Ok(module)
+    }
+
+    pub fn variables(&self, module: &Module) -> Result<Vec<(Pos, Variable)>> {
+        back::manifest::variables(module).map_err(|errors| self.report(errors))
+    }
+
+    pub fn print(
+        &self,
+        module: &Module,
+        kernels: &[usize],
+        options: &lower::Options,
+    ) -> std::result::Result<Printed, Vec<Diagnostic>> {
+        let program = lower::lower(module, kernels, options)?;
+        Ok(Printed {
+            text: back::opencl::print(&program, &self.unit.tokens),
+            manifest: back::manifest::describe(&program),
+            needs: program.needs(),
+        })
+    }
+}
+
+pub fn lowering(options: &Options, target: Target) -> lower::Options {
+    let defaults = lower::Options::default();
+    lower::Options {
+        target,
+        fast_math: options.fast_math,
+        fuse: !options.never_fuse,
+        recursion_depth: options.recursion_depth.unwrap_or(defaults.recursion_depth),
+        ..defaults
+    }
+}
+
+fn missing(kernel: Definition) -> Diagnostic {
+    Diagnostic::new(kernel.name, "this kernel is defined for the host, and not for the device")
+        .help("define it whether or not `__CUDA_ARCH__` is, and check that `-arch` is high enough")
+}

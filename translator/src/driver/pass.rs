@@ -1,0 +1,63 @@
+//! The two passes over a CUDA file, from their preprocessed text to what the host launches.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::compiler::Compiler;
+use super::{Error, Result, report};
+use crate::diagnostic::Diagnostic;
+use crate::front::{Unit, lex};
+use crate::host::lambdas::{self, Captures};
+use crate::host::records::{self, Record};
+use crate::host::{self, Rewritten};
+
+/// A preprocessed text, less its device lambdas, and its index.
+pub struct Indexed {
+    pub text: Vec<u8>,
+    pub unit: Unit,
+    pub captures: Captures,
+}
+
+impl Indexed {
+    pub fn new(text: Vec<u8>) -> Result<Self> {
+        let unit = index(&text)?;
+        match lambdas::hoist(&text, &unit) {
+            Ok(None) => Ok(Self { text, unit, captures: Captures::default() }),
+            Ok(Some((text, captures))) => Ok(Self { unit: index(&text)?, text, captures }),
+            Err(error) => Err(report::render(&unit.tokens, vec![error])),
+        }
+    }
+}
+
+fn index(text: &[u8]) -> Result<Unit> {
+    match lex::tokenize(text) {
+        Ok(tokens) => Ok(Unit::new(tokens)),
+        Err(malformed) => Err(report::render(&malformed.tokens, vec![malformed.diagnostic])),
+    }
+}
+
+pub struct HostPass {
+    pub unit: Unit,
+    pub captures: Captures,
+    pub rewritten: Rewritten,
+}
+
+impl HostPass {
+    /// `extra` are further arguments of the preprocessor.
+    pub fn new(compiler: &Compiler, file: &Path, extra: &[OsString]) -> Result<Self> {
+        let Indexed { text, unit, captures } =
+            Indexed::new(compiler.preprocess_host(file, extra)?)?;
+        let rewritten =
+            host::rewrite(&text, &unit).map_err(|errors| report::render(&unit.tokens, errors))?;
+        Ok(Self { unit, captures, rewritten })
+    }
+
+    /// `assembly` is what the host compiler made of the rewritten text.
+    pub fn records(&self, assembly: &[u8]) -> Result<Vec<Record>> {
+        records::read(assembly, &self.rewritten.definitions).map_err(|errors| self.report(errors))
+    }
+
+    pub fn report(&self, errors: Vec<Diagnostic>) -> Error {
+        report::render(&self.unit.tokens, errors)
+    }
+}

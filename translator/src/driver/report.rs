@@ -1,0 +1,87 @@
+//! Renders diagnostics as rustc does, at the user's file, line and column.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
+
+use super::Error;
+use super::sources::Sources;
+use crate::diagnostic::{Diagnostic, Note};
+use crate::front::token::{Pos, Tokens};
+
+const MAX_ERRORS: usize = 20;
+/// Of a longer chain of notes, this many are shown from each end.
+const NOTES_AT_EACH_END: usize = 6;
+
+pub fn render(tokens: &Tokens, diagnostics: Vec<Diagnostic>) -> Error {
+    Error::rendered(&render_all(tokens, Level::ERROR, diagnostics))
+}
+
+pub fn warn(tokens: &Tokens, diagnostics: Vec<Diagnostic>) {
+    eprint!("{}", render_all(tokens, Level::WARNING, diagnostics));
+}
+
+fn render_all(tokens: &Tokens, level: Level, diagnostics: Vec<Diagnostic>) -> String {
+    let mut sources = Sources::new(tokens);
+    let mut diagnostics: Vec<_> =
+        diagnostics.into_iter().map(|d| lead_with_user(tokens, d)).collect();
+    // The instantiations of a template, and its two lowerings, often share a fault.
+    diagnostics.sort_by(|a, b| (a.pos, &a.message).cmp(&(b.pos, &b.message)));
+    diagnostics.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
+    let shown = diagnostics.iter().take(MAX_ERRORS);
+    let mut text: String = shown
+        .map(|diagnostic| render_one(&mut sources, level.clone(), diagnostic) + "\n\n")
+        .collect();
+    if diagnostics.len() > MAX_ERRORS {
+        text += &format!("{} more are not shown\n", diagnostics.len() - MAX_ERRORS);
+    }
+    text
+}
+
+/// Moves an error in one of our headers, or the system's, to the nearest place in the user's code.
+fn lead_with_user(tokens: &Tokens, mut diagnostic: Diagnostic) -> Diagnostic {
+    let is_users = |pos: Pos| !tokens.files[tokens[pos].file as usize].is_system;
+    if !is_users(diagnostic.pos)
+        && let Some(index) = diagnostic.notes.iter().position(|note| is_users(note.pos))
+    {
+        let header = Note { pos: diagnostic.pos, message: "it arises in this header".into() };
+        diagnostic.pos = diagnostic.notes[index].pos;
+        diagnostic.notes.insert(0, header);
+    }
+    diagnostic
+}
+
+fn render_one(sources: &mut Sources, level: Level, diagnostic: &Diagnostic) -> String {
+    let title = level.primary_title(&diagnostic.message);
+    let mut groups = vec![located(sources, title, diagnostic.pos, AnnotationKind::Primary)];
+    let hidden = NOTES_AT_EACH_END..diagnostic.notes.len().saturating_sub(NOTES_AT_EACH_END);
+    for (index, note) in diagnostic.notes.iter().enumerate() {
+        if hidden.len() < 2 || !hidden.contains(&index) {
+            let title = Level::NOTE.primary_title(&note.message);
+            groups.push(located(sources, title, note.pos, AnnotationKind::Context));
+        } else if index == hidden.start {
+            let title = format!("{} more steps are not shown", hidden.len());
+            groups.push(Group::with_title(Level::NOTE.primary_title(title)));
+        }
+    }
+    groups.extend(
+        diagnostic.help.iter().map(|help| Group::with_title(Level::HELP.primary_title(help))),
+    );
+    Renderer::plain().render(&groups)
+}
+
+fn located<'a>(
+    sources: &mut Sources,
+    title: Title<'a>,
+    pos: Pos,
+    kind: AnnotationKind,
+) -> Group<'a> {
+    let token = &sources.tokens[pos];
+    let line = token.line as usize;
+    let path = sources.tokens.files[token.file as usize].path.display().to_string();
+    match sources.locate(pos) {
+        Some(found) => {
+            let snippet = Snippet::source(found.line).line_start(line).path(path);
+            title.element(snippet.annotation(kind.span(found.range)))
+        }
+        None => title.element(Origin::path(path).line(line)),
+    }
+}

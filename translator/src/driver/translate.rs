@@ -1,0 +1,86 @@
+//! Translates a CUDA file to one readable OpenCL text.
+
+use std::path::Path;
+
+use culantro_runtime::manifest::Manifest;
+
+use super::compiler::{self, Compiler};
+use super::device::{self, DevicePass};
+use super::pass::HostPass;
+use super::{Options, Result, on_big_stack};
+use crate::host::DefinitionKind;
+use crate::sema::Request;
+use crate::target::Target;
+
+/// Self-contained OpenCL C 1.2, and how a host sets the arguments of its kernels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Translation {
+    pub opencl: String,
+    pub manifest: Manifest,
+}
+
+/// Translates the kernels of `file` that are no templates, every instantiation that it launches or
+/// names, and `instantiations`, such as `k<float, 4>`.
+///
+/// It needs a C++ compiler, and no OpenCL device.
+pub fn translate(
+    file: &Path,
+    options: &Options,
+    target: Target,
+    instantiations: &[String],
+) -> Result<Translation> {
+    let options = &reproducible(file, options);
+    on_big_stack(|| {
+        let compiler = Compiler::new(options)?;
+        let mut device = DevicePass::new(compiler.preprocess_device(file)?)?;
+        let mut requests = defined_kernels(&compiler, file, &mut device)?;
+        for text in instantiations {
+            requests.push(Request::Spelled(device.append(text)?));
+        }
+        let module = device.analyze(&requests)?;
+        let mut seen = rustc_hash::FxHashSet::default();
+        let kernels: Vec<_> =
+            (0..requests.len()).filter(|&k| seen.insert(module.kernels[k].function)).collect();
+        let printed = device.print(&module, &kernels, &device::lowering(options, target));
+        let printed = printed.map_err(|errors| device.report(errors))?;
+        let variables =
+            device.variables(&module)?.into_iter().map(|(_, variable)| variable).collect();
+        Ok(Translation {
+            opencl: printed.text,
+            manifest: Manifest { variables, ..printed.manifest },
+        })
+    })
+}
+
+/// Keeps folders out of `__FILE__`, so that the text is the same from anywhere. The host's code is
+/// compiled only for its labels.
+fn reproducible(file: &Path, options: &Options) -> Options {
+    let mut options = options.clone();
+    let folders = options.includes.iter().map(AsRef::as_ref).chain(file.parent());
+    let folders = folders.filter(|folder| !folder.as_os_str().is_empty());
+    options.preprocessor_arguments.extend(folders.map(compiler::prefix_map));
+    options.host_arguments.extend(["-w", "-O0", "-g0"].map(Into::into));
+    options
+}
+
+/// The file's kernels and the instantiations that it asks for, in the order of their definitions.
+fn defined_kernels(
+    compiler: &Compiler,
+    file: &Path,
+    device: &mut DevicePass,
+) -> Result<Vec<Request>> {
+    let plain = device.kernels.iter().filter(|kernel| !kernel.is_template);
+    let mut requests: Vec<_> =
+        plain.map(|kernel| Request::Defined { name: kernel.name, arguments: Vec::new() }).collect();
+    if device.kernels.iter().any(|kernel| kernel.is_template) {
+        let host = HostPass::new(compiler, file, &[])?;
+        let mut records = host.records(&compiler.assembly(&host.rewritten.text)?)?;
+        records.retain(|r| r.definition.kind == DefinitionKind::Kernel && !r.arguments.is_empty());
+        requests.extend(device.requests(&host, &records)?);
+    }
+    requests.sort_by_key(|request| match *request {
+        Request::Defined { name, .. } => name,
+        Request::Spelled(span) => span.start,
+    });
+    Ok(requests)
+}

@@ -1,0 +1,150 @@
+//! The `culantro` command.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser};
+use culantro::driver::cc::{Goal, Input, Invocation, print};
+use culantro::driver::{check_distinct, flags, parse_architecture};
+use culantro::{Error, Options, Result, Target};
+use culantro_runtime::DeviceInfo;
+
+/// Translates unmodified CUDA into readable OpenCL C 1.2, and runs it on any OpenCL device.
+#[derive(Parser)]
+#[command(name = "culantro", version)]
+enum Command {
+    /// Print the kernels of a CUDA file as OpenCL C 1.2
+    Translate(Translate),
+    /// Compile and link, with nvcc's arguments
+    #[command(disable_help_flag = true)]
+    Cc {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Build a program, run it, and exit with its status
+    Run(Run),
+    /// List the OpenCL devices, and the path that each takes; `*` marks the one in use
+    Devices,
+}
+
+#[derive(Args)]
+struct Translate {
+    #[arg(value_name = "FILE.cu")]
+    file: PathBuf,
+    /// Write here, and not to standard output
+    #[arg(short, long, value_name = "OUT.cl")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
+    /// Translate this instantiation too, as in 'k<float, 4>'
+    #[arg(long, value_name = "KERNEL")]
+    instantiate: Vec<String>,
+    /// The kind of device to write for
+    #[arg(long, default_value = Target::default().name(), value_parser = target_parser())]
+    target: Target,
+    /// Write how a host sets each kernel's arguments
+    #[arg(long, value_name = "OUT.json")]
+    manifest: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct Run {
+    #[arg(value_name = "FILE.cu", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    source: Source,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+struct Source {
+    /// Search this folder for headers
+    #[arg(short = 'I', value_name = "DIR")]
+    includes: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "X=Y")]
+    defines: Vec<OsString>,
+    /// The architecture that __CUDA_ARCH__ names
+    #[arg(long, default_value = "sm_80")]
+    arch: String,
+    /// How deep device functions may recurse
+    #[arg(long, value_name = "N")]
+    recursion_depth: Option<u32>,
+}
+
+impl Source {
+    fn options(self) -> Result<Options> {
+        let Source { includes, defines, arch, recursion_depth } = self;
+        let architectures = vec![parse_architecture(&arch)?];
+        Ok(Options { includes, defines, architectures, recursion_depth, ..Options::default() })
+    }
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    let names = PossibleValuesParser::new(Target::ALL.map(Target::name));
+    names.try_map(|name| Target::from_name(&name).ok_or("unknown target"))
+}
+
+fn main() -> ExitCode {
+    let status = match Command::parse() {
+        Command::Translate(command) => translate(command).map(|()| 0),
+        Command::Cc { arguments } => flags::parse(arguments).and_then(|cc| cc.execute()),
+        Command::Run(command) => run(command),
+        Command::Devices => devices().map(|()| 0),
+    };
+    status.map(ExitCode::from).unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn translate(command: Translate) -> Result<()> {
+    let Translate { file, output, source, instantiate, target, manifest } = command;
+    check_distinct(&file, output.as_deref())?;
+    check_distinct(&file, manifest.as_deref())?;
+    let translation = culantro::translate(&file, &source.options()?, target, &instantiate)?;
+    if let Some(path) = &manifest {
+        let json = serde_json::to_string_pretty(&translation.manifest).map_err(Error::message)?;
+        write(path, &(json + "\n"))?;
+    }
+    let written = match &output {
+        Some(path) => write(path, &translation.opencl),
+        None => print(translation.opencl.as_bytes()),
+    };
+    written.inspect_err(|_| manifest.iter().for_each(|path| discard(path)))
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    let mut file = std::fs::File::create(path).map_err(Error::file("write", path))?;
+    let written = std::io::Write::write_all(&mut file, text.as_bytes());
+    written.map_err(Error::file("write", path)).inspect_err(|_| discard(path))
+}
+
+/// A command that fails leaves no output. A device, such as `/dev/null`, is not ours to remove.
+fn discard(path: &Path) {
+    if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        let _ = std::fs::remove_file(path);
+    }
+}
+
+fn run(command: Run) -> Result<u8> {
+    let options = Options { host_arguments: vec!["-O2".into()], ..command.source.options()? };
+    let inputs = command.files.into_iter().map(Input::File).collect();
+    let run_arguments = command.arguments;
+    Invocation { goal: Goal::Run, options, inputs, run_arguments, ..Invocation::default() }
+        .execute()
+}
+
+fn devices() -> Result<()> {
+    let devices = culantro_runtime::devices().map_err(Error::message)?;
+    let line = |device: &DeviceInfo| {
+        let DeviceInfo { index, name, platform, kind, path, .. } = device;
+        let mark = if device.chosen { '*' } else { ' ' };
+        format!("{mark} {index}: {name} ({kind}, {platform}), path: {path}\n")
+    };
+    print(devices.iter().map(line).collect::<String>().as_bytes())
+}

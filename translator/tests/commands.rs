@@ -1,0 +1,217 @@
+//! Uses the `culantro` command as people and Makefiles do.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use common::{command, culantro, fail, pass, repository, succeed, text};
+use tempfile::TempDir;
+
+fn project(name: &str) -> PathBuf {
+    repository().join("fixtures/projects").join(name)
+}
+
+/// A folder to work in, whose name would trip a careless command line.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::with_prefix("l'été \"2\" $HOME ").unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        fs::write(self.path(name), content).unwrap();
+        self.path(name)
+    }
+
+    fn culantro(&self, line: &str) -> Command {
+        let words = shlex::split(line).unwrap();
+        let mut command = culantro(&words[0]);
+        command.current_dir(&self.0).args(&words[1..]);
+        command
+    }
+}
+
+#[test]
+fn files_keep_their_own_statics_through_objects_and_archives() {
+    let folder = Folder::new();
+    let source = |name| project("library").join(name);
+    succeed(
+        folder
+            .culantro("cc -c -O2 -g -std=c++11 -arch=sm_60")
+            .args(["tens.cu", "devices.c"].map(source)),
+    );
+    succeed(&mut folder.culantro("cc -lib -o libparts.a tens.o devices.o"));
+    let mut link = folder.culantro("cc -o program");
+    succeed(
+        link.args(["main.cpp", "hundreds.cu"].map(source))
+            .args(["-L.", "-lparts", "-lcudart", "-lcuda"]),
+    );
+    pass(&mut command(folder.path("program")));
+}
+
+#[test]
+fn objects_link_with_the_plain_host_compiler() {
+    let folder = Folder::new();
+    succeed(folder.culantro("cc -c -MMD -o echo.o").arg(project("echo.cu")));
+    assert!(fs::read_to_string(folder.path("echo.d")).unwrap().starts_with("echo.o:"));
+    let library = succeed(&mut folder.culantro("cc --print-library"));
+    succeed(command("c++").current_dir(&folder.0).args([
+        "echo.o",
+        library.trim_end(),
+        "-pthread",
+        "-ldl",
+    ]));
+    assert_eq!(command(folder.path("a.out")).status().unwrap().code(), Some(2));
+}
+
+#[test]
+fn run_gives_the_programs_output_and_status() {
+    let mut run = culantro("run");
+    let output = run
+        .arg(project("echo.cu"))
+        .args(["-D", "BASE=40", "--", "two words", "-I"])
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), &*text(&output.stdout)), (Some(43), "[two words][-I]"));
+}
+
+#[test]
+fn run_reports_a_signal_as_a_shell_does() {
+    let folder = Folder::new();
+    folder.write("stop.cu", "#include <csignal>\nint main() { std::raise(SIGTERM); }");
+    assert_eq!(folder.culantro("run stop.cu").output().unwrap().status.code(), Some(128 + 15));
+}
+
+#[test]
+fn a_translation_does_not_depend_on_folders_or_line_ends() {
+    let expected = succeed(culantro("translate").arg(project("echo.cu")));
+    assert!(expected.contains("Adds the base, naïvely."), "{expected}");
+    let folder = Folder::new();
+    let source = fs::read_to_string(project("echo.cu")).unwrap();
+    let copy = folder.write("echo.cu", format!("\u{feff}{}", source.replace('\n', "\r\n")));
+    assert_eq!(succeed(culantro("translate").arg(copy)), expected);
+    assert_eq!(succeed(&mut folder.culantro("translate echo.cu")), expected);
+    succeed(&mut folder.culantro("translate ./echo.cu -o out.cl"));
+    assert_eq!(fs::read_to_string(folder.path("out.cl")).unwrap(), expected);
+    assert_eq!(
+        folder.culantro("run").arg(folder.path("echo.cu")).status().unwrap().code(),
+        Some(2)
+    );
+}
+
+#[test]
+fn translate_adds_the_instantiations_that_it_is_asked_for() {
+    let folder = Folder::new();
+    let line = "translate --instantiate add<float> --instantiate add<int> --manifest out.json";
+    succeed(folder.culantro(line).arg(project("echo.cu")));
+    let manifest: culantro::Manifest =
+        serde_json::from_slice(&fs::read(folder.path("out.json")).unwrap()).unwrap();
+    let names: Vec<_> =
+        manifest.kernels.iter().filter_map(|k| k.cuda_name.split('(').next()).collect();
+    assert_eq!(names, ["add<int>", "measure_path", "add<float>"]);
+    let message =
+        fail(folder.culantro("translate --instantiate nothing<int>").arg(project("echo.cu")));
+    assert!(message.contains("nothing"), "{message}");
+}
+
+#[test]
+fn a_failed_translation_leaves_no_file() {
+    let folder = Folder::new();
+    let source = "__global__ void k(int *p) {\r\n\t*p = /* é */ missing;\r\n}\r\n";
+    folder.write("bad one.cu", source);
+    let message =
+        fail(&mut folder.culantro("translate 'bad one.cu' -o out.cl --manifest out.json"));
+    assert!(message.contains("bad one.cu:2:15"), "{message}");
+    fail(folder.culantro("translate -o absent/out.cl --manifest out.json").arg(project("echo.cu")));
+    fail(&mut folder.culantro("translate 'bad one.cu' -o './bad one.cu'"));
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(folder.path("bad one.cu")).unwrap(), source);
+}
+
+#[test]
+fn host_errors_keep_their_lines() {
+    let folder = Folder::new();
+    folder.write(
+        "host.cu",
+        "__global__ void k(int) {\n}\nint main() {\n  k<<<1,\n  1>>>(\n missing);\n}\n",
+    );
+    let message = fail(&mut folder.culantro("cc host.cu"));
+    assert!(message.contains("host.cu:6:"), "{message}");
+}
+
+#[test]
+fn mistaken_command_lines_are_explained() {
+    let folder = Folder::new();
+    folder.write("empty.cu", "");
+    for (line, expected) in [
+        ("cc", "no input files"),
+        ("cc absent.cu", "cannot read `absent.cu`"),
+        ("cc notes.txt", "cannot tell the language of `notes.txt`"),
+        ("cc -c empty.cu --fast", "unknown flag `--fast`"),
+        ("cc -c empty.cu empty.cu -o both.o", "several sources"),
+        ("cc -c empty.cu -ccbin absent++", "apt-get install g++"),
+        ("translate empty.cu --arch hopper", "unknown architecture `hopper`"),
+    ] {
+        let message = fail(&mut folder.culantro(line));
+        assert!(message.contains(expected), "{line}: {message}");
+    }
+}
+
+#[test]
+fn a_missing_compiler_says_what_to_install() {
+    let folder = Folder::new();
+    let mut translate = folder.culantro("translate");
+    let message =
+        fail(translate.arg(project("echo.cu")).env("PATH", folder.0.path()).env_remove("CXX"));
+    assert!(message.contains("apt-get install g++"), "{message}");
+}
+
+#[test]
+fn make_may_name_us_as_its_compiler() {
+    let folder = Folder::new();
+    folder.write("empty.cu", "");
+    succeed(
+        folder
+            .culantro("cc -c empty.cu")
+            .env("CXX", format!("{} cc", env!("CARGO_BIN_EXE_culantro"))),
+    );
+    assert!(folder.path("empty.o").exists());
+}
+
+fn without_drivers<'a>(command: &'a mut Command, empty: &Path) -> &'a mut Command {
+    command.env("OCL_ICD_VENDORS", empty).env_remove("OCL_ICD_FILENAMES")
+}
+
+#[test]
+fn a_missing_driver_says_what_to_install() {
+    let folder = Folder::new();
+    let empty = folder.0.path();
+    assert!(fail(without_drivers(&mut culantro("devices"), empty)).contains("pocl-opencl-icd"));
+    succeed(without_drivers(culantro("translate").arg(project("echo.cu")), empty));
+    let output = without_drivers(culantro("run").arg(project("echo.cu")), empty).output().unwrap();
+    assert_eq!(output.status.code(), Some(100));
+    assert!(text(&output.stderr).contains("pocl-opencl-icd"));
+}
+
+#[test]
+fn devices_marks_the_one_in_use() {
+    let list = succeed(culantro("devices").env("CULANTRO_PORTABLE", "1"));
+    let chosen: Vec<_> = list.lines().filter(|line| line.starts_with('*')).collect();
+    assert!(matches!(chosen[..], [line] if line.ends_with("path: portable")), "{list}");
+}
+
+#[test]
+fn an_unusable_cache_changes_nothing() {
+    let folder = Folder::new();
+    let file = folder.write("file", "");
+    let status =
+        culantro("run").arg(project("echo.cu")).env("CULANTRO_CACHE_DIR", file).status().unwrap();
+    assert_eq!(status.code(), Some(2));
+}

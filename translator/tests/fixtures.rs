@@ -1,0 +1,181 @@
+//! Makes tests of every `fixtures/<topic>/<name>.cu`. `docs/testing.md` describes a fixture.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use common::{command, culantro, fail, pass, repository, succeed};
+use libtest_mimic::{Arguments, Trial};
+
+/// Its files must be refused.
+const ERRORS: &str = "errors";
+/// Its files belong to the tests of the command line.
+const PROJECTS: &str = "projects";
+
+type Test = fn(&Fixture);
+
+const MODES: &[(&str, Test)] = &[
+    ("snapshot", Fixture::matches_snapshots),
+    ("default", Fixture::passes),
+    ("portable", Fixture::passes_on_the_portable_path),
+    ("oclgrind", Fixture::passes_under_oclgrind),
+];
+
+struct Fixture {
+    topic: String,
+    name: String,
+    /// The comments that open the file, less their slashes.
+    directives: Vec<String>,
+    program: OnceLock<PathBuf>,
+}
+
+fn main() {
+    let (errors, programs): (Vec<_>, Vec<_>) = fixtures().partition(|f| f.topic == ERRORS);
+    let mut trials: Vec<_> =
+        errors.iter().map(|f| trial(f, "message", Fixture::is_refused)).collect();
+    // Mode by mode, so that no thread waits for a program that another is building.
+    for &(mode, test) in MODES {
+        let fixtures = programs.iter().filter(|f| f.words(&format!("skip {mode}")).is_empty());
+        trials.extend(fixtures.map(|fixture| trial(fixture, mode, test)));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn trial(fixture: &Arc<Fixture>, mode: &str, test: Test) -> Trial {
+    let fixture = fixture.clone();
+    Trial::test(format!("{}/{}::{mode}", fixture.topic, fixture.name), move || {
+        test(&fixture);
+        Ok(())
+    })
+}
+
+fn fixtures() -> impl Iterator<Item = Arc<Fixture>> {
+    let topics =
+        entries(&repository().join("fixtures")).filter(|t| t.is_dir() && !t.ends_with(PROJECTS));
+    let files = topics.flat_map(|topic| entries(&topic));
+    files
+        .filter(|file| file.extension().is_some_and(|e| e == "cu"))
+        .map(|file| Fixture::read(&file).into())
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter()
+}
+
+impl Fixture {
+    fn read(file: &Path) -> Self {
+        let stem = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_string();
+        let source = common::text(&std::fs::read(file).unwrap());
+        let directives = source.lines().map_while(|line| line.strip_prefix("//"));
+        let directives = directives.map(|line| line.trim().into()).collect();
+        Self {
+            topic: stem(file.parent().unwrap()),
+            name: stem(file),
+            directives,
+            program: OnceLock::new(),
+        }
+    }
+
+    /// What follows `// key:`.
+    fn words(&self, key: &str) -> Vec<&str> {
+        let values =
+            self.directives.iter().filter_map(|line| line.strip_prefix(key)?.strip_prefix(':'));
+        values.flat_map(str::split_whitespace).collect()
+    }
+
+    fn output(&self, extension: &str) -> PathBuf {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fixtures").join(&self.topic);
+        std::fs::create_dir_all(&folder).unwrap();
+        let path = folder.join(&self.name).with_extension(extension);
+        let _ = std::fs::remove_file(&path);
+        path
+    }
+
+    fn compiler(&self, subcommand: &str) -> std::process::Command {
+        let mut compiler = culantro(subcommand);
+        compiler.current_dir(repository().join("fixtures").join(&self.topic));
+        compiler.arg(format!("{}.cu", self.name));
+        compiler
+    }
+
+    fn translator(&self) -> std::process::Command {
+        let mut translator = self.compiler("translate");
+        for flag in self.words("flags") {
+            if ["-I", "-D", "--recursion-depth="].iter().any(|start| flag.starts_with(start)) {
+                translator.arg(flag);
+            } else if flag.starts_with("-arch=") {
+                translator.arg(format!("-{flag}"));
+            }
+        }
+        translator
+    }
+
+    fn assert_snapshot(&self, extension: &str, text: &str) {
+        let mut settings = insta::Settings::new();
+        settings.set_snapshot_path(repository().join("snapshots").join(&self.topic));
+        settings.set_prepend_module_to_snapshot(false);
+        settings.set_omit_expression(true);
+        settings.bind(|| insta::assert_snapshot!(format!("{}.{extension}", self.name), text));
+    }
+
+    fn is_refused(&self) {
+        let object = self.output("o");
+        let message =
+            fail(self.compiler("cc").args(self.words("flags")).args(["-c", "-o"]).arg(&object));
+        assert!(!object.exists());
+        self.assert_snapshot("txt", &message);
+    }
+
+    fn matches_snapshots(&self) {
+        let manifest = self.output("json");
+        self.assert_snapshot("cl", &succeed(self.translator().arg("--manifest").arg(&manifest)));
+        for extra in self.words("snapshot") {
+            match extra {
+                "manifest" => {
+                    self.assert_snapshot("json", &std::fs::read_to_string(&manifest).unwrap())
+                }
+                "nvidia" => self.assert_snapshot(
+                    "nvidia.cl",
+                    &succeed(self.translator().arg("--target=nvidia")),
+                ),
+                _ => panic!("unknown snapshot `{extra}`"),
+            }
+        }
+    }
+
+    /// Runs the program, which is built on first use, through `launcher` if there is one.
+    fn runner(&self, launcher: Option<std::process::Command>) -> std::process::Command {
+        let program = self.program.get_or_init(|| {
+            let program = self.output("");
+            succeed(self.compiler("cc").args(self.words("flags")).arg("-o").arg(&program));
+            program
+        });
+        let mut runner = launcher.unwrap_or_else(|| command("env"));
+        runner.arg(program).args(self.words("arguments"));
+        runner
+    }
+
+    fn passes(&self) {
+        pass(&mut self.runner(None));
+    }
+
+    fn passes_on_the_portable_path(&self) {
+        pass(self.runner(None).env("CULANTRO_PORTABLE", "1"));
+    }
+
+    fn passes_under_oclgrind(&self) {
+        let log = self.output("log");
+        let mut oclgrind = command("oclgrind");
+        oclgrind
+            .env_remove("CULANTRO_DEVICE")
+            .args(["--data-races", "--max-errors", "5", "--log"])
+            .arg(&log);
+        pass(&mut self.runner(Some(oclgrind)));
+        // Oclgrind makes its log when it makes a context, so a log shows that it was the device.
+        let report = std::fs::read_to_string(log).expect("the program ran on Oclgrind's device");
+        assert!(report.is_empty(), "{report}");
+    }
+}
