@@ -69,7 +69,7 @@ impl Sema<'_> {
                 "" => "(unnamed enum)".to_string(),
                 name => self.spell_prefix(self.enums[*id].scope, depth) + name,
             },
-            TypeKind::Unsupported(what, Ty::VOID) => what.to_string(),
+            TypeKind::Unsupported(what, of) if of.is(Ty::VOID) => what.to_string(),
             TypeKind::Unsupported(what, of) => format!("{what} {}", self.spell(*of)),
             TypeKind::Param(pos) => self.unit.tokens[*pos].text.to_string(),
             _ => "...".to_string(),
