@@ -137,6 +137,7 @@ impl Sema<'_> {
         };
         self.in_frame(FrameKind::Loop, &mut Vec::new(), |sema, _| {
             sema.in_frame(FrameKind::Block, &mut parts.body, |sema, out| {
+                sema.note_labels(std::slice::from_ref(body));
                 for declarator in declarators {
                     sema.declare_variable_from(declarator, scope, out, |sema| {
                         Ok(Init::Copy(sema.unary("*", cursor.clone(), false, pos, scope)?.into()))

@@ -68,6 +68,8 @@ enum FrameKind {
 struct Frame {
     kind: FrameKind,
     cleanups: Vec<Cleanup>,
+    /// The labels anywhere within it.
+    labels: Vec<(Symbol, Pos)>,
 }
 
 /// What the name of a parameter or of a function's variable stands for.
@@ -253,7 +255,7 @@ impl Sema<'_> {
         out: &mut ir::Block,
         analyze: impl FnOnce(&mut Self, &mut ir::Block) -> Result<T>,
     ) -> Result<T> {
-        self.body.frames.push(Frame { kind, cleanups: Vec::new() });
+        self.body.frames.push(Frame { kind, cleanups: Vec::new(), labels: Vec::new() });
         let result = analyze(self, out);
         let cleanups = self.body.frames.pop().map(|frame| frame.cleanups).unwrap_or_default();
         let result = result?;

@@ -1,28 +1,38 @@
 //! Statements, other than loops, switches and declarations.
 
-use super::FrameKind;
+use super::{Cleanup, Frame, FrameKind};
 use crate::front::ast::{self, ExprKind, Simple, Statement, StatementKind};
 use crate::front::item::ItemKind;
-use crate::front::token::{Pos, Span};
+use crate::front::token::{Pos, Span, Symbol};
 use crate::ir::{self, Stmt, StmtKind};
 use crate::sema::Sema;
 use crate::sema::error::{Result, fatal, invalid, unsupported};
 use crate::sema::expr::{Category, Value};
 use crate::sema::names::ScopeId;
 
-/// Whether control can enter a statement other than at its start.
-fn has_label(statement: &Statement, counts_cases: bool) -> bool {
+/// Visits each label and `case` within a statement, and says if a `switch` within it holds that.
+fn each_label(statement: &Statement, visit: &mut dyn FnMut(&Statement, bool)) {
     match &statement.kind {
-        StatementKind::Label(_) => true,
-        StatementKind::Case(_) | StatementKind::Default => counts_cases,
-        StatementKind::Block(inner) => inner.iter().any(|it| has_label(it, counts_cases)),
-        StatementKind::If { then, otherwise, .. } => {
-            has_label(then, counts_cases) || otherwise.iter().any(|it| has_label(it, counts_cases))
+        StatementKind::Label(_) | StatementKind::Case(_) | StatementKind::Default => {
+            visit(statement, false)
         }
-        StatementKind::Loop { body, .. } => has_label(body, counts_cases),
-        StatementKind::Switch { body, .. } => has_label(body, false),
-        _ => false,
+        StatementKind::Block(inner) => inner.iter().for_each(|it| each_label(it, visit)),
+        StatementKind::If { then, otherwise, .. } => {
+            [then].into_iter().chain(otherwise).for_each(|it| each_label(it, visit))
+        }
+        StatementKind::Loop { body, .. } => each_label(body, visit),
+        StatementKind::Switch { body, .. } => each_label(body, &mut |label, _| visit(label, true)),
+        _ => {}
     }
+}
+
+/// Whether control can enter a statement other than at its start.
+fn has_label(statement: &Statement) -> bool {
+    let mut is_found = false;
+    each_label(statement, &mut |label, is_in_switch| {
+        is_found |= !is_in_switch || matches!(label.kind, StatementKind::Label(_))
+    });
+    is_found
 }
 
 /// Adds a block to another, in braces only if it declares something.
@@ -41,6 +51,7 @@ impl Sema<'_> {
         scope: ScopeId,
         out: &mut ir::Block,
     ) -> Result<()> {
+        self.note_labels(statements);
         statements.iter().try_for_each(|statement| self.statement(statement, scope, out))
     }
 
@@ -49,7 +60,7 @@ impl Sema<'_> {
         let (mut block, scope) = (Vec::new(), self.child_scope(outer));
         self.in_frame(FrameKind::Block, &mut block, |sema, out| match &statement.kind {
             StatementKind::Block(inner) => sema.statements(inner, scope, out),
-            _ => sema.statement(statement, scope, out),
+            _ => sema.statements(std::slice::from_ref(statement), scope, out),
         })?;
         Ok(block)
     }
@@ -57,14 +68,17 @@ impl Sema<'_> {
     /// A statement whose head may declare variables.
     pub(super) fn with_head(
         &mut self,
-        pos: Pos,
+        statement: &Statement,
         outer: ScopeId,
         out: &mut ir::Block,
         analyze: impl FnOnce(&mut Self, ScopeId, &mut ir::Block) -> Result<()>,
     ) -> Result<()> {
         let (mut block, scope) = (Vec::new(), self.child_scope(outer));
-        self.in_frame(FrameKind::Block, &mut block, |sema, block| analyze(sema, scope, block))?;
-        splice(block, pos, out);
+        self.in_frame(FrameKind::Block, &mut block, |sema, block| {
+            sema.note_labels(std::slice::from_ref(statement));
+            analyze(sema, scope, block)
+        })?;
+        splice(block, statement.pos, out);
         Ok(())
     }
 
@@ -79,7 +93,7 @@ impl Sema<'_> {
             StatementKind::Block(_) => splice(self.block(statement, scope)?, pos, out),
             StatementKind::Simple(span) => self.simple_statement(*span, scope, out)?,
             StatementKind::If { is_constexpr, init, condition, then, otherwise } => self
-                .with_head(pos, scope, out, |sema, scope, out| {
+                .with_head(statement, scope, out, |sema, scope, out| {
                     init.map_or(Ok(()), |init| sema.simple_statement(init, scope, out))?;
                     sema.if_statement(
                         *is_constexpr,
@@ -91,13 +105,13 @@ impl Sema<'_> {
                     )
                 })?,
             StatementKind::Switch { init, value, body } => {
-                self.with_head(pos, scope, out, |sema, scope, out| {
+                self.with_head(statement, scope, out, |sema, scope, out| {
                     init.map_or(Ok(()), |init| sema.simple_statement(init, scope, out))?;
                     sema.switch_statement(*value, body, scope, out)
                 })?
             }
             StatementKind::Loop { head, unroll, body } => {
-                self.with_head(pos, scope, out, |sema, scope, out| {
+                self.with_head(statement, scope, out, |sema, scope, out| {
                     sema.loop_statement(head, *unroll, body, pos, scope, out)
                 })?
             }
@@ -111,10 +125,8 @@ impl Sema<'_> {
                 self.body.labels.push(name.clone());
                 out.push(Stmt::new(pos, StmtKind::Label(name.to_string())));
             }
-            StatementKind::Goto(_) if !self.cleanups_from(0).is_empty() => {
-                return unsupported(pos, "a `goto` among objects with destructors");
-            }
             StatementKind::Goto(name) => {
+                self.run_cleanups(&self.cleanups_before_goto(name), out)?;
                 self.body.gotos.push((name.clone(), pos));
                 out.push(Stmt::new(pos, StmtKind::Goto(name.to_string())));
             }
@@ -146,6 +158,29 @@ impl Sema<'_> {
         Ok(())
     }
 
+    /// Says that the innermost frame is that of these statements.
+    pub(super) fn note_labels(&mut self, statements: &[Statement]) {
+        let Some(frame) = self.body.frames.last_mut() else { return };
+        for statement in statements {
+            each_label(statement, &mut |label, _| {
+                if let StatementKind::Label(name) = &label.kind {
+                    frame.labels.push((name.clone(), label.pos));
+                }
+            });
+        }
+    }
+
+    /// The objects whose scope does not reach a label.
+    fn cleanups_before_goto(&self, label: &Symbol) -> Vec<Cleanup> {
+        let leaving = |frame: &Frame| {
+            let target = frame.labels.iter().find(|it| it.0 == *label).map(|it| it.1);
+            let ends =
+                |cleanup: &&Cleanup| target.is_none_or(|target| target < cleanup.object.pos());
+            frame.cleanups.iter().filter(ends).cloned().collect::<Vec<_>>()
+        };
+        self.body.frames.iter().flat_map(leaving).collect()
+    }
+
     pub(super) fn check_labels(&self) -> Result<()> {
         match self.body.gotos.iter().find(|(name, _)| !self.body.labels.contains(name)) {
             Some((name, pos)) => invalid(*pos, format!("there is no label `{name}`")),
@@ -172,9 +207,7 @@ impl Sema<'_> {
                 .controlling_value(condition, scope, out, |sema, value| sema.truth(value.into()))?,
         };
         let can_prune = is_constexpr
-            || !(self.is_result_pending()
-                || has_label(then, true)
-                || otherwise.is_some_and(|it| has_label(it, true)));
+            || !(self.is_result_pending() || has_label(then) || otherwise.is_some_and(has_label));
         if let Some(known) = test.literal().filter(|_| can_prune) {
             if let Some(taken) = if known != 0 { Some(then) } else { otherwise } {
                 splice(self.block(taken, scope)?, taken.pos, out);

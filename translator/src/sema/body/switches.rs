@@ -83,6 +83,7 @@ impl Sema<'_> {
         let (scope, mut done, mut current, mut tail) =
             (self.child_scope(outer), Vec::new(), empty_case(), Vec::new());
         self.in_frame(FrameKind::Block, &mut tail, |sema, _| {
+            sema.note_labels(statements);
             for statement in statements {
                 if let StatementKind::Case(_) | StatementKind::Default = statement.kind {
                     if done.is_empty() || !current.body.is_empty() {

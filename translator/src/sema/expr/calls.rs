@@ -237,7 +237,10 @@ impl Sema<'_> {
             }
             (Some(unused), None) => self.discard(unused, &mut effects)?,
             (None, Some(_)) => {
-                return invalid(pos, format!("`{}` needs an object", self.spell_instance(instance)));
+                return invalid(
+                    pos,
+                    format!("`{}` needs an object", self.spell_instance(instance)),
+                );
             }
             (None, None) => {}
         }

@@ -108,7 +108,7 @@ impl Sema<'_> {
         Ok(Value { code: value.code.after(effects), ..value }.into())
     }
 
-    pub(super) fn explicit_arguments(
+    pub(in crate::sema) fn explicit_arguments(
         &mut self,
         syntax: &[ast::Argument],
         pos: Pos,

@@ -113,7 +113,7 @@ impl Entity {
             Arg::Template(template) => Self::Template(*template),
             Arg::ValueParam(pos) => Self::ValueParam(*pos),
             Arg::TemplateParam(pos) => Self::TemplateParam(*pos),
-            Arg::Opaque => Self::ValueParam(Arg::OPAQUE_PARAM),
+            Arg::Opaque | Arg::Functions(..) => Self::ValueParam(Arg::OPAQUE_PARAM),
             Arg::Expansion(pattern) => Self::OpenPack(Rc::new(Self::of_argument(pattern))),
             Arg::Pack(elements) => match &elements[..] {
                 [open @ Arg::Expansion(_)] => Self::of_argument(open),

@@ -9,6 +9,8 @@ use crate::front::token::{Pos, Span, Symbol};
 use crate::sema::Sema;
 use crate::sema::constant::wrap;
 use crate::sema::error::{Recover, Result, dependent, fatal, invalid};
+use crate::sema::expr::Operand;
+use crate::sema::functions::OverloadSet;
 use crate::sema::names::{Entity, ScopeId, Wanted};
 use crate::sema::types::{Ty, TypeKind};
 
@@ -158,8 +160,22 @@ impl Sema<'_> {
         wants_template: bool,
         scope: ScopeId,
     ) -> Result<Arg> {
-        let ExprKind::Name(name) = &expr.kind else { return self.value_argument(expr, scope) };
+        let (name, is_address) = match &expr.kind {
+            ExprKind::Name(name) => (name, false),
+            ExprKind::Prefix("&", inner) if let ExprKind::Name(name) = &inner.kind => (name, true),
+            _ => return self.value_argument(expr, scope),
+        };
         Ok(match self.resolve_name(name, scope, Wanted::Anything)?.entity {
+            Entity::Functions(decls) => {
+                let written = name.segments.last().and_then(|last| last.arguments.as_ref());
+                Arg::Functions(
+                    decls,
+                    written
+                        .map(|syntax| self.explicit_arguments(syntax, expr.pos, scope))
+                        .transpose()?,
+                )
+            }
+            _ if is_address => return self.value_argument(expr, scope),
             Entity::Type(ty) => Arg::Type(ty),
             Entity::InjectedClass(class) => match &self.classes[class].template {
                 Some((template, _)) if wants_template => Arg::Template(*template),
@@ -230,10 +246,23 @@ impl Sema<'_> {
             | (TemplateParameterKind::Template, Arg::Template(_) | Arg::TemplateParam(_))
             | (TemplateParameterKind::Value(_), Arg::ValueParam(_))
             | (_, Arg::Expansion(_) | Arg::Opaque) => Ok(argument),
-            (TemplateParameterKind::Value(span), &Arg::Value(value, from)) => {
+            (TemplateParameterKind::Value(span), Arg::Value(..) | Arg::Functions(..)) => {
                 let syntax = self.parse_parameter(*span, scope)?;
                 let declared = self.resolve_type(&syntax.ty, scope)?;
                 let to = self.decayed(declared);
+                let (value, from) = match argument {
+                    Arg::Functions(decls, explicit) => {
+                        let set = OverloadSet {
+                            decls: decls.to_vec(),
+                            explicit,
+                            is_address: true,
+                            ..OverloadSet::named(&self.decls[decls[0]].name, pos)
+                        };
+                        self.function_argument(set, to)?
+                    }
+                    Arg::Value(value, from) => (value, from),
+                    _ => return Ok(argument),
+                };
                 self.convert_value_argument(value, from, to, pos)
             }
             (TemplateParameterKind::Type, _) => {
@@ -246,6 +275,23 @@ impl Sema<'_> {
                 invalid(pos, "expected a template as this template's argument")
             }
         }
+    }
+
+    /// The address of the function that a parameter of type `to` takes, and the address's type.
+    fn function_argument(&mut self, set: OverloadSet, to: Ty) -> Result<(i128, Ty)> {
+        let target = match self.reference(to) {
+            Some((function, _)) => self.pointer_to(function),
+            None => to,
+        };
+        let operand = Operand::Functions(set.into());
+        let address = self.in_constant_expression(|sema| {
+            if sema.is_dependent(target) {
+                sema.settle(operand)
+            } else {
+                sema.convert(operand, target)
+            }
+        })?;
+        Ok((address.literal().unwrap_or_default(), address.ty))
     }
 
     fn convert_value_argument(&mut self, value: i128, from: Ty, to: Ty, pos: Pos) -> Result<Arg> {

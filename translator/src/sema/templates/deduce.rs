@@ -163,7 +163,7 @@ impl Sema<'_> {
                 Some(_) => {}
             }
         }
-        Ok(actuals[patterns.len()..].iter().all(|actual| matches!(actual, Arg::Expansion(_))))
+        Ok(actuals.len() == patterns.len())
     }
 
     fn deduce_argument(

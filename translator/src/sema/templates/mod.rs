@@ -30,6 +30,8 @@ pub(super) enum Arg {
     /// An integer, an enumerator, a null pointer or a function's address.
     Value(i128, Ty),
     Template(TemplateId),
+    /// The name of a function, and its own arguments, until a parameter's type says which it is.
+    Functions(Rc<[super::functions::DeclId]>, Option<Vec<Arg>>),
     /// All the arguments of a pack parameter.
     Pack(Rc<[Arg]>),
 
@@ -296,7 +298,7 @@ impl Sema<'_> {
     pub(super) fn is_dependent_argument(&self, argument: &Arg) -> bool {
         match argument {
             Arg::Type(ty) => self.is_dependent(*ty),
-            Arg::Value(..) | Arg::Template(_) => false,
+            Arg::Value(..) | Arg::Template(_) | Arg::Functions(..) => false,
             Arg::Pack(elements) => {
                 elements.iter().any(|element| self.is_dependent_argument(element))
             }
