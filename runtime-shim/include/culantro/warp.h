@@ -34,38 +34,38 @@ __WARP_FUNCTION int __any(int __vote) { return __any_sync(__converged_lanes(), _
 
 // Shuffles. A 64-bit value travels as its halves.
 
-#define __WARP_OLD_SHUFFLE(T, kind)                                           \
-  __WARP_FUNCTION T __shfl##kind(T __value, int __lane, int __width = 32) {   \
+#define __WARP_OLD_SHUFFLE(T, kind, Lane)                                      \
+  __WARP_FUNCTION T __shfl##kind(T __value, Lane __lane, int __width = 32) {   \
     return __shfl##kind##_sync(__converged_lanes(), __value, __lane, __width); \
   }
 
-#define __WARP_NARROW_SHUFFLE(T, kind, type)                                                          \
-  __CULANTRO_BUILTIN("warp_shuffle" #kind type, T, __shfl##kind##_sync, (unsigned, T, int, int = 32)) \
-  __WARP_OLD_SHUFFLE(T, kind)
+#define __WARP_NARROW_SHUFFLE(T, kind, Lane, type)                                                     \
+  __CULANTRO_BUILTIN("warp_shuffle" #kind type, T, __shfl##kind##_sync, (unsigned, T, Lane, int = 32)) \
+  __WARP_OLD_SHUFFLE(T, kind, Lane)
 
-#define __WARP_WIDE_SHUFFLE(T, kind, to_bits, from_bits)                                               \
-  __WARP_FUNCTION T __shfl##kind##_sync(unsigned __mask, T __value, int __lane, int __width = 32) {    \
-    unsigned long long __bits = to_bits(__value);                                                      \
-    unsigned __low = __shfl##kind##_sync(__mask, (unsigned)__bits, __lane, __width);                   \
-    unsigned __high = __shfl##kind##_sync(__mask, (unsigned)(__bits >> 32), __lane, __width);          \
-    return from_bits((unsigned long long)__high << 32 | __low);                                        \
-  }                                                                                                    \
-  __WARP_OLD_SHUFFLE(T, kind)
+#define __WARP_WIDE_SHUFFLE(T, kind, Lane, to_bits, from_bits)                                       \
+  __WARP_FUNCTION T __shfl##kind##_sync(unsigned __mask, T __value, Lane __lane, int __width = 32) { \
+    unsigned long long __bits = to_bits(__value);                                                    \
+    unsigned __low = __shfl##kind##_sync(__mask, (unsigned)__bits, __lane, __width);                 \
+    unsigned __high = __shfl##kind##_sync(__mask, (unsigned)(__bits >> 32), __lane, __width);        \
+    return from_bits((unsigned long long)__high << 32 | __low);                                      \
+  }                                                                                                  \
+  __WARP_OLD_SHUFFLE(T, kind, Lane)
 
-#define __WARP_SHUFFLES(kind)                         \
-  __WARP_NARROW_SHUFFLE(int, kind, "_int")            \
-  __WARP_NARROW_SHUFFLE(unsigned, kind, "_uint")      \
-  __WARP_NARROW_SHUFFLE(float, kind, "_float")        \
-  __WARP_WIDE_SHUFFLE(long, kind, , )                 \
-  __WARP_WIDE_SHUFFLE(unsigned long, kind, , )        \
-  __WARP_WIDE_SHUFFLE(long long, kind, , )            \
-  __WARP_WIDE_SHUFFLE(unsigned long long, kind, , )   \
-  __WARP_WIDE_SHUFFLE(double, kind, __double_as_longlong, __longlong_as_double)
+#define __WARP_SHUFFLES(kind, Lane)                       \
+  __WARP_NARROW_SHUFFLE(int, kind, Lane, "_int")          \
+  __WARP_NARROW_SHUFFLE(unsigned, kind, Lane, "_uint")    \
+  __WARP_NARROW_SHUFFLE(float, kind, Lane, "_float")      \
+  __WARP_WIDE_SHUFFLE(long, kind, Lane, , )               \
+  __WARP_WIDE_SHUFFLE(unsigned long, kind, Lane, , )      \
+  __WARP_WIDE_SHUFFLE(long long, kind, Lane, , )          \
+  __WARP_WIDE_SHUFFLE(unsigned long long, kind, Lane, , ) \
+  __WARP_WIDE_SHUFFLE(double, kind, Lane, __double_as_longlong, __longlong_as_double)
 
-__WARP_SHUFFLES()
-__WARP_SHUFFLES(_up)
-__WARP_SHUFFLES(_down)
-__WARP_SHUFFLES(_xor)
+__WARP_SHUFFLES(, int)
+__WARP_SHUFFLES(_up, unsigned)
+__WARP_SHUFFLES(_down, unsigned)
+__WARP_SHUFFLES(_xor, int)
 
 // Matches, which compare bits.
 
@@ -104,7 +104,7 @@ __CULANTRO_BUILTIN("warp_redux_max", unsigned, __reduce_max_sync, (unsigned, uns
 __CULANTRO_BUILTIN("warp_redux_or", unsigned, __reduce_or_sync, (unsigned, unsigned))
 __CULANTRO_BUILTIN("warp_redux_xor", unsigned, __reduce_xor_sync, (unsigned, unsigned))
 
-#define __WARP_FLIPPED_REDUCE(T, name, base, flips)                                                                   \
+#define __WARP_FLIPPED_REDUCE(T, name, base, flips) \
   __WARP_FUNCTION T name(unsigned __mask, T __value) { return base(__mask, (unsigned)__value ^ flips) ^ flips; }
 
 __WARP_FLIPPED_REDUCE(int, __reduce_add_sync, __reduce_add_sync, 0u)

@@ -37,12 +37,12 @@ uint shuffle_source(uint own, int lane, int width) {
 }
 
 //: shuffle_up_source
-uint shuffle_up_source(uint own, int delta, int width) {
+uint shuffle_up_source(uint own, uint delta, int width) {
     return (own & (width - 1)) >= (delta & 31) ? own - (delta & 31) : own;
 }
 
 //: shuffle_down_source
-uint shuffle_down_source(uint own, int delta, int width) {
+uint shuffle_down_source(uint own, uint delta, int width) {
     return (own & (width - 1)) + (delta & 31) < width ? own + (delta & 31) : own;
 }
 
@@ -53,9 +53,9 @@ uint shuffle_xor_source(uint own, int bits, int width) {
     return other <= (own | (width - 1)) ? other : own;
 }
 
-//: emulated_warp_shuffle{M}_{T} M=,_up,_down,_xor T=int,uint,float reads writes synchronizes volatile varies
+//: emulated_warp_shuffle{M}_{T} M=:int,_up:uint,_down:uint,_xor:int T=int,uint,float reads writes synchronizes volatile varies
 {T} emulated_warp_shuffle{M}_{T}(
-    local uint *scratch, uint *turn, bool active, uint mask, {T} value, int lane, int width) {
+    local uint *scratch, uint *turn, bool active, uint mask, {T} value, {M1} lane, int width) {
     local uint *row = publish_in_warp(scratch, turn, active, as_uint(value));
     uint source = shuffle{M}_source(rank_in_block() % 32, lane, width);
     return as_{T}(source < lanes_in_warp() ? row[source] : 0u);

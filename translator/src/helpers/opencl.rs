@@ -35,7 +35,17 @@ pub struct Requirement {
     pub extensions: &'static [&'static str],
 }
 
-pub const REQUIREMENTS: [Requirement; 3] = [
+pub const REQUIREMENTS: [Requirement; 5] = [
+    Requirement {
+        is_implied_by: |word| word == "warp_match",
+        capability: "sm_70",
+        extensions: &[],
+    },
+    Requirement {
+        is_implied_by: |word| word.starts_with("warp_redux_"),
+        capability: "sm_80",
+        extensions: &[],
+    },
     Requirement { is_implied_by: |word| word == "asm", capability: "nvidia", extensions: &[] },
     Requirement {
         is_implied_by: |word| matches!(word, "double" | "as_double"),

@@ -24,8 +24,8 @@ int block_vote_count(int vote) {
     return count;
 }
 
-//: warp_shuffle{M}_{T} M=:idx:31,_up:up:0,_down:down:31,_xor:bfly:31 T=int:r,uint:r,float:f nvidia synchronizes volatile varies
-{T} warp_shuffle{M}_{T}(uint mask, {T} value, int lane, int width) {
+//: warp_shuffle{M}_{T} M=:idx:31:int,_up:up:0:uint,_down:down:31:uint,_xor:bfly:31:int T=int:r,uint:r,float:f nvidia synchronizes volatile varies
+{T} warp_shuffle{M}_{T}(uint mask, {T} value, {M3} lane, int width) {
     {T} result;
     asm volatile("shfl.sync.{M1}.b32 %0, %1, %2, %3, %4;"
                  : "={T1}"(result) : "{T1}"(value), "r"(lane), "r"((32 - width) << 8 | {M2}), "r"(mask));

@@ -105,6 +105,12 @@ impl Predicator<'_> {
             if flag.is_none() {
                 flag = Some(self.editor.keep("active", self.editor.boolean(pos, true), &mut out));
                 self.block(body.drain(..first_return).collect(), &mut out);
+                // All threads are still active at the first return, so it needs no guard.
+                if !self.survey.holds_operation(&body[0]) {
+                    self.regions.enter(Construct::Function, flag.clone());
+                    self.regions.rewrite(body.remove(0), &mut out);
+                    self.regions.leave();
+                }
             }
         }
         self.region(Construct::Function, flag.clone(), body, &mut out);
