@@ -151,7 +151,11 @@ impl Sema<'_> {
             if is_kernel && self.reference(*ty).is_some() {
                 return unsupported(*pos, "a reference as a kernel's parameter");
             }
-            let passed = if is_kernel { *ty } else { self.passed_type(*ty)? };
+            let passed = if is_kernel {
+                self.check_shareable(*ty, *pos).map(|()| *ty)?
+            } else {
+                self.passed_type(*ty)?
+            };
             let place =
                 self.new_local(if name.is_empty() { "unused" } else { name }, passed, *pos)?;
             places.push(place.clone());

@@ -238,6 +238,9 @@ impl Sema<'_> {
             }
             _ => ty,
         };
+        if matches!(storage, Storage::Device | Storage::Constant) {
+            self.check_shareable(ty, pos)?;
+        }
         let lowered = self.in_constant_expression(|sema| sema.object_type(stored, pos))?;
         let align = self.requested_alignment(&declarator.attributes, scope)?;
         let global = self.module.globals.add(ir::Global {

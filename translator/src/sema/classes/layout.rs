@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::{ClassId, Field, Special};
-use crate::front::ast::Fundamental;
 use crate::front::item::ItemKind;
 use crate::front::token::Pos;
 use crate::ir;
@@ -121,7 +120,7 @@ impl Sema<'_> {
     pub(in crate::sema) fn name_records(&mut self) {
         for class in self.classes.handles() {
             if let Some(record) = self.classes[class].known.record {
-                self.module.records[record].name = self.short_name(class).to_string();
+                self.module.records[record].name = self.class_identifier(class);
                 self.module.records[record].cpp_name = self.spell_class(class);
             }
         }
@@ -231,10 +230,7 @@ impl Sema<'_> {
 
     fn place_field(&mut self, field: &Field, builder: &mut Builder) -> Result<Slot> {
         let element = self.innermost_element(field.ty);
-        self.check_supported(field.ty, field.pos)?;
-        if element.is(Ty::of(Fundamental::LongDouble)) {
-            return unsupported(field.pos, "`long double` in memory");
-        }
+        self.check_shareable(field.ty, field.pos)?;
         // A flexible array member has alignment and no size.
         let ty = match self.array(field.ty) {
             Some((element, None)) => self.array_of(element, Some(0)),

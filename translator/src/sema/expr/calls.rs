@@ -40,6 +40,13 @@ impl Sema<'_> {
                     return self.explicit_cast(ast::CastKind::Static, Ty::VOID, object.into(), pos);
                 }
             }
+            ExprKind::Parenthesized(inner)
+                if let ExprKind::Binary(op @ (".*" | "->*"), object, pointer) = &inner.kind =>
+            {
+                let (object, pointer) = (self.value(object, scope)?, self.value(pointer, scope)?);
+                let arguments = self.operands(arguments, scope)?;
+                return self.call_member_pointer(op, object, pointer, arguments);
+            }
             _ => {}
         }
         let callee = self.operand(callee, scope)?;
@@ -112,7 +119,7 @@ impl Sema<'_> {
         self.call_set(set, arguments)
     }
 
-    fn call_operand(
+    pub(super) fn call_operand(
         &mut self,
         callee: Operand,
         arguments: Vec<Operand>,

@@ -69,6 +69,20 @@ impl Sema<'_> {
         Ok(Value::new(to, Category::Prvalue, self.place_at_offset(source.code, 0, to)))
     }
 
+    /// `__real__ z` is the field `__real_part` of the class that stands for `_Complex`.
+    pub(super) fn complex_part(&mut self, op: &str, number: Value) -> Result<Value> {
+        let name = format!("{}_part", op.trim_end_matches('_'));
+        match self
+            .class_of(number.ty)
+            .map(|class| self.lookup_member(class, &name, Wanted::Anything))
+            .transpose()?
+            .flatten()
+        {
+            Some(Entity::Field(class, field)) => self.field_value(number, class, field),
+            _ => invalid(number.pos(), format!("`{op}` needs a complex number")),
+        }
+    }
+
     pub(super) fn offset_of(
         &mut self,
         ty: &ast::Type,

@@ -9,6 +9,7 @@ mod conditional;
 mod convert;
 mod initialize;
 mod lambdas;
+mod member_pointers;
 mod names;
 mod objects;
 mod operators;
@@ -107,6 +108,10 @@ impl Sema<'_> {
             ExprKind::String(bytes) => Ok(self.string_value(bytes, pos)),
             ExprKind::Nullptr => Ok(self.placeholder(Ty::NULLPTR, pos)),
             ExprKind::This => self.this_pointer(pos, scope),
+            ExprKind::Prefix(op @ ("__real__" | "__imag__"), inner) => {
+                let number = self.value(inner, scope)?;
+                self.complex_part(op, number)
+            }
             ExprKind::Prefix(op, inner) | ExprKind::Postfix(op, inner) => {
                 let operand = self.value(inner, scope)?;
                 self.unary(op, operand, matches!(expr.kind, ExprKind::Postfix(..)), pos, scope)

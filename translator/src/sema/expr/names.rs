@@ -278,9 +278,7 @@ impl Sema<'_> {
             && let Entity::Field(class, field) =
                 self.resolve_name(name, scope, Wanted::Anything)?.entity
         {
-            let (member, class) = (self.field_at(class, field)?.ty, self.class_type(class));
-            let ty = self.intern(TypeKind::MemberPointer { class, member });
-            return Ok(self.placeholder(ty, pos).into());
+            return self.field_pointer(class, field, pos).map(Operand::from);
         }
         match self.operand(inner, scope)? {
             Operand::Functions(set) => Ok(Operand::Functions(Box::new(OverloadSet {
@@ -318,8 +316,8 @@ impl Sema<'_> {
         set: &OverloadSet,
     ) -> Result<Value> {
         let ty = self.overload_set_type(function, set)?;
-        if !self.body.is_unevaluated {
-            self.check_supported(ty, set.pos)?;
+        if self.member_pointer(ty).is_some() {
+            return self.method_pointer(function, ty, set.pos);
         }
         let function_type = self.function_type_of(function, set.pos)?;
         let address = self.function_address(function, function_type, set.pos)?;

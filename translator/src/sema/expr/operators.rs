@@ -162,7 +162,7 @@ impl Sema<'_> {
             }
             (_, Some(op), _) => self.arithmetic(op, left, right, pos),
             (_, _, Some(op)) => self.compound(op, left, right, pos),
-            _ => unsupported(pos, "a pointer to a member"),
+            _ => self.through_field_pointer(op, left, right),
         }
     }
 
@@ -230,7 +230,7 @@ impl Sema<'_> {
     ) -> Result<Value> {
         let is_pointer = |sema: &mut Self, value: &Value| {
             let ty = sema.decayed(value.ty);
-            sema.pointee(ty).is_some() || ty.is(Ty::NULLPTR)
+            sema.is_any_pointer(ty)
         };
         if is_pointer(self, &left) || is_pointer(self, &right) {
             let (left, right) = (self.rvalue(left)?, self.rvalue(right)?);
@@ -303,7 +303,7 @@ impl Sema<'_> {
         for (own, other) in [(a, b), (b, a)] {
             let ty = match (self.pointee(own.ty), self.pointee(other.ty)) {
                 (Some(pointee), Some(theirs)) => self.pointer_to(pointee.plus(theirs.cv)),
-                _ if self.pointee(own.ty).is_some() || own.ty.is(Ty::NULLPTR) => own.ty,
+                _ if self.is_any_pointer(own.ty) => own.ty,
                 _ => continue,
             };
             if self.standard_conversion(other, ty)?.is_some() {

@@ -80,6 +80,7 @@ impl Sema<'_> {
         let class = operands[0].ty().and_then(|ty| self.class_of(ty));
         if (!has_class && types.iter().all(|&ty| self.enum_of(ty).is_none()))
             || (op == "=" && class.is_none())
+            || op == ".*"
         {
             return Ok(Outcome::Builtin(operands));
         }
@@ -101,7 +102,7 @@ impl Sema<'_> {
         }
         if candidates.is_empty()
             && (!has_class
-                || matches!(op, "," | "!" | "&&" | "||")
+                || matches!(op, "," | "!" | "&&" | "||" | "->*")
                 || (op == "&" && operands.len() == 1))
         {
             return Ok(Outcome::Builtin(operands));

@@ -60,9 +60,6 @@ fn operator_word(symbol: &str) -> String {
     }
 }
 
-/// Template arguments join a function's name only while it stays this short.
-const MAX_NAME_LENGTH: usize = 40;
-
 impl Sema<'_> {
     /// The namespace or class that holds a function's other declarations.
     fn home_of(&mut self, decl: DeclId) -> ScopeId {
@@ -296,7 +293,7 @@ impl Sema<'_> {
         self.module.functions.add(function)
     }
 
-    /// `Leaf_coeff`, `twice_4`, `Vec3_add`
+    /// `Leaf_float_coeff`, `twice_4`, `Vec3_add`
     fn function_name(&mut self, id: InstanceId) -> String {
         let (instance, decl) = (&self.instances[id], self.decl_of(id));
         let word = match &*decl.name {
@@ -319,13 +316,11 @@ impl Sema<'_> {
         let operand =
             instance.parameters.iter().find_map(|it| self.class_of(self.without_reference(it.ty)));
         let owner = decl.class.or(operand.filter(|_| word != *decl.name));
-        let name = owner
-            .map_or_else(|| word.clone(), |class| format!("{}_{word}", self.short_name(class)));
-        let words = Arg::flatten(&instance.arguments)
-            .iter()
-            .map(|argument| format!("_{}", self.argument_word(argument)))
-            .collect::<String>();
-        if name.len() + words.len() <= MAX_NAME_LENGTH { name + &words } else { name }
+        let name = owner.map_or_else(
+            || word.clone(),
+            |class| format!("{}_{word}", self.class_identifier(class)),
+        );
+        self.identifier(name, &instance.arguments)
     }
 
     /// Refuses a call that nvcc refuses. It only warns when the caller also runs on the host.

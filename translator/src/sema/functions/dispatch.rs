@@ -279,12 +279,11 @@ impl Sema<'_> {
     }
 
     /// A lambda that captures nothing never reads its object.
-    pub(in crate::sema) fn captureless_object(
-        &mut self,
-        instance: InstanceId,
-        pos: Pos,
-    ) -> Option<ir::Expr> {
-        let class = self.decl_of(instance).class.filter(|_| self.decl_of(instance).has_object)?;
+    fn captureless_object(&mut self, instance: InstanceId, pos: Pos) -> Option<ir::Expr> {
+        let class = self
+            .decl_of(instance)
+            .class
+            .filter(|&class| self.classes[class].call_operator.is_some())?;
         let closure = self.class_type(class).with(self.instances[instance].qualifiers);
         Some(ir::Expr::new(pos, self.ir_pointer(closure), ExprKind::Zero))
     }

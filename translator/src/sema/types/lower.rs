@@ -33,8 +33,12 @@ impl Sema<'_> {
             TypeKind::Pointer(inner) | TypeKind::Reference(inner, _) => {
                 return self.ir_pointer(inner);
             }
-            TypeKind::Function(_) => return self.ir_type(Ty::SIZE),
-            TypeKind::MemberPointer { .. } => return self.ir_type(Ty::LONG),
+            TypeKind::MemberPointer { member, .. } if self.signature_of(member).is_none() => {
+                return self.ir_type(Ty::LONG);
+            }
+            TypeKind::Function(_) | TypeKind::MemberPointer { .. } => {
+                return self.ir_type(Ty::SIZE);
+            }
             TypeKind::Array(element, length) => {
                 ir::Type::Array { element: self.ir_type(element), length: length.unwrap_or(0) }
             }
@@ -65,17 +69,31 @@ impl Sema<'_> {
             | TypeKind::Unsupported(..) => {
                 unsupported(pos, format_args!("the type `{}`", self.spell(ty)))
             }
-            TypeKind::MemberPointer { .. } => unsupported(pos, "a pointer to a member"),
+            TypeKind::Pointer(inner) if self.member_pointer(inner).is_some() => {
+                self.check_shareable(inner, pos)
+            }
             TypeKind::Pointer(inner) | TypeKind::Array(inner, _)
                 if inner.is(Ty::of(LongDouble)) =>
             {
-                unsupported(pos, "`long double` in memory")
+                self.check_shareable(inner, pos)
             }
             TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => {
                 self.check_supported(inner, pos)
             }
             _ => Ok(()),
         }
+    }
+
+    /// Refuses, where the host might see it, a type that the host holds in another way than we do.
+    pub(in crate::sema) fn check_shareable(&self, ty: Ty, pos: Pos) -> Result<()> {
+        let element = self.innermost_element(ty);
+        if element.is(Ty::of(Fundamental::LongDouble)) || self.member_pointer(element).is_some() {
+            return unsupported(
+                pos,
+                format_args!("a `{}` that the host could see", self.spell(element)),
+            );
+        }
+        self.check_supported(ty, pos)
     }
 
     /// The size and alignment that the host gives a type. It lays out the classes in it.

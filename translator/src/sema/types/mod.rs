@@ -283,9 +283,14 @@ impl Sema<'_> {
     }
 
     pub(super) fn is_scalar(&self, ty: Ty) -> bool {
-        use TypeKind::{Enum, MemberPointer, Nullptr, Pointer};
-        ty.is_arithmetic()
-            || matches!(self.kind(ty), Pointer(_) | Enum(_) | Nullptr | MemberPointer { .. })
+        ty.is_arithmetic() || self.enum_of(ty).is_some() || self.is_any_pointer(ty)
+    }
+
+    pub(super) fn is_any_pointer(&self, ty: Ty) -> bool {
+        matches!(
+            self.kind(ty),
+            TypeKind::Pointer(_) | TypeKind::Nullptr | TypeKind::MemberPointer { .. }
+        )
     }
 
     /// The type of a by-value copy: arrays and functions become pointers, and qualifiers go.

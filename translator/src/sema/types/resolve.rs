@@ -144,8 +144,18 @@ impl Sema<'_> {
         }
     }
 
-    fn complex_type(&mut self, part: Ty, _pos: Pos) -> Result<Ty> {
-        Ok(self.intern(TypeKind::Unsupported("_Complex", part)))
+    /// Our headers define `_Complex T` as a class.
+    fn complex_type(&mut self, part: Ty, pos: Pos) -> Result<Ty> {
+        let found = self.lookup_in_namespace(
+            self.global,
+            "__culantro_complex",
+            Pos(u32::MAX),
+            Wanted::Anything,
+        )?;
+        let Some(Entity::Template(template)) = found else { return unsupported(pos, "`_Complex`") };
+        let class =
+            self.specialize(Arg::Template(template), vec![Arg::Type(part.unqualified())], pos)?;
+        Ok(self.entity_as_type(class, pos)?.with(part.cv))
     }
 
     pub(in crate::sema) fn named_type(&mut self, name: &ast::Name, scope: ScopeId) -> Result<Ty> {

@@ -10,6 +10,7 @@ use crate::sema::templates::Arg;
 /// Template arguments nested deeper than this are shown as `...`: the full spelling of an
 /// expression template grows exponentially.
 const MAX_DEPTH: usize = 5;
+const MAX_IDENTIFIER: usize = 40;
 
 fn qualifier_words(cv: Qualifiers) -> impl Iterator<Item = &'static str> {
     [(cv.is_const, "const"), (cv.is_volatile, "volatile")]
@@ -152,6 +153,23 @@ impl Sema<'_> {
             None => None,
         };
         name.map_or_else(|| value.to_string(), str::to_string)
+    }
+
+    /// `Leaf_float`
+    pub(in crate::sema) fn class_identifier(&self, class: ClassId) -> String {
+        let arguments =
+            self.classes[class].template.as_ref().map_or(&[][..], |(_, arguments)| arguments);
+        self.identifier(self.short_name(class).to_string(), arguments)
+    }
+
+    /// A name with a word for each template argument, so long as that keeps it short. Unlike a
+    /// number, the words stay the same when the program gains another instantiation.
+    pub(in crate::sema) fn identifier(&self, name: String, arguments: &[Arg]) -> String {
+        let words: String = Arg::flatten(arguments)
+            .iter()
+            .map(|it| format!("_{}", self.argument_word(it)))
+            .collect();
+        if name.len() + words.len() <= MAX_IDENTIFIER { name + &words } else { name }
     }
 
     /// A word for an argument, to tell instantiations apart by: `float`, `4`, `Add`.

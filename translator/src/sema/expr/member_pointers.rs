@@ -1,0 +1,115 @@
+//! Pointers to members. One to a field holds its offset plus one, so that null is zero; one to a
+//! method holds the method's address. The host holds them differently, so they may not lie in a
+//! class, behind a pointer or among a kernel's parameters.
+
+use super::{Category, Operand, Value};
+use crate::front::token::Pos;
+use crate::ir::BinaryOp;
+use crate::sema::Sema;
+use crate::sema::classes::ClassId;
+use crate::sema::error::{Result, invalid, unsupported};
+use crate::sema::functions::InstanceId;
+use crate::sema::types::{Signature, Ty, TypeKind};
+
+impl Sema<'_> {
+    /// The class that a pointer to a member looks into, and the member's type.
+    pub(in crate::sema) fn member_pointer(&self, ty: Ty) -> Option<(ClassId, Ty)> {
+        match *self.kind(ty) {
+            TypeKind::MemberPointer { class, member } => Some((self.class_of(class)?, member)),
+            _ => None,
+        }
+    }
+
+    /// `&C::field`
+    pub(super) fn field_pointer(&mut self, class: ClassId, field: Pos, pos: Pos) -> Result<Value> {
+        let (member, owner) = (self.field_at(class, field)?.ty, self.class_type(class));
+        let ty = self.intern(TypeKind::MemberPointer { class: owner, member });
+        if self.body.is_unevaluated {
+            return Ok(self.placeholder(ty, pos));
+        }
+        let index = self.fields(class)?.iter().position(|it| it.pos == field).unwrap_or_default();
+        let slot = self.layout(class, pos)?.fields[index];
+        if slot.bits.is_some() || self.reference(member).is_some() {
+            return invalid(pos, "a bit-field or a reference has no pointer to it");
+        }
+        Ok(self.int_value(i128::from(slot.offset) + 1, ty, pos))
+    }
+
+    /// `&C::method`, of type `ty`.
+    pub(super) fn method_pointer(&mut self, method: InstanceId, ty: Ty, pos: Pos) -> Result<Value> {
+        if !self.body.is_unevaluated && self.is_virtual(self.instances[method].decl)? {
+            return unsupported(pos, "a pointer to a virtual function");
+        }
+        let function = self.with_object_parameter(ty, pos)?;
+        let address = self.function_address(method, function, pos)?;
+        Ok(self.int_value(address, ty, pos))
+    }
+
+    /// The function type of a pointer to a method, with `this` as its first parameter.
+    fn with_object_parameter(&mut self, ty: Ty, pos: Pos) -> Result<Ty> {
+        let method = self
+            .member_pointer(ty)
+            .and_then(|(class, member)| Some((class, self.signature_of(member)?)));
+        let Some((class, signature)) = method else {
+            return invalid(pos, "expected a pointer to a method");
+        };
+        let object = self.class_type(class).with(signature.qualifiers);
+        let parameters = [vec![self.pointer_to(object)], signature.parameters.clone()].concat();
+        Ok(self.intern(TypeKind::Function(Signature { parameters, ..(*signature).clone() }.into())))
+    }
+
+    /// The object on the left of `.*` or `->*`, as the class that the pointer looks into.
+    fn object_under(&mut self, op: &str, left: Value, pointer: &Value) -> Result<(Value, Ty)> {
+        let pos = pointer.pos();
+        let Some((class, member)) = self.member_pointer(pointer.ty) else {
+            return invalid(
+                pos,
+                format!("`{op}` needs a pointer to a member, not a `{}`", self.spell(pointer.ty)),
+            );
+        };
+        let object = if op == "->*" { self.builtin_unary("*", left, false, pos)? } else { left };
+        let object = self.as_class(object, class)?;
+        Ok((self.materialize(object)?, member))
+    }
+
+    /// `object.*pointer`, where that is a field.
+    pub(super) fn through_field_pointer(
+        &mut self,
+        op: &str,
+        left: Value,
+        pointer: Value,
+    ) -> Result<Value> {
+        let pos = pointer.pos();
+        let (object, member) = self.object_under(op, left, &pointer)?;
+        if self.signature_of(member).is_some() {
+            return invalid(pos, "a method must be called");
+        }
+        let (ty, category) = (member.plus(object.ty.cv), object.category);
+        let one = self.int_value(1, Ty::LONG, pos);
+        let offset =
+            self.arithmetic(BinaryOp::Subtract, Value::prvalue(Ty::LONG, pointer.code), one, pos)?;
+        let first = self.place_at_offset(object.code, 0, Ty::CHAR.with(ty.cv));
+        let start = self.address_of_place(first, ty.cv).binary(BinaryOp::Add, offset.code);
+        let byte = self.pointee_value(start, Ty::CHAR, Category::Lvalue);
+        Ok(Value::new(ty, category, self.place_at_offset(byte.code, 0, ty)))
+    }
+
+    /// `(object.*pointer)(arguments)`
+    pub(super) fn call_member_pointer(
+        &mut self,
+        op: &str,
+        left: Value,
+        pointer: Value,
+        mut arguments: Vec<Operand>,
+    ) -> Result<Value> {
+        let pos = pointer.pos();
+        let (object, member) = self.object_under(op, left.clone(), &pointer)?;
+        if self.signature_of(member).is_none() {
+            let field = self.through_field_pointer(op, left, pointer)?;
+            return self.call_operand(field.into(), arguments, pos);
+        }
+        arguments.insert(0, self.address_of(object)?.into());
+        let function = self.with_object_parameter(pointer.ty, pos)?;
+        self.call_operand(Value::lvalue(function, pointer.code).into(), arguments, pos)
+    }
+}
