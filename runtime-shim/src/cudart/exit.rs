@@ -32,6 +32,11 @@ pub fn prepare() {
     static REGISTERED: Once = Once::new();
     // SAFETY: the handler is a plain function that does not unwind.
     REGISTERED.call_once(|| _ = unsafe { libc::atexit(at_exit) });
+    watch_main_thread();
+}
+
+/// Call this from a static constructor too, as the main thread may never use a device.
+pub fn watch_main_thread() {
     // SAFETY: the calls have no preconditions.
     if unsafe { libc::gettid() == libc::getpid() } {
         let _ = MAIN_THREAD.try_with(|_| ());

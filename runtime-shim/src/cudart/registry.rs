@@ -22,6 +22,7 @@ static VARIABLES: Symbols = Mutex::new(BTreeMap::new());
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __culantroRegisterModule(container: *const u8, size: usize) -> &'static Image {
+    super::exit::watch_main_thread();
     // SAFETY: the caller passes constant data of its own, which lasts until exit.
     let bytes = unsafe { std::slice::from_raw_parts(container, size) };
     Box::leak(Box::new(Image { bytes, container: OnceLock::new() }))
