@@ -13,6 +13,11 @@ pub const CONSTRUCTOR: &str = "<constructor>";
 pub const DESTRUCTOR: &str = "<destructor>";
 pub const CONVERSION: &str = "<conversion>";
 
+/// The name under which the deduction guides of a class template are indexed, as functions.
+pub fn guide_name(template: &str) -> Symbol {
+    format!("<guide of {template}>").into()
+}
+
 /// One declared name. `struct A {} a, *b;` gives three items, the class first.
 #[derive(Debug)]
 pub struct Item {
@@ -55,6 +60,8 @@ pub enum ItemKind {
     /// `using A::A;` is indexed as `A`, like any other name.
     Using {
         scope: Span,
+        /// `...` follows the name.
+        is_expansion: bool,
     },
     /// `using name = type;`
     Alias {
@@ -172,7 +179,7 @@ pub struct Attribute {
     pub arguments: Option<Span>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TemplateParameter {
     pub kind: TemplateParameterKind,
     /// Empty if it has none.
@@ -182,7 +189,7 @@ pub struct TemplateParameter {
     pub default: Option<Span>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum TemplateParameterKind {
     Type,
     /// With the span of its declaration, less the default.

@@ -6,7 +6,7 @@ use super::declarator::{DeclaredName, Shape};
 use super::template::Header;
 use super::{Indexer, Items};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::front::item::{Declared, Flags, FunctionBody, Item, ItemKind};
+use crate::front::item::{Declared, Flags, FunctionBody, Item, ItemKind, guide_name};
 use crate::front::keyword::Keyword;
 use crate::front::token::{Pos, Span, TokenKind};
 
@@ -33,14 +33,13 @@ impl Indexer<'_> {
             let mut name = self.declared_name()?;
             self.cursor.attributes()?;
             let kind = if let Some(scope) = name.qualifier.take() {
-                ItemKind::Using { scope }
+                ItemKind::Using { scope, is_expansion: self.cursor.eat("...") }
             } else {
                 self.cursor.expect("=")?;
                 self.declare_template(headers, &name.name);
                 ItemKind::Alias { target: self.cursor.skip_to(";") }
             };
             items.push(Rc::new(self.named_item(kind, name, headers)));
-            self.cursor.eat("...");
             if !self.cursor.eat(",") {
                 return self.terminator();
             }
@@ -58,7 +57,7 @@ impl Indexer<'_> {
             return self.terminator();
         }
         if self.at_deduction_guide() {
-            return self.skip_declaration();
+            return self.deduction_guide(specifiers, headers, items);
         }
         if !specifiers.has_type && specifiers.span.is_empty() && !self.at_name() {
             return Err(self.cursor.expected("a declaration"));
@@ -83,6 +82,29 @@ impl Indexer<'_> {
     /// `A(T) -> A<T>`, whose first name has been taken for a type.
     fn at_deduction_guide(&self) -> bool {
         self.cursor.at("(") && self.cursor.skipped().at("->")
+    }
+
+    /// guide: [`explicit`] name `(` parameters `)` `->` type `;`
+    fn deduction_guide(
+        &mut self,
+        before: Specifiers,
+        headers: &[Header],
+        items: &mut Items,
+    ) -> Result<()> {
+        let pos = self.cursor.pos.previous();
+        self.cursor.pos = pos;
+        let name = guide_name(self.cursor.text());
+        let (specifiers, declarator) = (Span { end: pos, ..before.span }, self.cursor.skip_to(";"));
+        let parts = Declared {
+            specifiers,
+            declarator,
+            initializer: None,
+            bit_width: None,
+            flags: before.flags,
+        };
+        let item = self.item(ItemKind::Function(parts, FunctionBody::Absent), name, pos);
+        items.push(Rc::new(Item { templates: headers.to_vec(), ..item }));
+        self.terminator()
     }
 
     /// specifiers: (attribute | keyword | class | enum | type-name)*

@@ -23,7 +23,7 @@ fn item(unit: &Unit, item: &Item) -> String {
             ("alias", format!(" = {}", spell(*target)))
         }
         ItemKind::UsingNamespace { target } => ("using", spell(*target)),
-        ItemKind::Using { scope } => ("using", format!(" from {}", spell(*scope))),
+        ItemKind::Using { scope, .. } => ("using", format!(" from {}", spell(*scope))),
         ItemKind::Class(class) => {
             let bases: String =
                 class.bases.iter().map(|base| format!(" :{}", spell(base.name))).collect();
@@ -182,7 +182,7 @@ fn templates() {
             ),
             (
                 "template void f<int>(); extern template class A<int>; template <class T> A(T) -> A<T>;",
-                "",
+                "<T> fn <guide of A>",
             ),
         ],
     );

@@ -1,6 +1,7 @@
 //! `auto`, `decltype(auto)`, and class templates whose arguments are left out.
 
 use crate::front::ast::{self, ExprKind, TypeKind as Syntax};
+use crate::front::token::Pos;
 use crate::sema::Sema;
 use crate::sema::error::{Result, invalid};
 use crate::sema::expr::{Init, Operand};
@@ -37,7 +38,7 @@ impl Sema<'_> {
                 self.deduced_type(inner, init, scope).map(|ty| self.qualify(ty, *cv))
             }
             _ => match self.bare_template(syntax, scope)? {
-                Some(template) => self.deduce_class(template, init, syntax),
+                Some(template) => self.deduce_class(template, init, syntax.pos),
                 None => self.concrete_type(syntax, scope),
             },
         }
@@ -126,36 +127,12 @@ impl Sema<'_> {
     }
 
     /// Something in `std` that the language itself refers to.
-    pub(super) fn standard_name(
-        &mut self,
-        name: &str,
-        pos: crate::front::token::Pos,
-    ) -> Result<Option<Entity>> {
+    pub(super) fn standard_name(&mut self, name: &str, pos: Pos) -> Result<Option<Entity>> {
         match self.lookup_in_namespace(self.global, "std", pos, Wanted::Container)? {
-            Some(Entity::Namespace(std)) => self.lookup_in_namespace(
-                std,
-                name,
-                crate::front::token::Pos(u32::MAX),
-                Wanted::Anything,
-            ),
+            Some(Entity::Namespace(std)) => {
+                self.lookup_in_namespace(std, name, Pos(u32::MAX), Wanted::Anything)
+            }
             _ => Ok(None),
         }
-    }
-
-    /// Class template argument deduction.
-    fn deduce_class(
-        &mut self,
-        template: TemplateId,
-        init: &Init,
-        syntax: &ast::Type,
-    ) -> Result<Ty> {
-        if let Some(ty) = init.only().and_then(Operand::ty)
-            && self.class_of(ty).is_some_and(|class| {
-                self.classes[class].template.as_ref().is_some_and(|it| it.0 == template)
-            })
-        {
-            return Ok(ty.unqualified());
-        }
-        crate::sema::error::unsupported(syntax.pos, "a class template without its arguments")
     }
 }

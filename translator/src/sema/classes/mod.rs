@@ -32,6 +32,8 @@ pub(super) struct Class {
     pub template: Option<(TemplateId, Rc<[Arg]>)>,
     /// The call operator, if it is a lambda's closure.
     pub call_operator: Option<DeclId>,
+    /// What its own name means, if it only lends its members to deduction guides.
+    pub stands_for: Option<Ty>,
     declaration: Option<OutOfLine>,
     known: Known,
 }
@@ -138,6 +140,7 @@ impl Sema<'_> {
             parent,
             template: None,
             call_operator: None,
+            stands_for: None,
             declaration,
             known: Known::default(),
         })
@@ -152,6 +155,23 @@ impl Sema<'_> {
         known.definition = Some(Some(Rc::new(definition)));
         known.fields = Some(fields.into());
         scope
+    }
+
+    /// The inside of a template's primary definition with these arguments, which may be
+    /// placeholders. It instantiates no class, and looks in no base.
+    pub(super) fn stand_in(
+        &mut self,
+        template: TemplateId,
+        primary: &OutOfLine,
+        arguments: Vec<Arg>,
+    ) -> Result<Option<Rc<Definition>>> {
+        let (Item { name, pos, .. }, flat) = (&*primary.item, Arg::flatten(&arguments));
+        let own = self.specialize(Arg::Template(template), flat.clone(), *pos)?;
+        let class = self.declare_class(name.clone(), *pos, self.templates[template].scope, None);
+        self.classes[class].stands_for = Some(self.entity_as_type(own, *pos)?);
+        self.classes[class].template = Some((template, flat.into()));
+        self.classes[class].known.bases = Some(Rc::new([]));
+        self.define_class(class, Some((primary.clone(), arguments)))
     }
 
     /// `typedef struct {} Name;` names the struct.
@@ -179,6 +199,14 @@ impl Sema<'_> {
         if let Some(known) = &self.classes[class].known.definition {
             return Ok(known.clone());
         }
+        self.define_class(class, chosen)
+    }
+
+    fn define_class(
+        &mut self,
+        class: ClassId,
+        chosen: Option<(OutOfLine, Vec<Arg>)>,
+    ) -> Result<Option<Rc<Definition>>> {
         let mut definition = None;
         if let Some((declaration, arguments)) = chosen
             && let Some(members) = self.members_of(&declaration.item)?

@@ -180,7 +180,7 @@ impl Sema<'_> {
         let Some(definition) = self.definition(class)? else { return Ok(Vec::new()) };
         let mut inherited = Vec::new();
         for item in definition.members.iter() {
-            let ItemKind::Using { scope: from } = item.kind else { continue };
+            let ItemKind::Using { scope: from, .. } = item.kind else { continue };
             if !from.positions().any(|pos| self.unit.tokens[pos].text == item.name) {
                 continue;
             }

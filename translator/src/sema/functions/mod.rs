@@ -1,6 +1,7 @@
 //! Functions. A *declaration* is one item, perhaps a template. An *instance* is a declaration with
 //! all its template arguments, and so with a signature.
 
+mod class_deduction;
 mod conversions;
 mod definitions;
 mod dispatch;

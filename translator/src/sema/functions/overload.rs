@@ -167,7 +167,7 @@ impl Sema<'_> {
     }
 
     /// Rules a function out before any of its types is resolved.
-    fn takes_count(&mut self, decl: DeclId, count: usize) -> Result<bool> {
+    pub(super) fn takes_count(&mut self, decl: DeclId, count: usize) -> Result<bool> {
         if let Origin::Implicit(_) = self.decls[decl].origin {
             return Ok(true);
         }
@@ -268,6 +268,15 @@ impl Sema<'_> {
     }
 
     fn deduce_call(&mut self, decl: DeclId, call: Call) -> Result<Option<InstanceId>> {
+        let deduction = self.deduce_from_call(decl, call)?;
+        deduction.map(|deduction| self.finish_instance(decl, &deduction, call.pos)).transpose()
+    }
+
+    pub(super) fn deduce_from_call(
+        &mut self,
+        decl: DeclId,
+        call: Call,
+    ) -> Result<Option<Deduction>> {
         let (mut deduction, patterns) = match call.explicit {
             Some(explicit @ [_, ..]) => {
                 let (deduction, scope) = self.start_deduction(decl, explicit, call.pos)?;
@@ -295,7 +304,7 @@ impl Sema<'_> {
                 return Ok(None);
             }
         }
-        self.finish_instance(decl, &deduction, call.pos).map(Some)
+        Ok(Some(deduction))
     }
 
     /// The instance of a conversion function template that gives this type.
@@ -433,7 +442,11 @@ impl Sema<'_> {
     }
 
     /// `Less` is better. `Equal` is two declarations of one function, and `None` an ambiguity.
-    fn compare_candidates(&mut self, a: &Candidate, b: &Candidate) -> Result<Option<Ordering>> {
+    pub(super) fn compare_candidates(
+        &mut self,
+        a: &Candidate,
+        b: &Candidate,
+    ) -> Result<Option<Ordering>> {
         let mut order = Ordering::Equal;
         for pair in a.conversions.iter().zip(&b.conversions) {
             let (Some(first), Some(second)) = pair else { continue };
@@ -554,7 +567,7 @@ impl Sema<'_> {
         Ok(order.then(has_pack(&first).cmp(&has_pack(&second))))
     }
 
-    fn expanded(&self, ty: Ty) -> Ty {
+    pub(super) fn expanded(&self, ty: Ty) -> Ty {
         match self.kind(ty) {
             TypeKind::Expansion(pattern) => *pattern,
             _ => ty,

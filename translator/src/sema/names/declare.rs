@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::lookup::merge;
 use super::{Entity, ScopeId, Wanted};
 use crate::front::ast::{self, Word};
 use crate::front::item::{Declared, FunctionBody, Item, ItemKind, TemplateParameter};
@@ -83,7 +84,10 @@ impl Sema<'_> {
                 let name = self.parse_name(*target, scope)?;
                 self.resolve_name(&name, scope, Wanted::Container)?.entity
             }
-            ItemKind::Using { scope: from } => return self.import(scope, item, *from),
+            ItemKind::Using { scope: from, is_expansion: true } => {
+                return self.import_each(scope, item, *from);
+            }
+            ItemKind::Using { scope: from, .. } => return self.import(scope, item, *from),
             ItemKind::Namespace { .. } | ItemKind::StaticAssert(_) => return Ok(None),
         }))
     }
@@ -109,6 +113,17 @@ impl Sema<'_> {
     fn import(&mut self, scope: ScopeId, item: &Item, from: Span) -> Result<Option<Entity>> {
         let container = self.container_at(from, scope)?;
         self.lookup_qualified(container, &item.name, item.pos, Wanted::Anything)
+    }
+
+    /// `using Bases::name...;`
+    fn import_each(&mut self, scope: ScopeId, item: &Item, from: Span) -> Result<Option<Entity>> {
+        let words: Vec<_> =
+            from.positions().map(|pos| self.unit.tokens[pos].text.clone()).collect();
+        let mut found = None;
+        for inner in self.expansion_scopes(&words, item.pos, scope)? {
+            found = merge(found, self.import(inner, item, from)?);
+        }
+        Ok(found)
     }
 
     pub(in crate::sema) fn container_at(&mut self, span: Span, scope: ScopeId) -> Result<Entity> {

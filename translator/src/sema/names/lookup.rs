@@ -55,7 +55,7 @@ fn is_value(entity: &Entity) -> bool {
 }
 
 /// Joins two meanings of one name: functions overload, and a value hides a type.
-fn merge(known: Option<Entity>, found: Option<Entity>) -> Option<Entity> {
+pub(super) fn merge(known: Option<Entity>, found: Option<Entity>) -> Option<Entity> {
     match (known, found) {
         (Some(Entity::Functions(first)), Some(Entity::Functions(second))) => {
             let new = second.iter().filter(|decl| !first.contains(decl));

@@ -251,7 +251,7 @@ impl Sema<'_> {
 
     /// One argument for each parameter: converted, with defaults, and with the pack gathered.
     /// `None` if a pack of unknown length stands where several parameters might take it.
-    fn complete_arguments(
+    pub(super) fn complete_arguments(
         &mut self,
         id: TemplateId,
         written: &[Arg],

@@ -70,15 +70,17 @@ impl Sema<'_> {
                 error.note(it.declaration.item.pos, "this one matches")
             }));
         }
-        let Some(primary) = declarations
-            .primary
-            .iter()
-            .find(|it| is_definition(&it.item))
-            .or(declarations.primary.last())
-        else {
-            return Ok(None);
-        };
-        Ok(self.complete_arguments(template, arguments, pos)?.map(|own| (primary.clone(), own)))
+        let Some(primary) = self.primary_declaration(template)? else { return Ok(None) };
+        Ok(self.complete_arguments(template, arguments, pos)?.map(|own| (primary, own)))
+    }
+
+    /// The declaration that specialises nothing: the definition, if there is one.
+    pub(in crate::sema) fn primary_declaration(
+        &mut self,
+        template: TemplateId,
+    ) -> Result<Option<OutOfLine>> {
+        let primary = &self.template_declarations(template)?.primary;
+        Ok(primary.iter().find(|it| is_definition(&it.item)).or(primary.last()).cloned())
     }
 
     fn match_specialization(

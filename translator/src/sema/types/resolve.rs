@@ -167,7 +167,9 @@ impl Sema<'_> {
         let name = &self.unit.tokens[pos].text;
         match entity.element() {
             Entity::Type(ty) => Ok(ty),
-            Entity::InjectedClass(class) => Ok(self.class_type(class)),
+            Entity::InjectedClass(class) => {
+                Ok(self.classes[class].stands_for.unwrap_or_else(|| self.class_type(class)))
+            }
             Entity::Template(_) => {
                 unsupported(pos, format_args!("`{name}` without its template arguments"))
             }
