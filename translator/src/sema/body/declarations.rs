@@ -225,6 +225,7 @@ impl Sema<'_> {
             Some(index) => self.body.temporaries.remove(index),
             None => Cleanup { object: Value::lvalue(ty.unqualified(), place.clone()), flag: None },
         };
+        out.extend(cleanup.flag_declaration());
         self.declare_with(&place, value, out)?;
         self.schedule(cleanup)?;
         Ok(self.variable_in(place, ty))

@@ -58,6 +58,14 @@ struct Cleanup {
     flag: Option<ir::Expr>,
 }
 
+impl Cleanup {
+    fn flag_declaration(&self) -> Option<Stmt> {
+        let flag = self.flag.as_ref()?;
+        let unset = ir::Expr::int(flag.pos, flag.ty, 0);
+        Some(Stmt::new(flag.pos, StmtKind::Declare(local_of(flag), Some(unset))))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FrameKind {
     Block,
@@ -181,6 +189,8 @@ impl Sema<'_> {
             out.push(flag.clone().assign(truth).statement());
             flag
         });
+        // A statement that only mentions the temporary marks the moment at which it is whole.
+        out.push(object.code.clone().statement());
         self.body.temporaries.push(Cleanup { object, flag });
     }
 
@@ -190,35 +200,22 @@ impl Sema<'_> {
         out: &mut ir::Block,
         analyze: impl FnOnce(&mut Self, &mut ir::Block) -> Result<T>,
     ) -> Result<T> {
-        let (outer, start) = (std::mem::take(&mut self.body.temporaries), out.len());
+        let (outer, mut code) = (std::mem::take(&mut self.body.temporaries), Vec::new());
         let depth = std::mem::take(&mut self.body.conditional_depth);
-        let result = analyze(self, out);
+        let result = analyze(self, &mut code);
         self.body.conditional_depth = depth;
         let mut temporaries = std::mem::replace(&mut self.body.temporaries, outer);
         let result = result?;
-        if !temporaries.is_empty() {
-            // Conversions are made after their operands, and some code is made and dropped, so the
-            // code itself says which temporaries are built, and in which order.
-            let built = built_locals(&out[start..]);
-            let order = |cleanup: &Cleanup| {
-                built.iter().position(|&local| local == local_of(&cleanup.object.code))
-            };
-            temporaries.retain(|cleanup| order(cleanup).is_some());
-            temporaries.sort_by_key(order);
-            for flag in temporaries.iter().filter_map(|cleanup| cleanup.flag.as_ref()) {
-                out.insert(
-                    start,
-                    Stmt::new(
-                        flag.pos,
-                        StmtKind::Declare(
-                            local_of(flag),
-                            Some(ir::Expr::int(flag.pos, flag.ty, 0)),
-                        ),
-                    ),
-                );
-            }
-            self.run_cleanups(&temporaries, out)?;
-        }
+        // Conversions are made after all their operands, and some code is made and dropped, so
+        // only the code itself says which temporaries are built, and in which order.
+        let built = take_marks(&mut code);
+        let order =
+            |it: &Cleanup| built.iter().position(|&local| local == local_of(&it.object.code));
+        temporaries.retain(|cleanup| order(cleanup).is_some());
+        temporaries.sort_by_key(order);
+        out.extend(temporaries.iter().filter_map(Cleanup::flag_declaration));
+        out.append(&mut code);
+        self.run_cleanups(&temporaries, out)?;
         Ok(result)
     }
 
@@ -281,24 +278,15 @@ impl Sema<'_> {
     }
 }
 
-/// The locals that some statements declare, in the order in which each is last mentioned by the
-/// expression that builds it: the order in which their constructors finish.
-fn built_locals(statements: &[Stmt]) -> Vec<ir::LocalId> {
-    let mut built = Vec::new();
-    let mut note = |block: &[Stmt]| {
-        for statement in block {
-            if let StmtKind::Declare(local, _) = statement.kind {
-                built.push(local);
-            }
-        }
+/// Takes out the marks that [`Sema::schedule_temporary`] left, and gives their temporaries in the
+/// order of evaluation.
+fn take_marks(block: &mut ir::Block) -> Vec<ir::LocalId> {
+    let marked = |statement: &Stmt| match statement.kind {
+        StmtKind::Expr(ir::Expr { kind: ir::ExprKind::Local(local), .. }) => Some(local),
+        _ => None,
     };
-    for statement in statements {
-        statement.each_expr(&mut |expr| {
-            if let ir::ExprKind::Sequence(block, _) = &expr.kind {
-                note(block);
-            }
-        });
-    }
-    note(statements);
+    let mut built = Vec::new();
+    ir::each_stmt(block, &mut |statement| built.extend(marked(statement)));
+    ir::each_block_mut(block, &mut |block| block.retain(|statement| marked(statement).is_none()));
     built
 }

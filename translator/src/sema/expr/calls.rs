@@ -70,8 +70,17 @@ impl Sema<'_> {
             if let Some(value) = self.compiler_builtin(short, syntax, pos, scope)? {
                 return Ok(value);
             }
-            found =
-                self.lookup_in_namespace(self.global, short, Pos(u32::MAX), Wanted::Anything)?;
+            // Our headers declare some of these, after the standard headers that call them.
+            for name in [word, short] {
+                if found.is_none() {
+                    found = self.lookup_in_namespace(
+                        self.global,
+                        name,
+                        Pos(u32::MAX),
+                        Wanted::Anything,
+                    )?;
+                }
+            }
             if found.is_none() {
                 return unsupported(pos, format_args!("`{word}`"));
             }
