@@ -66,8 +66,14 @@ template <class __K, class __T, __T &__object>
 __attribute__((__used__)) const void *const __Record<__K, __T, __object>::__at =
     (const void *)__builtin_addressof(__object);
 
-template <unsigned __number, class __T, __T &__object>
-using __Variable = __Record<__Key<__number, __List<>, __List<__LayoutOf<__T>>>, __T, __object>;
+/* The key of a variable, and that of an instance of a variable template. */
+template <unsigned __number, class __T, class... __Arguments>
+using __VariableKey = __Key<__number, __List<__Arguments...>, __List<__LayoutOf<__T>>>;
+
+template <unsigned __number, class __T, __T &__object> constexpr __T &__named() {
+  typedef __VariableKey<__number, __T, __List<__Value<__T &, __object>>> __K;
+  return (void)&__Record<__K, __T, __object>::__at, __object;
+}
 
 template <unsigned __number, class __Arguments, class... __P> struct __Stub {
   typedef void __Function(typename __Parameter<__P>::__declared...);

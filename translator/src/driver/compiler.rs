@@ -18,6 +18,7 @@ const NVCC_MACROS: &[&str] = &[
     "__CUDA_API_VER_MAJOR__=13",
     "__CUDA_API_VER_MINOR__=0",
     "__NVCC_DIAG_PRAGMA_SUPPORT__=1",
+    "__CUDACC_DEVICE_ATOMIC_BUILTINS__=1",
     "__CULANTRO__",
 ];
 
@@ -26,9 +27,16 @@ const CUDA_MACROS: &[&str] =
     &["__CUDACC__", "__launch_bounds__(...)=__launch_bounds__(__VA_ARGS__)"];
 
 /// `-dD` lists the macros that `#pragma unroll` may name. When it optimises, the C library swaps
-/// functions for checked ones that only the host has.
-const DEVICE_ARGUMENTS: &[&str] =
-    &["-dD", "-O0", "-U_FORTIFY_SOURCE", "-w", "-DCUDA_DOUBLE_MATH_FUNCTIONS"];
+/// functions for checked ones that only the host has. Newer C++ libraries can do without the
+/// compiler's newest type traits, which sema lacks.
+const DEVICE_ARGUMENTS: &[&str] = &[
+    "-dD",
+    "-O0",
+    "-U_FORTIFY_SOURCE",
+    "-w",
+    "-DCUDA_DOUBLE_MATH_FUNCTIONS",
+    "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {

@@ -54,7 +54,11 @@ impl DevicePass {
     }
 
     /// The request for each of the host's `kernels`.
-    pub fn requests(&mut self, host: &HostPass, kernels: &[Record]) -> Result<Vec<Request>> {
+    pub fn requests<'r>(
+        &mut self,
+        host: &HostPass,
+        kernels: impl IntoIterator<Item = &'r Record>,
+    ) -> Result<Vec<Request>> {
         let mismatches = lambdas::compare(&host.captures, &self.captures, &self.unit.tokens);
         if !mismatches.is_empty() {
             return Err(self.report(mismatches));

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use culantro_runtime::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Lowering, Variable};
+use rustc_hash::FxHashMap;
 
 use super::compiler::Compiler;
 use super::device::{self, DevicePass};
@@ -11,10 +12,12 @@ use super::pass::HostPass;
 use super::{Options, Result, join, on_big_stack, report};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
+use crate::host::image::{self, Entry};
 use crate::host::records::Record;
-use crate::host::{DefinitionKind, image, layouts};
-use crate::ir::Module;
+use crate::host::{DefinitionKind, layouts};
+use crate::ir::{GlobalId, Module};
 use crate::lower;
+use crate::sema::Request;
 use crate::target::Target;
 
 /// Compiles the CUDA file `file` to `object`, which links with the shim's library.
@@ -59,34 +62,25 @@ fn image(
     assembly: &[u8],
     device: &mut DevicePass,
 ) -> Result<String> {
-    let is_kernel = |record: &Record| record.definition.kind == DefinitionKind::Kernel;
-    let (kernels, shadows): (Vec<_>, Vec<_>) =
-        host.records(assembly)?.into_iter().partition(is_kernel);
-    let requests = device.requests(host, &kernels)?;
+    let records = host.records(assembly)?;
+    let kernels: Vec<_> = of_kind(&records, DefinitionKind::Kernel).zip(0..).collect();
+    let mut requests = device.requests(host, of_kind(&records, DefinitionKind::Kernel))?;
+    for instance in of_kind(&records, DefinitionKind::VariableTemplate) {
+        requests.push(Request::Variable(device.append(&instance.arguments.concat().concat())?));
+    }
     let module = device.analyze(&requests)?;
     let (names, variables): (Vec<Pos>, Vec<Variable>) =
         device.variables(&module)?.into_iter().unzip();
-
-    let twins = device.twins(host, DefinitionKind::Variable, names.clone());
-    let index = |record: &Record| {
-        names.iter().position(|name| Some(name) == twins.get(&record.definition.name))
-    };
-    let shadows: Vec<_> =
-        shadows.iter().filter_map(|record| Some((record, index(record)?))).collect();
-    let kernels: Vec<_> = kernels.iter().zip(0..).collect();
+    let shadows = shadows(host, device, &module, &records);
 
     let mut warnings = Vec::new();
     let mut errors = layouts::check_fields(&host.unit, &device.unit, &module);
-    errors.extend(
-        kernels
-            .iter()
-            .filter_map(|&(record, i)| layouts::check_kernel(record, &module, &module.kernels[i])),
-    );
-    errors.extend(
-        shadows
-            .iter()
-            .filter_map(|&(record, i)| layouts::check_variable(record, names[i], &variables[i])),
-    );
+    for &(record, index) in &kernels {
+        errors.extend(layouts::check_kernel(record, &module, &module.kernels[index]));
+    }
+    for &(record, index) in &shadows {
+        errors.extend(layouts::check_variable(record, names[index], &variables[index]));
+    }
     let embed = |kernel| {
         embed(options, device, &module, kernel, &mut warnings).map_err(|e| errors.extend(e)).ok()
     };
@@ -97,6 +91,27 @@ fn image(
     report::warn(&device.unit.tokens, warnings);
     let container = Container { format: FORMAT_VERSION, kernels: embedded, variables };
     Ok(image::assembly(&container.to_bytes(), &kernels, &shadows))
+}
+
+fn of_kind(records: &[Record], kind: DefinitionKind) -> impl Iterator<Item = &Record> {
+    records.iter().filter(move |record| record.definition.kind == kind)
+}
+
+/// The host's shadow of each variable that both passes have, with its index in the container.
+fn shadows<'r>(
+    host: &HostPass,
+    device: &DevicePass,
+    module: &Module,
+    records: &'r [Record],
+) -> Vec<Entry<'r>> {
+    let indices: FxHashMap<GlobalId, usize> = module.host_variables().zip(0..).collect();
+    let by_name: FxHashMap<Pos, usize> =
+        indices.iter().map(|(&id, &index)| (module.globals[id].pos, index)).collect();
+    let twins = device.twins(host, DefinitionKind::Variable, by_name.keys().copied().collect());
+    let plain = of_kind(records, DefinitionKind::Variable)
+        .filter_map(|record| Some((record, by_name[twins.get(&record.definition.name)?])));
+    let instances = of_kind(records, DefinitionKind::VariableTemplate).zip(&module.symbols);
+    plain.chain(instances.filter_map(|(record, id)| Some((record, *indices.get(id)?)))).collect()
 }
 
 /// A kernel's distinct lowerings, best first.

@@ -80,7 +80,7 @@ fn defined_kernels(
     }
     requests.sort_by_key(|request| match *request {
         Request::Defined { name, .. } => name,
-        Request::Spelled(span) => span.start,
+        Request::Spelled(span) | Request::Variable(span) => span.start,
     });
     Ok(requests)
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::edits::Edits;
+use super::variable_templates::VariableTemplates;
 use super::{Definition, DefinitionKind, parameters, stubs};
 use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
@@ -24,9 +25,11 @@ pub fn rewrite(unit: &Unit, edits: &mut Edits, errors: &mut Vec<Diagnostic>) -> 
     let tokens = &unit.tokens;
     let device_tokens =
         tokens.all().positions().filter(|&p| tokens.text(p) == "__device__").collect();
-    let (definitions, externs) = Default::default();
-    let mut walk = Walk { unit, tokens, edits, errors, device_tokens, definitions, externs };
+    let (definitions, externs, templates) = Default::default();
+    let mut walk =
+        Walk { unit, tokens, edits, errors, device_tokens, definitions, externs, templates };
     walk.items(&unit.items);
+    walk.templates.rewrite_uses(tokens, walk.edits);
     walk.definitions
 }
 
@@ -40,6 +43,7 @@ struct Walk<'a, 't> {
     definitions: Vec<Definition>,
     /// The device variables that were declared `extern`, and so cannot be made `static`.
     externs: FxHashSet<Symbol>,
+    templates: VariableTemplates,
 }
 
 impl Walk<'_, '_> {
@@ -147,8 +151,11 @@ impl Walk<'_, '_> {
 
     fn variable(&mut self, item: &Item, declared: &Declared) {
         let flags = declared.flags;
-        if !(flags.device || flags.constant || flags.shared) || !item.templates.is_empty() {
+        if !(flags.device || flags.constant || flags.shared) {
             return;
+        }
+        if !item.templates.is_empty() {
+            return self.variable_template(item, declared);
         }
         if flags.is_extern {
             self.externs.insert(item.name.clone());
@@ -164,11 +171,22 @@ impl Walk<'_, '_> {
             let start = item.qualifier.map_or(item.pos, |qualifier| qualifier.start);
             let name = self.tokens.spell(Span { start, end: item.pos.next() });
             let number = self.define(item, DefinitionKind::Variable);
-            let record =
-                format!("::__culantro::__Variable<{number}, decltype({name}), {name}>::__at");
+            let key = format!("::__culantro::__VariableKey<{number}, decltype({name})>");
+            let record = format!("::__culantro::__Record<{key}, decltype({name}), {name}>::__at");
             let user =
                 format!("{UNUSED} static const void *const __culantro_{number} = &{record};");
             self.edits.append(end, &user);
+        }
+    }
+
+    fn variable_template(&mut self, item: &Item, declared: &Declared) {
+        self.templates.declarations.insert(item.pos);
+        if declared.flags.is_extern {
+            self.externs.insert(item.name.clone());
+        } else if item.arguments.is_none() {
+            self.make_static(item, declared);
+            let number = self.define(item, DefinitionKind::VariableTemplate);
+            self.templates.numbers.insert(item.name.clone(), number);
         }
     }
 

@@ -17,6 +17,7 @@ pub mod records;
 mod scan;
 mod stubs;
 mod term;
+mod variable_templates;
 
 use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
@@ -43,6 +44,8 @@ pub struct Definition {
 pub enum DefinitionKind {
     Kernel,
     Variable,
+    /// The one argument of each of its records names an instance.
+    VariableTemplate,
 }
 
 /// Rewrites `text`, from which `unit` was made.

@@ -33,6 +33,8 @@ pub struct Module {
     pub globals: Arena<Global>,
     pub functions: Arena<Function>,
     pub kernels: Vec<Kernel>,
+    /// The variables that were asked for by name, in order.
+    pub symbols: Vec<GlobalId>,
 }
 
 #[derive(Clone, Debug)]

@@ -62,10 +62,11 @@ impl Sema<'_> {
         }
     }
 
-    pub(super) fn add_kernel(&mut self, request: &Request) -> Result<()> {
+    pub(super) fn answer(&mut self, request: &Request) -> Result<()> {
         let instance = match request {
             Request::Defined { name, arguments } => self.defined_kernel(*name, arguments)?,
             Request::Spelled(span) => self.spelled_kernel(*span)?,
+            Request::Variable(span) => return self.add_symbol(*span),
         };
         let function = self.function_for(instance, self.decl_of(instance).pos)?;
         let bounds = self.launch_bounds(self.sources[&function].defined)?;
@@ -82,6 +83,17 @@ impl Sema<'_> {
             max_block_threads,
             min_blocks,
         });
+        Ok(())
+    }
+
+    fn add_symbol(&mut self, span: Span) -> Result<()> {
+        let value = self.in_constant_expression(|sema| {
+            sema.operand_at(span, sema.global).and_then(|operand| sema.settle(operand))
+        })?;
+        let ir::ExprKind::Global(global) = value.code.kind else {
+            return fatal(span.start, "expected a `__device__` or `__constant__` variable");
+        };
+        self.module.symbols.push(global);
         Ok(())
     }
 

@@ -36,7 +36,7 @@ use crate::ir;
 /// How deeply declarations may depend on one another. One level of a recursive template takes two.
 const MAX_NESTING: u32 = 2048;
 
-/// A kernel to translate.
+/// A kernel to translate, or a variable.
 #[derive(Clone, Debug)]
 pub enum Request {
     /// By the name's token in its definition, with the arguments of each template parameter: one,
@@ -44,6 +44,8 @@ pub enum Request {
     Defined { name: Pos, arguments: Vec<Vec<Span>> },
     /// By an expression such as `scale<float, 4>`.
     Spelled(Span),
+    /// An instance of a device variable template, such as `mask<float>`.
+    Variable(Span),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +60,7 @@ pub fn kernel_definitions(unit: &Unit) -> Vec<KernelDefinition> {
     Sema::new(unit).kernel_definitions()
 }
 
-/// A module whose kernels answer the requests, in order. It also holds every `__device__` and
+/// A module whose kernels and symbols answer the requests, in order. It also holds every `__device__` and
 /// `__constant__` variable that is no template.
 pub fn analyze(
     unit: &Unit,
@@ -67,7 +69,7 @@ pub fn analyze(
     let mut sema = Sema::new(unit);
     sema.define_device_variables();
     for request in requests {
-        if let Err(error) = sema.add_kernel(request) {
+        if let Err(error) = sema.answer(request) {
             sema.report(error);
         }
     }
