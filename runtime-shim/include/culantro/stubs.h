@@ -59,27 +59,27 @@ template <class __T, size_t __count> inline void __copy(__T (&__to)[__count], co
 /* Two files may hold different kernels under one key, so the linker must merge none of this. */
 namespace {
 
-template <class __K, class __T, __T &__object> struct __Record {
+template <class __K, class __T, __T *__object> struct __Record {
   static const void *const __at;
 };
-template <class __K, class __T, __T &__object>
+template <class __K, class __T, __T *__object>
 __attribute__((__used__)) const void *const __Record<__K, __T, __object>::__at =
-    (const void *)__builtin_addressof(__object);
+    (const void *)__object;
 
 /* The key of a variable, and that of an instance of a variable template. */
 template <unsigned __number, class __T, class... __Arguments>
 using __VariableKey = __Key<__number, __List<__Arguments...>, __List<__LayoutOf<__T>>>;
 
-template <unsigned __number, class __T, __T &__object> constexpr __T &__named() {
-  typedef __VariableKey<__number, __T, __List<__Value<__T &, __object>>> __K;
-  return (void)&__Record<__K, __T, __object>::__at, __object;
+template <unsigned __number, class __T, __T *__object> constexpr __T &__named() {
+  typedef __VariableKey<__number, __T, __List<__Value<__T *, __object>>> __K;
+  return (void)&__Record<__K, __T, __object>::__at, *__object;
 }
 
 template <unsigned __number, class __Arguments, class... __P> struct __Stub {
   typedef void __Function(typename __Parameter<__P>::__declared...);
   typedef __List<__LayoutOf<typename __Parameter<__P>::__passed>...> __Layouts;
 
-  template <__Function &__stub> static void __launch(__P &...__arguments) {
+  template <__Function *__stub> static void __launch(__P &...__arguments) {
     ::__culantro::__send(__Record<__Key<__number, __Arguments, __Layouts>, __Function, __stub>::__at,
                          __Parameter<__P>::__pass(__arguments)...);
   }

@@ -130,7 +130,7 @@ impl<'a> Compiler<'a> {
         let arguments =
             self.options.host_arguments.iter().filter(|a| !a.as_encoded_bytes().starts_with(b"-g"));
         let mut command = self.command();
-        command.args(arguments).args(["-w", "-c", "-o"]).arg(operand(object));
+        command.args(arguments).args(["-w", "-Wa,--no-warn", "-c", "-o"]).arg(operand(object));
         self.run_on(command, "host.s", assembly).map(drop)
     }
 

@@ -66,7 +66,8 @@ fn image(
     let kernels: Vec<_> = of_kind(&records, DefinitionKind::Kernel).zip(0..).collect();
     let mut requests = device.requests(host, of_kind(&records, DefinitionKind::Kernel))?;
     for instance in of_kind(&records, DefinitionKind::VariableTemplate) {
-        requests.push(Request::Variable(device.append(&instance.arguments.concat().concat())?));
+        let address = instance.arguments.concat().concat();
+        requests.push(Request::Variable(device.append(address.trim_start_matches('&'))?));
     }
     let module = device.analyze(&requests)?;
     let (names, variables): (Vec<Pos>, Vec<Variable>) =

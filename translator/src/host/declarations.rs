@@ -172,7 +172,7 @@ impl Walk<'_, '_> {
             let name = self.tokens.spell(Span { start, end: item.pos.next() });
             let number = self.define(item, DefinitionKind::Variable);
             let key = format!("::__culantro::__VariableKey<{number}, decltype({name})>");
-            let record = format!("::__culantro::__Record<{key}, decltype({name}), {name}>::__at");
+            let record = format!("::__culantro::__Record<{key}, decltype({name}), &{name}>::__at");
             let user =
                 format!("{UNUSED} static const void *const __culantro_{number} = &{record};");
             self.edits.append(end, &user);

@@ -44,7 +44,7 @@ pub struct Definition {
 pub enum DefinitionKind {
     Kernel,
     Variable,
-    /// The one argument of each of its records names an instance.
+    /// The one argument of each of its records is the address of an instance.
     VariableTemplate,
 }
 

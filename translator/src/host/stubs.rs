@@ -3,7 +3,7 @@
 //! ```text
 //! template <class T, int N> __global__ void k(T *p) { ... }
 //! template <class T, int N> void k(T *p) {
-//!     __Stub<7, __List<__List<T>, __List<__Value<decltype(N), N>>>, decltype(p)>::__launch<k<T, N>>(p);
+//!     __Stub<7, __List<__List<T>, __List<__Value<decltype(N), N>>>, decltype(p)>::__launch<&k<T, N>>(p);
 //! }
 //! ```
 
@@ -55,7 +55,7 @@ pub fn rewrite(
     let own_name = stub.own_name(&generics);
     let arguments = values.iter().map(Named::expanded).collect::<Vec<_>>().join(", ");
     let class = format!("::__culantro::__Stub<{number}, ::__culantro::__List<{lists}>{types}>");
-    edits.replace_body(block, &format!("{class}::template __launch<{own_name}>({arguments});"));
+    edits.replace_body(block, &format!("{class}::template __launch<&{own_name}>({arguments});"));
     Ok(())
 }
 

@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! cudaMemcpyToSymbol(mask<T>, ...)
-//! cudaMemcpyToSymbol(__named<7, decltype(mask<T>), mask<T>>(), ...)
+//! cudaMemcpyToSymbol(__named<7, decltype(mask<T>), &mask<T>>(), ...)
 //! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +29,7 @@ impl VariableTemplates {
                 let text = tokens.spell(span);
                 edits.prepend(
                     span.start,
-                    &format!("::__culantro::__named<{number}, decltype({text}),"),
+                    &format!("::__culantro::__named<{number}, decltype({text}), &"),
                 );
                 edits.append(span.end.previous(), ">()");
             }
