@@ -105,3 +105,15 @@ uint {F}_atomic_add_$0($0 uint *address, uint value) {
     } while (seen != old);
     return old;
 }
+
+//: atomic_accumulate_{T}_$0 T=float:uint:atomic,double:ulong:atom atomic
+// Adds to a sum that nobody reads meanwhile: takes it out, adds, and puts it back. Whatever another
+// thread has put there since is added in turn. The result is always zero.
+{T} atomic_accumulate_{T}_$0($0 {T} *address, {T} value) {
+    $0 {T1} *bits = ($0 {T1} *)address;
+    while (value != 0) {
+        value += as_{T}({T2}_xchg(bits, ({T1})0));
+        value = as_{T}({T2}_xchg(bits, as_{T1}(value)));
+    }
+    return value;
+}

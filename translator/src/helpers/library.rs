@@ -35,6 +35,7 @@ const FILES: &[&str] = &[
     include_str!("atomics.cl"),
     include_str!("conversions.cl"),
     include_str!("emulated_warps.cl"),
+    include_str!("error_function.cl"),
     include_str!("integers.cl"),
     include_str!("lowering.cl"),
     include_str!("maths.cl"),

@@ -35,7 +35,7 @@ __ROW_DEVICE_INLINE(double, __hiloint2double, (int, int),
   __ROW_LIBC(T, copysign##f, (T, T), copysign)                                                   \
   __ROW_LIBC(T, cosh##f, (T), cosh)                                                              \
   __ROW_LIBC(T, erf##f, (T), erf)                                                                \
-  __ROW_LIBC(T, erfc##f, (T), erfc)                                                              \
+  __ROW_LIBC(T, erfc##f, (T), erfc_##T)                                                          \
   __ROW_LIBC(T, expm1##f, (T), expm1)                                                            \
   __ROW_LIBC(T, fabs##f, (T), fabs)                                                              \
   __ROW_LIBC(T, fdim##f, (T, T), fdim)                                                           \

@@ -18,6 +18,7 @@ mod jumps;
 mod lockstep;
 mod pair_arms;
 mod predicate;
+mod sums;
 mod survey;
 mod uniformity;
 mod waits;
@@ -31,9 +32,10 @@ pub fn run(module: &mut Module, target: Target) -> Result<(), Vec<Diagnostic>> {
     if target == Target::Nvidia {
         return Ok(());
     }
-    if module.globals.iter().any(|(_, global)| is_shared(global.storage)) {
+    if module.globals.iter().any(|(_, global)| is_shared(global.storage)) || sums::any_in(module) {
         let findings = uniformity::analyze(module, &Survey::new(module), |_| true);
         waits::check(module, &findings)?;
+        sums::run(module, &findings);
         lockstep::run(module, &findings);
     }
     predicate_divergent_functions(module)?;

@@ -11,6 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::helpers;
 use crate::ir::*;
+use crate::lower::editor::break_unless;
 use crate::lower::uses::*;
 use rustc_hash::FxHashMap;
 
@@ -60,7 +61,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     /// Where a loop polls, if it waits.
     fn wait(&self, parts: &Loop) -> Option<Pos> {
-        let head = parts.condition.iter().cloned().map(crate::lower::editor::break_unless);
+        let head = parts.condition.iter().cloned().map(break_unless);
         let step = parts.step.iter().cloned().map(Expr::statement);
         let round: Block = head.chain(parts.body.iter().cloned()).chain(step).collect();
         let conduct = self.conduct(&round);

@@ -1,12 +1,13 @@
 //! The uniformity analysis of expressions and of memory.
 
-use super::super::facts::{Contents, Facts, Object, Offsets};
-use super::super::is_shared;
-use super::super::lockstep::is_volatile;
-use super::super::survey::constant;
 use super::Run;
+use crate::front::token::Pos;
 use crate::helpers;
 use crate::ir::*;
+use crate::lower::warps::facts::{Contents, Facts, Object, Offsets};
+use crate::lower::warps::is_shared;
+use crate::lower::warps::lockstep::is_volatile;
+use crate::lower::warps::survey::{BLOCK_VOTE_COUNT, constant};
 use std::rc::Rc;
 
 /// The size of an access whose real size is not known.
@@ -158,7 +159,20 @@ impl Run<'_> {
             pointers.iter().for_each(|pointer| result.absorb(pointer));
         }
         // A vote of the block has one result for all, whatever each thread put in.
-        if name == super::super::survey::BLOCK_VOTE_COUNT { Facts::default() } else { result }
+        if name == BLOCK_VOTE_COUNT { Facts::default() } else { result }
+    }
+
+    /// An atomic addition whose result is dropped.
+    pub(super) fn sum(&mut self, pos: Pos, address: &Expr, value: &Expr) {
+        let (site, address) = (self.site(pos), self.facts(address));
+        self.value(value);
+        self.written.extend(address.pointees.keys());
+        self.sums.extend(address.pointees.keys().map(|object| (site, *object)));
+        let is_known =
+            !address.pointees.is_empty() && !address.pointees.contains_key(&Object::Unknown);
+        if !is_known || self.points_to_shared(&address) {
+            self.findings.watched_sums.insert(site);
+        }
     }
 
     fn field_offset(&self, record: TypeId, index: usize) -> u64 {
@@ -233,13 +247,14 @@ impl Run<'_> {
         }
     }
 
-    fn read(&self, address: &Facts, size: u64) -> Contents {
+    fn read(&mut self, address: &Facts, size: u64) -> Contents {
         let mut value = Contents::default();
         for (object, offsets) in &address.pointees {
             if let Object::Private(slot) = object {
                 // A pointer may outlive the call that its variable belonged to.
                 self.stack.get(*slot).inspect(|it| value.absorb(&it.read(*offsets, size)));
             } else {
+                self.read.insert(*object);
                 let loaded = Facts::address_of(Object::Unknown).varying_if(self.changes(*object));
                 value.write(Offsets::START, size, &Contents::all(&loaded));
             }

@@ -38,6 +38,8 @@ pub struct Findings {
     volatile_loads: FxHashSet<Site>,
     volatile_stores: FxHashSet<Site>,
     shared_atomics: FxHashSet<Site>,
+    /// Atomic additions to memory that is shared, or that a kernel reads in some other way.
+    watched_sums: FxHashSet<Site>,
 }
 
 impl Findings {
@@ -69,6 +71,10 @@ impl Findings {
 
     pub fn is_shared_atomic(&self, call: Site) -> bool {
         self.shared_atomics.contains(&call)
+    }
+
+    pub fn is_unwatched_sum(&self, statement: Site) -> bool {
+        !self.watched_sums.contains(&statement) && self.has_followed(statement.0)
     }
 
     fn count(&self) -> usize {
@@ -118,6 +124,9 @@ struct Run<'a> {
     findings: &'a mut Findings,
     /// The memory, private memory aside, that the kernel may write at any time.
     written: &'a mut FxHashSet<Object>,
+    /// The same for reading, but for the additions in `sums`.
+    read: FxHashSet<Object>,
+    sums: FxHashSet<(Site, Object)>,
     /// The variables of every call under way.
     stack: Vec<Rc<Contents>>,
     /// What assignments have replaced, to be allowed for again where paths meet.
@@ -162,6 +171,8 @@ impl<'a> Run<'a> {
             survey,
             findings,
             written,
+            read: FxHashSet::default(),
+            sums: FxHashSet::default(),
             stack: Vec::new(),
             replaced: Vec::new(),
             frame: Frame { function, first_slot: 0, result: Contents::default() },
@@ -182,6 +193,9 @@ impl<'a> Run<'a> {
             }
         });
         self.call(self.frame.function, arguments.collect());
+        let is_read = |object| self.read.contains(&object) || self.read.contains(&Object::Unknown);
+        let watched = self.sums.iter().filter(|(_, object)| is_read(*object));
+        self.findings.watched_sums.extend(watched.map(|(site, _)| site));
         self.steps_left > 0
     }
 

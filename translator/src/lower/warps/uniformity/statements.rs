@@ -1,9 +1,10 @@
 //! The uniformity analysis of control flow.
 
-use super::super::facts::{Contents, Facts};
 use super::{Control, Run};
 use crate::front::token::Pos;
 use crate::ir::*;
+use crate::lower::warps::facts::{Contents, Facts};
+use crate::lower::warps::sums;
 
 impl Run<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
@@ -30,7 +31,10 @@ impl Run<'_> {
                 self.replace(*local, value);
             }
             StmtKind::Declare(_, None) | StmtKind::Label(_) | StmtKind::Goto(_) => {}
-            StmtKind::Expr(expr) => drop(self.value(expr)),
+            StmtKind::Expr(expr) => match sums::arguments(statement) {
+                Some([address, value]) => self.sum(pos, address, value),
+                _ => drop(self.value(expr)),
+            },
             StmtKind::Block(block) => self.block(block),
             StmtKind::If { condition, then, otherwise } => {
                 let varies = self.condition(pos, condition);
