@@ -12,6 +12,12 @@
 // OpenCL wraps the count of a shift, where CUDA fills every bit with the sign.
 {T} shift_right_{T}({T} value, uint count) { return value >> min(count, {T1}u); }
 
+//: copy_{N}_$0_$1 N=8:uint2,16:uint4 reads writes
+void copy_{N}_$0_$1($0 void *to, const $1 void *from) {
+    typedef {N1} __attribute__((may_alias)) Bits;
+    *($0 Bits *)to = *(const $1 Bits *)from;
+}
+
 //: host_address
 // The address by which the host knows a pointer. `bias` is what its buffer's addresses lack.
 ulong host_address(const volatile global void *pointer, ulong bias) {

@@ -5,17 +5,22 @@
 //! ```
 //!
 //! Afterwards an operand's type may differ from what its operator takes, so this comes after the
-//! verifier. The arguments of builtins keep their exact types, by which OpenCL overloads.
+//! verifier. The arguments of OpenCL's own functions keep their exact types, by which it overloads.
 
+use crate::helpers::Helper;
 use crate::ir::*;
+use rustc_hash::FxHashSet;
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module, helpers: &[Helper]) {
+    let helpers =
+        &helpers.iter().filter(|it| !it.text.is_empty()).map(|it| it.name.as_str()).collect();
     let basics = module.basics();
-    module
-        .rewrite_functions(|module, function| Elider { module, basics }.block(&mut function.body));
+    module.rewrite_functions(|module, function| {
+        Elider { module, basics, helpers }.block(&mut function.body)
+    });
     for id in module.globals.handles() {
         let mut value = module.globals[id].initializer.take();
-        value.iter_mut().for_each(|value| Elider { module, basics }.assigned(value));
+        value.iter_mut().for_each(|value| Elider { module, basics, helpers }.assigned(value));
         module.globals[id].initializer = value;
     }
 }
@@ -23,6 +28,8 @@ pub fn run(module: &mut Module) {
 struct Elider<'a> {
     module: &'a Module,
     basics: Basics,
+    /// The builtins that we define, each for one list of types.
+    helpers: &'a FxHashSet<&'a str>,
 }
 
 impl Elider<'_> {
@@ -68,6 +75,11 @@ impl Elider<'_> {
             ExprKind::Assign(_, value) => self.strip(value),
             ExprKind::Aggregate(values) | ExprKind::Call(_, values) => {
                 values.iter_mut().for_each(|value| self.strip(value));
+            }
+            ExprKind::Builtin(name, arguments)
+                if name == super::AT_OFFSET || self.helpers.contains(name.as_str()) =>
+            {
+                arguments.iter_mut().for_each(|argument| self.strip(argument));
             }
             ExprKind::Builtin(_, arguments) => arguments.iter_mut().for_each(|it| self.exact(it)),
             ExprKind::Index(_, index) => self.counted(index),

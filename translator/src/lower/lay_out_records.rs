@@ -13,7 +13,7 @@ use super::constants::Image;
 use super::editor::{Editor, zero};
 use super::match_qualifiers::qualifiers;
 use super::permit_aliasing::Aliasing;
-use super::rewrite::{pointer_under, root_of};
+use super::rewrite::space_of;
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -202,12 +202,7 @@ fn at_offset(editor: &mut Editor, mut whole: Expr, offset: u64, ty: TypeId) -> E
         whole = editor.keep("whole", whole, &mut first);
     }
     let module = &mut *editor.module;
-    let space = match (pointer_under(module, &whole), root_of(module, &whole).as_global()) {
-        (Some(pointer), _) => pointer.space,
-        (_, Some(global)) if module.globals[global].storage == Storage::Shared => Space::Local,
-        (_, Some(_)) => Space::Constant,
-        (None, None) => Space::Private,
-    };
+    let space = space_of(module, &whole);
     let is_volatile = qualifiers(module, editor.locals, &whole).is_volatile;
     let [start, bytes, field] = [whole.ty, editor.basics.char, ty].map(|pointee| {
         module.types.intern(Type::Pointer(PointerType {

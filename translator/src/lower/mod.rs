@@ -33,6 +33,7 @@ mod translate_ptx;
 mod used_fields;
 mod uses;
 mod warps;
+mod widen_copies;
 
 pub use permit_aliasing::Aliasing;
 pub use signature::Signature;
@@ -150,14 +151,16 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
 
     // How C spells it.
     merge_copies::run(module);
+    lay_out_records::run(module, &mut aliasing);
     simplify::run(module);
     merge_copies::run(module);
-    lay_out_records::run(module, &mut aliasing);
     hoist_statements::run(module, target)?;
+    aliasing.add_indexed_records(module);
+    widen_copies::run(module, target);
     match_qualifiers::run(module);
     let helpers = resolve_builtins::run(module, target)?;
     verify(module, Stage::Lowered)?;
-    elide_conversions::run(module);
+    elide_conversions::run(module, &helpers);
     store_bools_as_bytes::run(module);
     rename::run(module, &signatures);
 

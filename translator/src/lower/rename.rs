@@ -142,8 +142,14 @@ fn suffixes<Source: Eq + Hash>(copies: Vec<(Source, Vec<Space>)>) -> Vec<String>
         let differs = |index: usize| {
             twins[source].iter().any(|twin| twin.get(index).is_some_and(|it| *it != spaces[index]))
         };
-        let telling = (0..spaces.len()).filter(|index| differs(*index)).take(MOST_SPACES_IN_A_NAME);
-        telling.map(|index| format!("_{}", spaces[index].name())).collect()
+        let mut telling: Vec<Space> =
+            (0..spaces.len()).filter(|it| differs(*it)).map(|it| spaces[it]).collect();
+        telling.dedup();
+        telling
+            .iter()
+            .take(MOST_SPACES_IN_A_NAME)
+            .map(|space| format!("_{}", space.name()))
+            .collect()
     };
     copies.iter().map(suffix).collect()
 }

@@ -180,3 +180,13 @@ impl Editor<'_> {
         Stmt::new(pos, StmtKind::Loop(Box::new(parts)))
     }
 }
+
+/// The space that a place lies in, once the only globals left are shared variables and tables.
+pub fn space_of(module: &Module, place: &Expr) -> Space {
+    match (pointer_under(module, place), root_of(module, place).as_global()) {
+        (Some(pointer), _) => pointer.space,
+        (_, Some(global)) if module.globals[global].storage == Storage::Shared => Space::Local,
+        (_, Some(_)) => Space::Constant,
+        (None, None) => Space::Private,
+    }
+}

@@ -66,9 +66,15 @@ impl<'a> Prologue<'a> {
         Expr::builtin(buffer.pos, buffer.ty, AT_OFFSET, vec![buffer, offset])
     }
 
-    /// A new argument that holds the host's address of something.
+    /// The argument that holds the host's address of something. It is added if it is not there.
     pub fn address(&mut self, name: &str, source: Source) -> Expr {
-        self.argument(&format!("{name}_address"), self.basics.ulong, source)
+        let (Function { parameters, locals, pos, .. }, ulong) =
+            (&*self.function, self.basics.ulong);
+        let mut arguments = parameters.iter().zip(&self.signature.sources);
+        match arguments.find(|(local, known)| **known == source && locals[**local].ty == ulong) {
+            Some((local, _)) => Expr::local(*pos, ulong, *local),
+            None => self.argument(&format!("{name}_address"), ulong, source),
+        }
     }
 
     /// Sets a variable to what the host's address of a pointer exceeds the device's by.

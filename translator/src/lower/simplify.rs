@@ -94,6 +94,7 @@ impl Simplifier<'_> {
     fn push_down_read(&mut self, expr: &mut Expr) -> bool {
         let ty = expr.ty;
         let ExprKind::Deref(pointer) = &mut expr.kind else { return false };
+        self.drop_const(pointer);
         let read = |pointer: &mut Expr| *pointer = pointer.take().deref(ty);
         match &mut pointer.kind {
             ExprKind::Conditional(_, then, otherwise) => {
@@ -118,8 +119,10 @@ impl Simplifier<'_> {
             ExprKind::Deref(pointer) => self.deref(pointer, ty),
             ExprKind::Index(pointer, index) => {
                 self.drop_const(pointer);
-                let array = decayed_array(self.module(), pointer)?;
-                Some(array.clone().index(ty, index.take()))
+                let whole = decayed_array(self.module(), pointer)
+                    .cloned()
+                    .or_else(|| self.first_element(pointer, ty))?;
+                Some(whole.index(ty, index.take()))
             }
             ExprKind::AddressOf(place) => match &mut place.kind {
                 ExprKind::Deref(pointer) => Some(pointer.take().cast(ty)),
@@ -160,15 +163,14 @@ impl Simplifier<'_> {
     fn cast(&mut self, cast: &mut Expr) -> Option<Expr> {
         let module = self.module();
         let ExprKind::Cast { value, .. } = &mut cast.kind else { return None };
-        if let Some(target) = module.pointer(cast.ty)
-            && module.pointer(value.ty).is_some()
-        {
+        if module.pointer(value.ty).is_some() {
             if let ExprKind::Cast { value: inner, .. } = &mut value.kind
                 && module.pointer(inner.ty).is_some()
             {
                 **value = inner.take();
             }
-            if matches!(&value.kind, ExprKind::AddressOf(place) if place.ty == target.pointee) {
+            let pointee = module.pointer(cast.ty).map(|target| target.pointee);
+            if matches!(&value.kind, ExprKind::AddressOf(place) if Some(place.ty) == pointee) {
                 value.ty = cast.ty;
             }
         }
@@ -196,6 +198,19 @@ impl Simplifier<'_> {
         {
             *pointer = value.take();
         }
+    }
+
+    /// Turns `*(T (*)[])p`, an array of no known length, into `(T *)p`.
+    fn first_element(&mut self, array: &mut Expr, element: TypeId) -> Option<Expr> {
+        let module = &mut *self.editor.module;
+        let (Type::Array { length: 0, .. }, ExprKind::Deref(pointer)) =
+            (module.types[array.ty], &mut array.kind)
+        else {
+            return None;
+        };
+        let ty = Type::Pointer(PointerType { pointee: element, ..module.pointer(pointer.ty)? });
+        let mut first = pointer.take().cast(module.types.intern(ty));
+        Some(self.cast(&mut first).unwrap_or(first))
     }
 
     /// Turns `({ T t = v; t; })` into `v`.

@@ -269,7 +269,9 @@ impl<'a> Merger<'a> {
         let is_nested = self.depth.clone().compare(bool, BinaryOp::Greater, Expr::int(pos, int, 0));
         out.push(statement(StmtKind::Label(LEAVE.to_owned())));
         out.push(Stmt::when(is_nested, back));
-        out.push(statement(StmtKind::Return(self.results.get(&result).cloned())));
+        out.extend(
+            self.results.get(&result).map(|it| statement(StmtKind::Return(Some(it.clone())))),
+        );
     }
 }
 

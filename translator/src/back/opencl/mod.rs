@@ -21,36 +21,43 @@ const BLOCK_SIZE_HOOK: &str = include_str!("block_size.cl");
 pub fn print(program: &Program, tokens: &Tokens) -> String {
     let module = &program.module;
     let printer = Printer { program, module, tokens, function: None };
-    let mut parts = vec![printer.pragmas()];
-    parts.extend(uses_at_offset(module).then(|| AT_OFFSET_MACRO.to_owned()));
-    parts.extend(printer.type_definitions());
-    parts.extend(program.helpers.iter().map(|helper| {
+    let helpers = program.helpers.iter().map(|helper| {
         helper
             .hooked_text
             .as_ref()
             .filter(|_| program.options.hooks)
             .unwrap_or(&helper.text)
             .clone()
-    }));
-    parts.extend(module.live_tables().into_iter().map(|id| printer.table(&module.globals[id])));
-    for (id, function) in module.functions.iter() {
+    });
+    let tables = module.live_tables().into_iter().map(|id| printer.table(&module.globals[id]));
+    let functions = module.functions.iter().map(|(id, function)| {
         let kernel = module.kernels.iter().position(|kernel| kernel.function == id);
         let printer = Printer { function: Some(function), ..printer };
-        parts.push(printer.function(function, kernel.map(|index| &program.signatures[index])));
-    }
-    parts.retain(|part| !part.is_empty());
-    join_paragraphs(&parts)
+        printer.function(function, kernel.map(|index| &program.signatures[index]))
+    });
+    let mut sections = vec![
+        printer.pragmas(),
+        section(uses_at_offset(module).then(|| AT_OFFSET_MACRO.to_owned())),
+        section(printer.type_definitions()),
+        section(helpers),
+        section(tables),
+        section(functions),
+    ];
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
 }
 
 /// Puts a blank line between two parts, unless each is one line.
-fn join_paragraphs(parts: &[String]) -> String {
-    let is_line = |part: &String| part.lines().count() == 1 && !part.starts_with(['#', '/']);
+fn section(parts: impl IntoIterator<Item = String>) -> String {
     let mut text = String::new();
-    for (index, part) in parts.iter().enumerate() {
-        if index > 0 && !(is_line(part) && is_line(&parts[index - 1])) {
+    let mut was_line = false;
+    for part in parts.into_iter().filter(|part| !part.is_empty()) {
+        let is_line = part.lines().count() == 1;
+        if !(text.is_empty() || is_line && was_line) {
             text.push('\n');
         }
-        text += part;
+        text += &part;
+        was_line = is_line;
     }
     text
 }

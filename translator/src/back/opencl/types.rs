@@ -5,6 +5,14 @@ use crate::ir::*;
 use crate::lower::ALIASING_PREFIX;
 use std::collections::BTreeSet;
 
+/// Where a type stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Object,
+    Pointee,
+    CastPointee,
+}
+
 impl Printer<'_> {
     /// A definition of each record, and of each number's type that may alias.
     pub fn type_definitions(&self) -> Vec<String> {
@@ -12,7 +20,7 @@ impl Printer<'_> {
         let pointees = types.iter().filter_map(|ty| self.module.pointer(*ty));
         let pointees = pointees.map(|pointer| self.module.innermost_element(pointer.pointee));
         let numbers: BTreeSet<&str> = pointees
-            .filter(|ty| self.is_aliasing_number(*ty))
+            .filter(|ty| self.is_aliasing_number(*ty, Use::CastPointee))
             .map(|ty| self.module.short_name(ty))
             .collect();
         let numbers = numbers
@@ -23,8 +31,13 @@ impl Printer<'_> {
             .collect()
     }
 
-    fn is_aliasing_number(&self, ty: TypeId) -> bool {
-        self.module.record(ty).is_none() && self.program.aliasing.covers(self.module, ty)
+    fn is_aliasing_number(&self, ty: TypeId, usage: Use) -> bool {
+        let is_covered = match usage {
+            Use::Object => false,
+            Use::Pointee => self.program.aliasing.covers(self.module, ty),
+            Use::CastPointee => self.program.aliasing.covers_casts_to(self.module, ty),
+        };
+        is_covered && self.module.record(ty).is_none()
     }
 
     fn record(&self, ty: TypeId, record: &Record) -> String {
@@ -68,15 +81,20 @@ impl Printer<'_> {
 
     pub fn variable(&self, local: &Local) -> String {
         let qualifiers = if local.is_volatile { "volatile " } else { "" };
-        self.declarator(local.ty, qualifiers, &local.name, false) + &aligned(local.align)
+        self.declarator(local.ty, qualifiers, &local.name, Use::Object) + &aligned(local.align)
     }
 
     pub fn declaration(&self, ty: TypeId, name: &str) -> String {
-        self.declarator(ty, "", name, false)
+        self.declarator(ty, "", name, Use::Object)
     }
 
     pub fn type_name(&self, ty: TypeId) -> String {
-        self.declaration(ty, "")
+        self.declarator(
+            ty,
+            "",
+            "",
+            if self.module.pointer(ty).is_some() { Use::CastPointee } else { Use::Object },
+        )
     }
 
     /// What a pointer to global memory points to, without that space.
@@ -85,27 +103,31 @@ impl Printer<'_> {
             pointer.pointee,
             &qualifiers(PointerType { space: Space::Private, ..pointer }),
             "",
-            true,
+            Use::Pointee,
         )
     }
 
     /// Declares `inner` to have a type, which `qualifiers` qualify.
-    fn declarator(&self, ty: TypeId, qualifiers: &str, inner: &str, is_pointee: bool) -> String {
+    fn declarator(&self, ty: TypeId, qualifiers: &str, inner: &str, usage: Use) -> String {
         match self.module.types[ty] {
             Type::Pointer(pointer) => {
                 let inner = format!("*{qualifiers}{inner}");
-                self.declarator(pointer.pointee, &self::qualifiers(pointer), inner.trim_end(), true)
+                self.declarator(
+                    pointer.pointee,
+                    &self::qualifiers(pointer),
+                    inner.trim_end(),
+                    if usage == Use::Object { Use::Pointee } else { usage },
+                )
             }
             Type::Array { element, length } => {
                 let inner =
                     if inner.starts_with('*') { format!("({inner})") } else { inner.to_owned() };
                 // An array of no length is only ever pointed to.
                 let length = if length == 0 { String::new() } else { length.to_string() };
-                self.declarator(element, qualifiers, &format!("{inner}[{length}]"), is_pointee)
+                self.declarator(element, qualifiers, &format!("{inner}[{length}]"), usage)
             }
             _ => {
-                let prefix =
-                    if is_pointee && self.is_aliasing_number(ty) { ALIASING_PREFIX } else { "" };
+                let prefix = if self.is_aliasing_number(ty, usage) { ALIASING_PREFIX } else { "" };
                 format!("{qualifiers}{prefix}{} {inner}", self.module.short_name(ty))
                     .trim_end()
                     .to_owned()
