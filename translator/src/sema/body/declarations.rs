@@ -125,6 +125,14 @@ impl Sema<'_> {
                 false => Some(sema.declared_type(declarator, scope)?)
                     .filter(|&ty| !matches!(sema.array(ty), Some((_, None)))),
             };
+            if let Some((ty, result)) =
+                early.and_then(|ty| Some((ty, sema.claim_result(name, ty)?)))
+            {
+                let variable = Value::lvalue(ty, result);
+                sema.bind_local(name, pos, ty, variable.clone(), None, scope);
+                let value = init(sema).and_then(|init| sema.initialize(ty, init, pos))?;
+                return sema.store(variable.clone(), value, out).map(|()| (ty, variable, None));
+            }
             let mut place = early.map(|ty| sema.new_local(name, ty, pos)).transpose()?;
             if let Some((ty, place)) = early.zip(place.clone()) {
                 let variable = sema.variable_in(place, ty);

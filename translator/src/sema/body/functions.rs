@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Body, Context, FrameKind, Local};
 use crate::front::ast::{self, ExprKind};
 use crate::front::item::{DESTRUCTOR, FunctionBody};
-use crate::front::token::{Pos, Span};
+use crate::front::token::{Pos, Span, Symbol};
 use crate::ir::{self, Stmt, StmtKind};
 use crate::sema::Sema;
 use crate::sema::error::{Recover, Result, invalid, unsupported};
@@ -28,7 +28,8 @@ impl Sema<'_> {
             Origin::Lambda(closure) => closure.may_call_host_functions,
             _ => flags.host || !(flags.device || flags.global),
         };
-        let context = Context { instance: Some(defined), slot: None, may_call_host_functions };
+        let context =
+            Context { instance: Some(defined), may_call_host_functions, ..Context::default() };
         let body = Body { function: Some(context), ..Body::default() };
         let built = self.nested(pos, |sema| {
             sema.with_body(body, |sema| sema.build_body(function, declared, defined))
@@ -106,6 +107,11 @@ impl Sema<'_> {
                     self.begin_constructor(&object, class, initializers, scope, out)?;
                 }
                 let (outline, inner) = (self.outline(block)?, self.child_scope(scope));
+                let returned_name = self.returned_name(&outline);
+                self.body
+                    .function
+                    .iter_mut()
+                    .for_each(|context| context.returned_name.clone_from(&returned_name));
                 self.statements(&outline, inner, out)
             }
             (FunctionBody::Defaulted, Some((object, class))) => match self.special_kind(decl)? {
@@ -226,6 +232,33 @@ impl Sema<'_> {
             (result, body, std::mem::take(&mut self.body.locals));
     }
 
+    fn returned_name(&self, body: &[ast::Statement]) -> Option<Symbol> {
+        let mut returned = Vec::new();
+        for statement in body {
+            super::statements::each_leaf(statement, &mut |leaf, _| {
+                if let ast::StatementKind::Return(span) = leaf.kind {
+                    returned.push(
+                        span.filter(|span| span.start.next() == span.end)
+                            .map(|span| &self.unit.tokens[span.start].text),
+                    );
+                }
+            });
+        }
+        returned.dedup();
+        if let [Some(only)] = returned[..] { Some(only.clone()) } else { None }
+    }
+
+    /// The result's own place, if this variable of the outermost block is to be built there.
+    pub(super) fn claim_result(&mut self, name: &Symbol, ty: Ty) -> Option<ir::Expr> {
+        let result = self.instances[self.body.instance()?].result?;
+        let is_outermost = self.body.frames.len() == 1;
+        let context =
+            self.body.function.as_ref().filter(|it| it.returned_name.as_ref() == Some(name))?;
+        let slot =
+            context.slot.clone().filter(|_| is_outermost && ty.is(result) && !ty.cv.is_volatile)?;
+        Some(self.dereference(slot))
+    }
+
     pub(super) fn is_result_pending(&self) -> bool {
         self.body
             .instance()
@@ -270,6 +303,9 @@ impl Sema<'_> {
             }
             let result = sema.declared_result(instance)?;
             let value = match operand {
+                Some(Operand::Value(value)) if sema.is_named_result(&value.code) => {
+                    return Ok(None);
+                }
                 None if result.is(Ty::VOID) => return Ok(None),
                 None => {
                     return invalid(
@@ -297,6 +333,11 @@ impl Sema<'_> {
         self.run_cleanups(&cleanups, out)?;
         out.push(Stmt::new(pos, StmtKind::Return(returned)));
         Ok(())
+    }
+
+    fn is_named_result(&self, place: &ir::Expr) -> bool {
+        let slot = self.body.function.as_ref().and_then(|context| context.slot.as_ref());
+        matches!(&place.kind, ir::ExprKind::Deref(pointer) if matches!(pointer.kind, ir::ExprKind::Local(local) if slot.map(local_of) == Some(local)))
     }
 
     /// A variable of the function is moved out if it can be.

@@ -30,6 +30,8 @@ pub(super) struct Body {
     pub locals: Arena<ir::Local>,
     /// Only types matter: no function is defined, and no class is laid out.
     pub is_unevaluated: bool,
+    /// What an unevaluated operand would call.
+    pub unevaluated_calls: Vec<InstanceId>,
     /// The locals that are `const` and have constant values.
     pub constants: FxHashMap<ir::LocalId, ir::Expr>,
     function: Option<Context>,
@@ -48,6 +50,8 @@ struct Context {
     instance: Option<InstanceId>,
     /// The pointer through which a class is returned.
     slot: Option<ir::Expr>,
+    /// The name that every `return` gives, if there is one. nvcc builds that variable in the slot.
+    returned_name: Option<Symbol>,
     may_call_host_functions: bool,
 }
 
@@ -208,7 +212,7 @@ impl Sema<'_> {
         let result = result?;
         // Conversions are made after all their operands, and some code is made and dropped, so
         // only the code itself says which temporaries are built, and in which order.
-        let built = take_marks(&mut code);
+        let built = take_marks(&mut code, &self.body.temporaries);
         let order =
             |it: &Cleanup| built.iter().position(|&local| local == local_of(&it.object.code));
         temporaries.retain(|cleanup| order(cleanup).is_some());
@@ -279,10 +283,12 @@ impl Sema<'_> {
 }
 
 /// Takes out the marks that [`Sema::schedule_temporary`] left, and gives their temporaries in the
-/// order of evaluation.
-fn take_marks(block: &mut ir::Block) -> Vec<ir::LocalId> {
+/// order of evaluation. Those of an enclosing full expression stay.
+fn take_marks(block: &mut ir::Block, outer: &[Cleanup]) -> Vec<ir::LocalId> {
     let marked = |statement: &Stmt| match statement.kind {
-        StmtKind::Expr(ir::Expr { kind: ir::ExprKind::Local(local), .. }) => Some(local),
+        StmtKind::Expr(ir::Expr { kind: ir::ExprKind::Local(local), .. }) => {
+            outer.iter().all(|it| local_of(&it.object.code) != local).then_some(local)
+        }
         _ => None,
     };
     let mut built = Vec::new();

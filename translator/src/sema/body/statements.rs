@@ -10,27 +10,27 @@ use crate::sema::error::{Result, fatal, invalid, unsupported};
 use crate::sema::expr::{Category, Value};
 use crate::sema::names::ScopeId;
 
-/// Visits each label and `case` within a statement, and says if a `switch` within it holds that.
-fn each_label(statement: &Statement, visit: &mut dyn FnMut(&Statement, bool)) {
+/// Visits each statement that holds no other, and says if it lies in a `switch` within this one.
+pub(super) fn each_leaf(statement: &Statement, visit: &mut dyn FnMut(&Statement, bool)) {
     match &statement.kind {
-        StatementKind::Label(_) | StatementKind::Case(_) | StatementKind::Default => {
-            visit(statement, false)
-        }
-        StatementKind::Block(inner) => inner.iter().for_each(|it| each_label(it, visit)),
+        StatementKind::Block(inner) => inner.iter().for_each(|it| each_leaf(it, visit)),
         StatementKind::If { then, otherwise, .. } => {
-            [then].into_iter().chain(otherwise).for_each(|it| each_label(it, visit))
+            [then].into_iter().chain(otherwise).for_each(|it| each_leaf(it, visit))
         }
-        StatementKind::Loop { body, .. } => each_label(body, visit),
-        StatementKind::Switch { body, .. } => each_label(body, &mut |label, _| visit(label, true)),
-        _ => {}
+        StatementKind::Loop { body, .. } => each_leaf(body, visit),
+        StatementKind::Switch { body, .. } => each_leaf(body, &mut |label, _| visit(label, true)),
+        _ => visit(statement, false),
     }
 }
 
 /// Whether control can enter a statement other than at its start.
 fn has_label(statement: &Statement) -> bool {
     let mut is_found = false;
-    each_label(statement, &mut |label, is_in_switch| {
-        is_found |= !is_in_switch || matches!(label.kind, StatementKind::Label(_))
+    each_leaf(statement, &mut |label, is_in_switch| {
+        is_found |= match label.kind {
+            StatementKind::Case(_) | StatementKind::Default => !is_in_switch,
+            ref kind => matches!(kind, StatementKind::Label(_)),
+        }
     });
     is_found
 }
@@ -162,7 +162,7 @@ impl Sema<'_> {
     pub(super) fn note_labels(&mut self, statements: &[Statement]) {
         let Some(frame) = self.body.frames.last_mut() else { return };
         for statement in statements {
-            each_label(statement, &mut |label, _| {
+            each_leaf(statement, &mut |label, _| {
                 if let StatementKind::Label(name) = &label.kind {
                     frame.labels.push((name.clone(), label.pos));
                 }

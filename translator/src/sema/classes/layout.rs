@@ -13,7 +13,7 @@ use crate::sema::types::Ty;
 /// Empty subobjects further into a class than this cannot collide with anything we place.
 const EMPTY_SUBOBJECT_HORIZON: u64 = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::sema) struct Layout {
     pub size: u64,
     pub align: u64,
@@ -151,6 +151,23 @@ impl Sema<'_> {
         let layout = self.classes[class].known.layout.insert(Rc::new(layout)).clone();
         self.check_member_assertions(class)?;
         Ok(layout)
+    }
+
+    /// `typedef struct {} Name __attribute__((aligned(N)))` aligns the name and not the struct.
+    /// That comes to the same if the struct has no other name, and its size need not grow.
+    pub(in crate::sema) fn realign(&mut self, ty: Ty, align: u64, pos: Pos) -> Result<bool> {
+        let Some(class) = self.class_of(ty).filter(|&class| self.classes[class].name.is_empty())
+        else {
+            return Ok(false);
+        };
+        let layout = self.layout(class, pos)?;
+        let fits = align > layout.align && layout.size.is_multiple_of(align);
+        if fits {
+            let record = self.record_of(class);
+            self.module.records[record].align = align;
+            self.classes[class].known.layout = Some(Rc::new(Layout { align, ..(*layout).clone() }));
+        }
+        Ok(fits)
     }
 
     fn check_member_assertions(&mut self, class: ClassId) -> Result<()> {

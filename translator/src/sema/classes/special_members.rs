@@ -6,7 +6,7 @@ use super::ClassId;
 use crate::front::ast::ReferenceKind;
 use crate::front::item::{CONSTRUCTOR, DESTRUCTOR, FunctionBody, ItemKind};
 use crate::sema::Sema;
-use crate::sema::error::{Recover, Result};
+use crate::sema::error::Result;
 use crate::sema::expr::Init;
 use crate::sema::functions::{DeclId, Origin};
 use crate::sema::names::{Entity, OutOfLine, Wanted};
@@ -290,11 +290,13 @@ impl Sema<'_> {
         Ok(true)
     }
 
-    /// Whether the member that the language would write for a class is valid.
+    /// Whether the member that the language would write for a class is valid, and, if `nothrow` is
+    /// asked, also `noexcept`.
     pub(in crate::sema) fn can_be_defaulted(
         &mut self,
         class: ClassId,
         special: Special,
+        nothrow: bool,
     ) -> Result<bool> {
         let pos = self.classes[class].pos;
         let fields = self.fields(class)?;
@@ -316,17 +318,16 @@ impl Sema<'_> {
             let is_valid = match special {
                 DefaultConstructor => {
                     !is_reference
-                        && self
-                            .unevaluated(|sema| sema.initialize(ty, Init::Default, pos))
-                            .if_valid()?
-                            .is_some()
+                        && self.compiles(nothrow, |sema| sema.initialize(ty, Init::Default, pos))?
                 }
                 CopyAssignment | MoveAssignment if is_reference || ty.cv.is_const => false,
                 _ if self.class_of(ty).is_none() || special == Destructor => true,
-                CopyConstructor | MoveConstructor => self.is_constructible(ty, &[source], pos)?,
+                CopyConstructor | MoveConstructor => {
+                    self.is_constructible(ty, &[source], nothrow, pos)?
+                }
                 _ => {
                     let target = self.reference_to(ty, ReferenceKind::Lvalue);
-                    self.is_assignable(target, source, pos)?
+                    self.is_assignable(target, source, nothrow, pos)?
                 }
             };
             if !is_valid {

@@ -237,6 +237,7 @@ impl Sema<'_> {
         self.check_not_deleted(instance, pos)?;
         let result = self.result_of(instance, pos)?;
         if self.body.is_unevaluated {
+            self.body.unevaluated_calls.push(instance);
             return Ok(self.placeholder(result, pos));
         }
         let decl = self.instances[instance].decl;

@@ -289,6 +289,7 @@ impl Sema<'_> {
         let ty = self.class_type(class);
         self.check_not_deleted(constructor, pos)?;
         if self.body.is_unevaluated {
+            self.body.unevaluated_calls.push(constructor);
             return Ok(self.placeholder(ty, pos));
         }
         if self.decl_of(constructor).class != Some(class) {

@@ -158,10 +158,10 @@ impl Sema<'_> {
                 ))
             }
             ExprKind::SizeOfPack(name) => self.pack_length(name, pos, scope),
-            // Device code throws nothing.
-            ExprKind::Noexcept(inner) => self
-                .unevaluated(|sema| sema.operand(inner, scope))
-                .map(|_| self.int_value(1, Ty::BOOL, pos)),
+            ExprKind::Noexcept(inner) => {
+                let holds = self.is_noexcept(|sema| sema.operand(inner, scope))?;
+                Ok(self.int_value(holds.into(), Ty::BOOL, pos))
+            }
             ExprKind::Trait(name, arguments) => self.trait_value(name, arguments, pos, scope),
             ExprKind::OffsetOf(ty, member) => self.offset_of(ty, member, scope),
             ExprKind::New { placement, ty, initializer } => {

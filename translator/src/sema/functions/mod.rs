@@ -3,8 +3,11 @@
 
 mod class_deduction;
 mod conversions;
+mod deduction;
 mod definitions;
 mod dispatch;
+mod exceptions;
+mod ordering;
 mod overload;
 
 use std::rc::Rc;

@@ -4,14 +4,13 @@ use std::cmp::Ordering;
 
 use super::conversions::{Conversion, Standard};
 use super::{DeclId, InstanceId, Origin};
-use crate::front::item::{CONVERSION, FunctionBody};
+use crate::front::item::FunctionBody;
 use crate::front::token::{Pos, Symbol};
 use crate::sema::Sema;
-use crate::sema::error::{Error, Failure, Recover, Result, invalid};
+use crate::sema::error::{Error, Recover, Result};
 use crate::sema::expr::{Operand, Value};
-use crate::sema::names::ScopeId;
-use crate::sema::templates::{Arg, Deduction};
-use crate::sema::types::{Ty, TypeKind, includes};
+use crate::sema::templates::Arg;
+use crate::sema::types::Ty;
 
 /// An error lists no more candidates than this.
 const MAX_LISTED: usize = 8;
@@ -225,145 +224,6 @@ impl Sema<'_> {
             && parameters.first().is_some_and(|it| self.class_of(it.ty) == decl.class))
     }
 
-    /// Starts a deduction from explicit arguments. The scope binds those, and placeholders.
-    fn start_deduction(
-        &mut self,
-        decl: DeclId,
-        explicit: &[Arg],
-        pos: Pos,
-    ) -> Result<(Deduction, ScopeId)> {
-        let (template, scope) = (self.decls[decl].template.clone(), self.pattern_scope(decl));
-        let mut deduction = Deduction::new(&template);
-        let mut rest = explicit;
-        for (index, parameter) in template.iter().enumerate() {
-            let argument = match rest {
-                [] => break,
-                _ if parameter.is_pack => Arg::Pack(std::mem::take(&mut rest).into()),
-                [first, others @ ..] => {
-                    rest = others;
-                    first.clone()
-                }
-            };
-            let argument = self.convert_argument(parameter, argument, scope, pos)?;
-            self.bind_argument(scope, parameter, &argument);
-            deduction.give(index, argument);
-        }
-        if rest.is_empty() {
-            Ok((deduction, scope))
-        } else {
-            invalid(pos, "too many template arguments")
-        }
-    }
-
-    pub(in crate::sema) fn finish_instance(
-        &mut self,
-        decl: DeclId,
-        deduction: &Deduction,
-        pos: Pos,
-    ) -> Result<InstanceId> {
-        let scope = self.child_scope(self.decls[decl].scope);
-        let arguments =
-            self.finish_deduction(&self.decls[decl].template.clone(), deduction, scope, pos)?;
-        self.instance(decl, arguments)
-    }
-
-    fn deduce_call(&mut self, decl: DeclId, call: Call) -> Result<Option<InstanceId>> {
-        let deduction = self.deduce_from_call(decl, call)?;
-        deduction.map(|deduction| self.finish_instance(decl, &deduction, call.pos)).transpose()
-    }
-
-    pub(super) fn deduce_from_call(
-        &mut self,
-        decl: DeclId,
-        call: Call,
-    ) -> Result<Option<Deduction>> {
-        let (mut deduction, patterns) = match call.explicit {
-            Some(explicit @ [_, ..]) => {
-                let (deduction, scope) = self.start_deduction(decl, explicit, call.pos)?;
-                (deduction, self.patterns_in(decl, scope)?)
-            }
-            _ => (Deduction::new(&self.decls[decl].template), self.parameter_patterns(decl)?),
-        };
-        let mut rest = call.arguments;
-        for (index, &pattern) in patterns.iter().enumerate() {
-            let matches = match (self.kind(pattern), rest) {
-                (&TypeKind::Expansion(each), _) if index + 1 == patterns.len() => self
-                    .deduce_each(
-                        &Arg::Type(each),
-                        rest.len(),
-                        &mut deduction,
-                        |sema, at, deduction| sema.deduce_from_operand(each, &rest[at], deduction),
-                    )?,
-                (TypeKind::Expansion(_), _) | (_, []) => true,
-                (_, [argument, others @ ..]) => {
-                    rest = others;
-                    self.deduce_from_operand(pattern, argument, &mut deduction)?
-                }
-            };
-            if !matches {
-                return Ok(None);
-            }
-        }
-        Ok(Some(deduction))
-    }
-
-    /// The instance of a conversion function template that gives this type.
-    pub(super) fn deduce_conversion(
-        &mut self,
-        decl: DeclId,
-        to: Ty,
-        pos: Pos,
-    ) -> Result<Option<InstanceId>> {
-        let (syntax, scope) = (self.function_syntax(decl)?, self.pattern_scope(decl));
-        let result = self.result_type(&syntax, scope)?;
-        let (pattern, to) = (
-            self.without_reference(result).unqualified(),
-            self.without_reference(to).unqualified(),
-        );
-        let mut deduction = Deduction::new(&self.decls[decl].template);
-        if self.is_dependent(pattern) && !self.deduce_type(pattern, to, &mut deduction)? {
-            return Ok(None);
-        }
-        self.finish_instance(decl, &deduction, pos).if_valid()
-    }
-
-    /// The instance of a declaration that has this function type.
-    pub(in crate::sema) fn instance_of_type(
-        &mut self,
-        decl: DeclId,
-        explicit: &[Arg],
-        ty: Ty,
-    ) -> Result<Option<InstanceId>> {
-        let (pos, Some(wanted)) = (self.decls[decl].pos, self.signature_of(ty)) else {
-            return Ok(None);
-        };
-        let Some((mut deduction, scope)) = self.start_deduction(decl, explicit, pos).if_valid()?
-        else {
-            return Ok(None);
-        };
-        if self.decls[decl].is_template() {
-            let syntax = self.function_syntax(decl)?;
-            let Some(patterns) = self.patterns_in(decl, scope).if_valid()? else { return Ok(None) };
-            let (patterns, actuals) =
-                (self.as_arguments(&patterns), self.as_arguments(&wanted.parameters));
-            if !self.deduce_list(&patterns, &actuals, &mut deduction)? {
-                return Ok(None);
-            }
-            // A result that does not match is caught below.
-            if syntax.trailing_result.is_none()
-                && let Some(result) = self.result_type(&syntax, scope).if_valid()?
-            {
-                self.deduce_type(result, wanted.result, &mut deduction)?;
-            }
-        }
-        let Some(instance) = self.finish_instance(decl, &deduction, pos).if_valid()? else {
-            return Ok(None);
-        };
-        let result = self.declared_result(instance)?;
-        let result = if self.is_dependent(result) { wanted.result } else { result };
-        Ok((self.signature(instance, result) == *wanted).then_some(instance))
-    }
-
     /// The instances that a set names with no help from a call or a target type.
     pub(in crate::sema) fn complete_functions(
         &mut self,
@@ -504,100 +364,6 @@ impl Sema<'_> {
         Ok((are_twins || self.is_same_function(a, b)?).then_some(order))
     }
 
-    /// The types that take part in partial ordering: one for each operand of the call.
-    fn ordering_patterns(
-        &mut self,
-        decl: DeclId,
-        other: DeclId,
-        operands: usize,
-    ) -> Result<Vec<Ty>> {
-        if &*self.decls[decl].name == CONVERSION {
-            let (syntax, scope) = (self.function_syntax(decl)?, self.pattern_scope(decl));
-            return Ok(vec![self.result_type(&syntax, scope)?]);
-        }
-        let mut patterns = self.parameter_patterns(decl)?.to_vec();
-        let is_method =
-            |decl: DeclId| self.decls[decl].has_object && !self.decls[decl].is_constructor();
-        match (self.decls[decl].class.filter(|_| is_method(decl)), is_method(other)) {
-            (Some(class), false) if self.decls[other].class.is_none() => {
-                let own = self.class_type(class).with(self.function_syntax(decl)?.qualifiers);
-                patterns
-                    .insert(0, self.reference_to(own, crate::front::ast::ReferenceKind::Lvalue));
-            }
-            (Some(_), _) => return Ok(self.first_patterns(patterns, operands.saturating_sub(1))),
-            _ => {}
-        }
-        Ok(if operands == 0 { patterns } else { self.first_patterns(patterns, operands) })
-    }
-
-    /// Drops the parameters that a call leaves to their defaults.
-    fn first_patterns(&self, mut patterns: Vec<Ty>, count: usize) -> Vec<Ty> {
-        let ends_in_pack =
-            patterns.get(count).is_some_and(|&ty| matches!(self.kind(ty), TypeKind::Expansion(_)));
-        patterns.truncate(count + usize::from(ends_in_pack));
-        patterns
-    }
-
-    /// Partial ordering: the more specialised template is `Less`.
-    fn compare_templates(&mut self, a: DeclId, b: DeclId, operands: usize) -> Result<Ordering> {
-        let (first, second) =
-            (self.ordering_patterns(a, b, operands)?, self.ordering_patterns(b, a, operands)?);
-        let order = self.covers(a, &first, &second)?.cmp(&self.covers(b, &second, &first)?);
-        if order != Ordering::Equal || !self.covers(a, &first, &second)? {
-            return Ok(order);
-        }
-        // Each covers the other: an lvalue reference wins, then the more qualified one.
-        let mut order = Ordering::Equal;
-        for (&this, &other) in first.iter().zip(&second) {
-            let (Some(this), Some(other)) =
-                (self.reference(self.expanded(this)), self.reference(self.expanded(other)))
-            else {
-                continue;
-            };
-            let by_qualifiers =
-                includes(other.0.cv, this.0.cv).cmp(&includes(this.0.cv, other.0.cv));
-            match (this.1 as u8).cmp(&(other.1 as u8)).then(by_qualifiers) {
-                this if this != Ordering::Equal && this == order.reverse() => {
-                    return Ok(Ordering::Equal);
-                }
-                this => order = order.then(this),
-            }
-        }
-        let has_pack = |patterns: &[Ty]| patterns.last().is_some_and(|&ty| self.expanded(ty) != ty);
-        Ok(order.then(has_pack(&first).cmp(&has_pack(&second))))
-    }
-
-    pub(super) fn expanded(&self, ty: Ty) -> Ty {
-        match self.kind(ty) {
-            TypeKind::Expansion(pattern) => *pattern,
-            _ => ty,
-        }
-    }
-
-    /// Whether the `patterns` of a template accept whatever `actuals` do.
-    fn covers(&mut self, decl: DeclId, patterns: &[Ty], actuals: &[Ty]) -> Result<bool> {
-        let mut bare = |types: &[Ty]| {
-            let strip = |&ty: &Ty| {
-                let inner = self.without_reference(self.expanded(ty)).unqualified();
-                if self.expanded(ty) == ty {
-                    inner
-                } else {
-                    self.intern(TypeKind::Expansion(inner))
-                }
-            };
-            let types: Vec<_> = types.iter().map(strip).collect();
-            self.as_arguments(&types)
-        };
-        let (mut patterns, actuals) = (bare(patterns), bare(actuals));
-        // Two parameters that are both concrete took the same argument equally well.
-        for (pattern, actual) in patterns.iter_mut().zip(&actuals) {
-            if !self.is_dependent_argument(pattern) && !self.is_dependent_argument(actual) {
-                *pattern = Arg::Opaque;
-            }
-        }
-        self.deduce_list(&patterns, &actuals, &mut Deduction::new(&self.decls[decl].template))
-    }
-
     /// Refuses a function that overload resolution chose and that is deleted.
     pub(in crate::sema) fn check_not_deleted(
         &mut self,
@@ -607,21 +373,20 @@ impl Sema<'_> {
         let decl = self.instances[instance].decl;
         let is_deleted = match (self.decls[decl].body(), self.decls[decl].class) {
             (FunctionBody::Deleted, _) => true,
-            (FunctionBody::Defaulted, Some(class)) if self.body.is_unevaluated => match self
-                .special_kind(decl)?
-            {
-                Some(special) => !self.nested(pos, |sema| sema.can_be_defaulted(class, special))?,
-                None => false,
-            },
+            (FunctionBody::Defaulted, Some(class)) if self.body.is_unevaluated => {
+                match self.special_kind(decl)? {
+                    Some(special) => {
+                        !self.nested(pos, |sema| sema.can_be_defaulted(class, special, false))?
+                    }
+                    None => false,
+                }
+            }
             _ => false,
         };
         if !is_deleted {
             return Ok(());
         }
         let error = Error::invalid(pos, format!("`{}` is deleted", self.spell_instance(instance)));
-        Err(Error {
-            failure: Failure::Invalid,
-            ..error.note(self.decls[decl].pos, "it is declared here")
-        })
+        Err(error.note(self.decls[decl].pos, "it is declared here"))
     }
 }

@@ -51,6 +51,8 @@ impl Sema<'_> {
         if declarator.flags.is_typedef
             && let Some(align) = self.requested_alignment(&declarator.attributes, scope)?
             && self.size_and_align(ty, declarator.pos)?.1 != align
+            && !(matches!(declarator.ty.kind, ast::TypeKind::Defined(_))
+                && self.realign(ty, align, declarator.pos)?)
         {
             return Ok(self.intern(TypeKind::Unsupported("realigned typedef of", ty)));
         }

@@ -1,6 +1,6 @@
 //! The compiler builtins on which `<type_traits>` is built.
 
-use super::{CONST, Ty, TypeKind};
+use super::{Ty, TypeKind};
 use crate::front::ast::{Argument, ReferenceKind};
 use crate::front::token::Pos;
 use crate::sema::Sema;
@@ -46,7 +46,7 @@ impl Sema<'_> {
         arguments.iter().map(as_type).collect()
     }
 
-    /// A builtin that gives a `bool`. Device code throws nothing, so `nothrow` changes no answer.
+    /// A builtin that gives a `bool`.
     pub(in crate::sema) fn boolean_trait(
         &mut self,
         name: &str,
@@ -55,6 +55,7 @@ impl Sema<'_> {
         scope: ScopeId,
     ) -> Result<bool> {
         let types = self.trait_arguments(arguments, pos, scope)?;
+        let nothrow = name.contains("nothrow_");
         match (name.replace("nothrow_", "").as_str(), &types[..]) {
             ("__is_same" | "__is_same_as", &[a, b]) => Ok(a == b),
             ("__is_base_of", &[base, derived]) => {
@@ -68,20 +69,23 @@ impl Sema<'_> {
                     return Ok(from.is(to));
                 }
                 let from = self.declval(from, pos);
-                self.compiles(|sema| sema.convert(from, to))
+                self.compiles(nothrow, |sema| sema.convert(from, to))
             }
-            ("__is_constructible", &[ty, ref from @ ..]) => self.is_constructible(ty, from, pos),
-            ("__is_assignable", &[to, from]) => self.is_assignable(to, from, pos),
+            ("__is_constructible", &[ty, ref from @ ..]) => {
+                self.is_constructible(ty, from, nothrow, pos)
+            }
+            ("__is_assignable", &[to, from]) => self.is_assignable(to, from, nothrow, pos),
             ("__is_trivially_constructible", &[ty, ref from @ ..]) => {
                 let special = if from.is_empty() {
                     Special::DefaultConstructor
                 } else {
                     Special::CopyConstructor
                 };
-                Ok(self.is_constructible(ty, from, pos)?
+                Ok(self.is_constructible(ty, from, false, pos)?
                     && self.is_trivial_from(ty, from, special)?)
             }
-            ("__is_trivially_assignable", &[to, from]) => Ok(self.is_assignable(to, from, pos)?
+            ("__is_trivially_assignable", &[to, from]) => Ok(self
+                .is_assignable(to, from, false, pos)?
                 && self.is_trivial_from(
                     self.without_reference(to),
                     &[from],
@@ -149,17 +153,28 @@ impl Sema<'_> {
         self.placeholder(reference, pos).into()
     }
 
-    fn compiles<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T>) -> Result<bool> {
-        Ok(self.unevaluated(attempt).if_valid()?.is_some())
+    /// Whether an operation is valid, and, if `nothrow` is asked, also `noexcept`.
+    pub(in crate::sema) fn compiles<T>(
+        &mut self,
+        nothrow: bool,
+        attempt: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<bool> {
+        let holds = if nothrow {
+            self.is_noexcept(attempt)
+        } else {
+            self.unevaluated(attempt).map(|_| true)
+        };
+        Ok(holds.if_valid()?.unwrap_or(false))
     }
 
     pub(in crate::sema) fn is_constructible(
         &mut self,
         ty: Ty,
         from: &[Ty],
+        nothrow: bool,
         pos: Pos,
     ) -> Result<bool> {
-        let is_void = |ty: &Ty| ty.with(CONST) == Ty::VOID.with(CONST);
+        let is_void = |ty: &Ty| ty.is(Ty::VOID);
         if is_void(&ty)
             || from.iter().any(is_void)
             || matches!(self.kind(ty), TypeKind::Function(_) | TypeKind::Array(_, None))
@@ -167,14 +182,20 @@ impl Sema<'_> {
             return Ok(false);
         }
         let arguments = from.iter().map(|&from| self.declval(from, pos)).collect();
-        self.compiles(|sema| sema.initialize(ty, Init::Direct(arguments), pos))
+        self.compiles(nothrow, |sema| sema.initialize(ty, Init::Direct(arguments), pos))
     }
 
-    pub(in crate::sema) fn is_assignable(&mut self, to: Ty, from: Ty, pos: Pos) -> Result<bool> {
+    pub(in crate::sema) fn is_assignable(
+        &mut self,
+        to: Ty,
+        from: Ty,
+        nothrow: bool,
+        pos: Pos,
+    ) -> Result<bool> {
         if to.is(Ty::VOID) || from.is(Ty::VOID) {
             return Ok(false);
         }
         let (to, from) = (self.declval(to, pos), self.declval(from, pos));
-        self.compiles(|sema| sema.binary("=", to, from, pos, sema.global))
+        self.compiles(nothrow, |sema| sema.binary("=", to, from, pos, sema.global))
     }
 }
