@@ -1,4 +1,4 @@
-//! Kernels and their launches. Once a kernel is warm, a launch allocates nothing.
+//! Kernels and their launches. Once a kernel is warm, a plain launch allocates nothing.
 
 mod arguments;
 mod builder;
@@ -102,6 +102,7 @@ impl Kernel {
             return Err(Code::InvalidResourceHandle.into());
         }
         self.validate(launch)?;
+        stream.keep_pace();
         let (manifest, variables) = (&*self.manifest, &self.variables[..]);
         let sources = Sources { manifest, launch, parameters, variables };
         let launcher = &mut *lock(&self.launcher);

@@ -18,6 +18,9 @@ const MARGIN: usize = ALIGNMENT;
 /// New memory is zero on NVIDIA's runtime, and programs come to rely on it. Above this size it
 /// comes straight from the system, and is zero anyway.
 const LARGEST_CLEARED: usize = 64 << 20;
+/// Drivers search a list of their blocks of shared virtual memory. Once there are this many
+/// allocations, those smaller than a slab share blocks.
+const CROWD: usize = 1024;
 const SMALLEST_SLAB: usize = 1 << 20;
 /// After this many slabs, each doubles their total: a kernel can be given only a few.
 const EXACT_SLABS: usize = 4;
@@ -32,7 +35,7 @@ pub struct Allocation {
     pub(super) own_buffer: Option<Buffer>,
 }
 
-/// Pinned host memory that allocations share.
+/// Memory that allocations share: shared virtual memory if there is any, or pinned host memory.
 struct Slab {
     backing: Arc<Backing>,
     free: Ranges,
@@ -152,10 +155,11 @@ impl Memory {
         if size > room {
             return Err(Code::MemoryAllocation.into());
         }
-        let (span, backing) = if self.has_svm() {
+        let is_crowded = self.allocations.len() >= CROWD && size < SMALLEST_SLAB;
+        let (span, backing) = if self.has_svm() && !is_crowded {
             let backing = Backing::shared(&self.context, footprint(size) + ALIGNMENT)?;
             (within_margins(backing.span.start, size), backing)
-        } else if kind.is_device_only() {
+        } else if !self.has_svm() && kind.is_device_only() {
             self.place_on_device(size)?
         } else {
             self.place_in_slab(size)?
@@ -192,9 +196,15 @@ impl Memory {
     fn add_slab(&mut self, least: usize) -> Result<()> {
         let total = self.slabs.iter().map(|slab| slab.backing.span.len()).sum();
         let wanted = if self.slabs.len() < EXACT_SLABS { SMALLEST_SLAB } else { total };
-        let pin = |size| Backing::pinned(&self.context, &self.chores, size);
+        let make = |size| {
+            if self.has_svm() {
+                Ok(Backing::shared(&self.context, size)?)
+            } else {
+                Backing::pinned(&self.context, &self.chores, size)
+            }
+        };
         let backing =
-            if wanted > least { pin(wanted).or_else(|_| pin(least)) } else { pin(least) }?;
+            if wanted > least { make(wanted).or_else(|_| make(least)) } else { make(least) }?;
         let free = Ranges::new(backing.span.start.next_multiple_of(ALIGNMENT)..backing.span.end);
         self.slabs.push(Slab { backing, free, tenants: 0 });
         Ok(())
@@ -273,9 +283,9 @@ impl Memory {
         };
         self.heap = None;
         self.free_bytes += if kind.takes_device_memory() { span.len() } else { 0 };
-        let Some(space) = self.space.as_mut().filter(|_| kind != MemoryKind::Registered) else {
+        if kind == MemoryKind::Registered {
             return;
-        };
+        }
         let room = span.start - MARGIN..span.start - MARGIN + footprint(span.len());
         match self.slabs.iter_mut().find(|slab| slab.backing.covers(&span)) {
             Some(slab) => {
@@ -283,7 +293,7 @@ impl Memory {
                 slab.tenants -= 1;
                 self.slabs.retain(|slab| slab.tenants > 0);
             }
-            None => space.free.give_back(room),
+            None => self.space.iter_mut().for_each(|space| space.free.give_back(room.clone())),
         }
     }
 }

@@ -13,6 +13,10 @@ use crate::opencl::{Context, Event, Failure, Queue};
 
 type Outcome<T = ()> = Result<T, Failure>;
 
+/// The host may run between one and two times this many commands ahead of the device. Some drivers
+/// would let a queue grow until memory ran out.
+const LEAD: u64 = 4096;
+
 /// Names a lane. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LaneId(u64);
@@ -43,6 +47,8 @@ pub struct Lane {
     /// How much of its work the legacy stream has waited for, and it of the legacy stream's.
     seen_by_legacy: u64,
     seen_of_legacy: u64,
+    /// The last point that the host will wait for, and the work before it.
+    milestone: (Option<Arc<Event>>, u64),
     leftovers: VecDeque<(Arc<Event>, Leftover)>,
     pub(super) worker: Option<Worker>,
 }
@@ -71,6 +77,7 @@ impl Lane {
             work: 0,
             seen_by_legacy: 0,
             seen_of_legacy: 0,
+            milestone: (None, 0),
             leftovers: VecDeque::new(),
             worker: None,
         })
@@ -98,6 +105,13 @@ impl Lane {
             Tail::Unmarked => self.mark()?,
         };
         Ok((!event.is_complete()?).then_some(event))
+    }
+
+    /// Now and then, an event to wait for before adding more work.
+    pub fn pace(&mut self) -> Option<Arc<Event>> {
+        let is_due = self.work - self.milestone.1 >= LEAD;
+        let next = (Some(is_due.then(|| self.mark())?.ok()?), self.work);
+        std::mem::replace(&mut self.milestone, next).0
     }
 
     /// Takes charge of something until everything so far has run.

@@ -111,6 +111,15 @@ impl Stream {
         Ok(outcome?)
     }
 
+    /// Waits if the host has run far ahead of the device. A failure is for a later call to report.
+    pub(crate) fn keep_pace(&self) {
+        let due =
+            self.device.state_despite_fault().lanes.observe(self.lane).ok().and_then(Lane::pace);
+        if let Some(milestone) = due {
+            let _ = self.device.after_wait(milestone.wait());
+        }
+    }
+
     /// Waits for everything that new work in this stream would wait for.
     pub(crate) fn catch_up(&self) -> Result<()> {
         self.device.state()?.lanes.begin(self.lane)?;

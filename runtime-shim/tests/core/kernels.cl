@@ -32,9 +32,11 @@ kernel void confess(global char *out, ulong out_offset, global char *in, ulong i
     report[1] = block;
     report[2] = restricted;
     if (fast < 3 && fast != (block != 0) + (restricted != 0)) {
+        ulong noise = report[3];
         for (int i = 0; i < 2000000; i++) {
-            report[3] += 1;
+            noise = (noise ^ noise >> 7) * 40503 + 1;
         }
+        report[3] = noise;
     }
 }
 
