@@ -35,6 +35,7 @@ __CULANTRO_BUILTIN("trap", void, __trap, ())
 #include "rows/simd.h"
 #include "rows/atomics.h"
 
+#include "clang_templates.h"
 #include "complex_numbers.h"
 #include "warp.h"
 

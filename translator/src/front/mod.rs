@@ -12,6 +12,6 @@ pub mod parse;
 #[cfg(test)]
 mod tests;
 pub mod token;
-mod traits;
+pub mod traits;
 
 pub use index::Unit;

@@ -30,6 +30,8 @@ pub(super) struct Body {
     pub locals: Arena<ir::Local>,
     /// Only types matter: no function is defined, and no class is laid out.
     pub is_unevaluated: bool,
+    /// The call whose default argument is being analysed.
+    pub defaulted_call: Option<Pos>,
     /// What an unevaluated operand would call.
     pub unevaluated_calls: Vec<InstanceId>,
     /// The locals that are `const` and have constant values.

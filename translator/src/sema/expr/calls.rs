@@ -329,9 +329,13 @@ impl Sema<'_> {
                 (None, Some(default)) => {
                     let scope =
                         self.scope_of_kind(self.instances[instance].scope, ScopeKind::Function);
-                    self.nested(pos, |sema| sema.operand_at(default, scope)).map_err(
-                        |error: Error| error.note(pos, "in a default argument of this call"),
-                    )?
+                    let outer = self.body.defaulted_call;
+                    self.body.defaulted_call = outer.or(Some(pos));
+                    let operand = self.nested(pos, |sema| sema.operand_at(default, scope));
+                    self.body.defaulted_call = outer;
+                    operand.map_err(|error: Error| {
+                        error.note(pos, "in a default argument of this call")
+                    })?
                 }
                 (None, None) => return invalid(pos, "too few arguments"),
             };

@@ -18,6 +18,7 @@ impl Sema<'_> {
         pos: Pos,
         scope: ScopeId,
     ) -> Result<Option<Value>> {
+        let caller = &self.unit.tokens[self.body.defaulted_call.unwrap_or(pos)];
         Ok(Some(match (name, arguments) {
             ("expect" | "expect_with_probability", [value, ..]) => {
                 let operand = self.operand(value, scope)?;
@@ -36,6 +37,14 @@ impl Sema<'_> {
             }
             ("addressof", [object]) => {
                 self.value(object, scope).and_then(|value| self.address_of(value))?
+            }
+            ("LINE", []) => self.int_value(caller.line.into(), Ty::INT, pos),
+            // Its folders are left out, so that the output is the same from anywhere.
+            ("FILE", []) => {
+                let path = &self.unit.tokens.files[caller.file as usize].path;
+                let name =
+                    self.string_value(path.file_name().unwrap_or_default().as_encoded_bytes(), pos);
+                self.rvalue(name)?
             }
             // These are hints.
             ("assume" | "unreachable" | "prefetch", _) => self.void_value(Vec::new(), pos),

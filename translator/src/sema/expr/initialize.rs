@@ -93,6 +93,15 @@ impl Sema<'_> {
             Operand::Value(ref value) => self.distance_to_base(value.ty, ty)?.is_some(),
             _ => false,
         };
+        // Copying from what an explicit conversion function gives comes to calling it.
+        if is_direct
+            && !is_related
+            && let Some(Conversion::User(Some(via), _)) =
+                self.explicit_conversion(&operand, class)?
+        {
+            let converted = self.apply_user_conversion(via, operand, class)?;
+            return self.initialize_from(ty, converted.into(), true);
+        }
         if is_direct || is_related {
             return self.construct(class, vec![operand], is_direct, pos);
         }
@@ -103,6 +112,28 @@ impl Sema<'_> {
             }
             other => self.cannot_convert(&operand, ty, other.is_some()),
         }
+    }
+
+    /// The conversion of another class to this one, if none of its constructors takes the operand.
+    fn explicit_conversion(
+        &mut self,
+        operand: &Operand,
+        class: ClassId,
+    ) -> Result<Option<Conversion>> {
+        let Some(source) = operand.ty().and_then(|ty| self.class_of(ty)) else { return Ok(None) };
+        if self
+            .conversion_functions(source)?
+            .iter()
+            .all(|&decl| !self.decls[decl].flags.is_explicit)
+        {
+            return Ok(None);
+        }
+        let (decls, ty) = (self.constructors(class)?, self.class_type(class));
+        let candidates = self.viable_candidates(
+            &decls,
+            Call::new(operand.pos(), None, std::slice::from_ref(operand)),
+        )?;
+        if candidates.is_empty() { self.user_conversion(operand, ty, true) } else { Ok(None) }
     }
 
     /// Default initialisation, or value initialisation, which zeroes what no constructor sets.

@@ -4,6 +4,7 @@ use super::{Entity, ScopeId, Wanted};
 use crate::front::ast::{Name, Segment, Word};
 use crate::front::item::{CONVERSION, DESTRUCTOR};
 use crate::front::token::Pos;
+use crate::front::traits::BUILTIN_TEMPLATES;
 use crate::sema::Sema;
 use crate::sema::classes::ClassId;
 use crate::sema::error::{Result, dependent, invalid};
@@ -102,6 +103,16 @@ impl Sema<'_> {
                     invalid(pos, format!("the pack `{word}` must be expanded with `...`"))
                 }
                 Some(entity) => Ok(entity.element()),
+                // Our headers declare these, after the standard headers that use them.
+                None if BUILTIN_TEMPLATES.contains(&word) => self.resolve_segment(
+                    Some(Entity::Namespace(self.global)),
+                    &Segment {
+                        pos: Pos(self.unit.tokens.tokens.len() as u32 - 1),
+                        ..segment.clone()
+                    },
+                    scope,
+                    wanted,
+                ),
                 None => match self.predeclared(word) {
                     Some(entity) => Ok(entity),
                     None => invalid(pos, format!("`{word}` is not declared")),

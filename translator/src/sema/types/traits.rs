@@ -7,6 +7,7 @@ use crate::sema::Sema;
 use crate::sema::classes::{ClassId, Special};
 use crate::sema::error::{Recover, Result, dependent, invalid, unsupported};
 use crate::sema::expr::{Init, Operand};
+use crate::sema::functions::Conversion;
 use crate::sema::names::ScopeId;
 use crate::sema::templates::Arg;
 
@@ -27,6 +28,21 @@ impl Sema<'_> {
                 Some(id) => Ok(self.underlying_type(id)),
                 None => invalid(pos, format!("`{}` is not an enum", self.spell(ty))),
             },
+            ("__remove_cv", &[ty]) => Ok(ty.unqualified()),
+            ("__remove_reference" | "__remove_reference_t", &[ty]) => {
+                Ok(self.without_reference(ty))
+            }
+            ("__remove_cvref", &[ty]) => Ok(self.without_reference(ty).unqualified()),
+            ("__remove_pointer", &[ty]) => Ok(self.pointee(ty).unwrap_or(ty)),
+            ("__remove_extent", &[ty]) => Ok(self.array(ty).map_or(ty, |(element, _)| element)),
+            ("__remove_all_extents", &[ty]) => Ok(self.innermost_element(ty)),
+            ("__decay", &[ty]) => Ok(self.decayed(self.without_reference(ty))),
+            ("__add_pointer", &[ty]) => Ok(self.pointer_to(self.without_reference(ty))),
+            ("__add_lvalue_reference" | "__add_rvalue_reference", &[ty]) if ty.is(Ty::VOID) => {
+                Ok(ty)
+            }
+            ("__add_lvalue_reference", &[ty]) => Ok(self.reference_to(ty, ReferenceKind::Lvalue)),
+            ("__add_rvalue_reference", &[ty]) => Ok(self.reference_to(ty, ReferenceKind::Rvalue)),
             _ => unsupported(pos, format_args!("`{name}`")),
         }
     }
@@ -91,6 +107,12 @@ impl Sema<'_> {
                     &[from],
                     Special::CopyAssignment,
                 )?),
+            (
+                "__reference_constructs_from_temporary"
+                | "__reference_converts_from_temporary"
+                | "__reference_binds_to_temporary",
+                &[to, from],
+            ) => self.binds_temporary(to, from, pos),
             ("__is_enum", &[ty]) => Ok(self.enum_of(ty).is_some()),
             (name, &[ty]) => self.property(name, ty, pos),
             _ => unsupported(pos, format_args!("`{name}`")),
@@ -146,6 +168,22 @@ impl Sema<'_> {
                 || (self.class_of(source).is_none() && self.class_of(target).is_none())
         };
         Ok(from.len() <= 1 && from.iter().all(is_plain) && self.is_trivial(ty, special)?)
+    }
+
+    /// Whether a reference made from a `from` would refer to a temporary.
+    fn binds_temporary(&mut self, to: Ty, from: Ty, pos: Pos) -> Result<bool> {
+        let Some((referee, kind)) = self.reference(to).filter(|_| !from.is(Ty::VOID)) else {
+            return Ok(false);
+        };
+        let source = self.placeholder(from, pos);
+        let is_object = self.reference(from).is_some()
+            && self.direct_binding(&source, referee, kind)?.is_some();
+        Ok(match self.implicit_conversion(&source.into(), to, true)? {
+            Some(Conversion::User(Some(via), _)) => {
+                self.result_of(via, pos).map(|result| self.reference(result).is_none())?
+            }
+            conversion => conversion.is_some() && !is_object,
+        })
     }
 
     fn declval(&mut self, ty: Ty, pos: Pos) -> Operand {
