@@ -11,6 +11,7 @@
 //!
 //! On NVIDIA's OpenCL each operation is a helper in PTX, and the hardware does the rest.
 
+mod counters;
 mod emulate;
 mod facts;
 mod isolate;
@@ -57,6 +58,7 @@ fn predicate_divergent_functions(module: &mut Module) -> Result<(), Vec<Diagnost
             module.functions[id] = original;
         }
     }
+    counters::run(module, &survey, &findings);
     predicate::run(module, &survey, &findings)
 }
 

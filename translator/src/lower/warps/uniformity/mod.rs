@@ -32,6 +32,8 @@ pub struct Findings {
     unfollowed: FxHashSet<FunctionId>,
     /// Branches, loops and jumps that not all threads take alike.
     varying: FxHashSet<Site>,
+    /// The loops among them, and those in functions that do not synchronise.
+    uneven_loops: FxHashSet<Site>,
     divergent: FxHashSet<FunctionId>,
     partly_called: FxHashSet<FunctionId>,
     /// Volatile places in shared memory that are read, and those that are written.
@@ -45,6 +47,10 @@ pub struct Findings {
 impl Findings {
     pub fn varies(&self, site: Site) -> bool {
         self.varying.contains(&site) || !self.has_followed(site.0)
+    }
+
+    pub fn is_uneven_loop(&self, site: Site) -> bool {
+        self.uneven_loops.contains(&site) || !self.has_followed(site.0)
     }
 
     /// Whether only some threads may reach an operation in it.

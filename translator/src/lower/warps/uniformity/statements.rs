@@ -98,7 +98,9 @@ impl Run<'_> {
             // A free head is run again, now as one that only some threads run.
             run.control.some_broke |= varies;
         });
-        self.judge(pos, varies);
+        if self.judge(pos, varies) {
+            self.findings.uneven_loops.insert(self.site(pos));
+        }
         let some_returned = outer.some_returned || self.control.some_returned;
         self.control = Control { some_returned, ..outer };
     }

@@ -1,0 +1,101 @@
+//! Hides from PoCL that a loop's counter starts at zero.
+//!
+//! ```text
+//! while (data[n] < key) ++n;          n += hidden_zero();
+//! barrier();                          while (data[n] < key) ++n;
+//! ```
+//!
+//! PoCL 3.1 takes whatever counts up from zero for the same in all work-items, even in a loop that
+//! they leave at different times. After the next barrier they would all have the last one's count.
+
+use super::survey::{Survey, constant};
+use super::uniformity::Findings;
+use crate::ir::*;
+use crate::lower::uses::{each_expr, root_local};
+
+pub fn run(module: &mut Module, survey: &Survey, findings: &Findings) {
+    for id in module.live_functions() {
+        module.rewrite_function(id, |module, function| {
+            each_block_mut(&mut function.body, &mut |block| {
+                for mut statement in std::mem::take(block) {
+                    if findings.is_uneven_loop((id, statement.pos))
+                        && !survey.holds_operation(&statement)
+                    {
+                        hide_starts(module, &mut statement, block);
+                    }
+                    block.push(statement);
+                }
+            });
+        });
+    }
+}
+
+fn hide_starts(module: &mut Module, statement: &mut Stmt, out: &mut Block) {
+    let counters = lasting_counters(module, statement);
+    let StmtKind::Loop(parts) = &mut statement.kind else { return };
+    if counters.is_empty() {
+        return;
+    }
+    out.append(&mut parts.init);
+    let int = module.basics().int;
+    for counter in counters {
+        let (pos, ty) = (counter.pos, counter.ty);
+        let wide = if module.size_of(ty) < 4 { int } else { ty };
+        let zero = Expr::builtin(pos, int, "hidden_zero", Vec::new()).cast(wide);
+        let sum = ExprKind::Compound(BinaryOp::Add, Box::new(counter), Box::new(zero));
+        out.push(Expr::new(pos, ty, sum).statement());
+    }
+}
+
+/// The variables and fields that a loop counts up by one, and whose last value may outlive it.
+fn lasting_counters(module: &Module, statement: &Stmt) -> Vec<Expr> {
+    let StmtKind::Loop(parts) = &statement.kind else { return Vec::new() };
+    // What the head declares can get out only through an assignment. If the head also has a
+    // condition, there are two ways out, and PoCL trusts no value that depends on the way taken.
+    let scope =
+        if parts.condition.is_some() { std::slice::from_ref(statement) } else { &parts.body };
+    let mut own = Vec::new();
+    each_stmt(scope, &mut |it| {
+        if let StmtKind::Declare(local, _) = it.kind {
+            own.push(local);
+        }
+    });
+    let mut counters = Vec::<Expr>::new();
+    each_expr(std::slice::from_ref(statement), &mut |expr| {
+        if let Some(place) = incremented(expr)
+            && matches!(module.types[place.ty], Type::Int(_))
+            && !place.contains(&mut |part| matches!(part.kind, ExprKind::Index(..)))
+            && root_local(module, place).is_some_and(|local| !own.contains(&local))
+            && !counters.iter().any(|known| is_same_place(known, place))
+        {
+            counters.push(place.clone());
+        }
+    });
+    counters
+}
+
+fn incremented(expr: &Expr) -> Option<&Expr> {
+    match &expr.kind {
+        ExprKind::Step { place, is_increment: true, .. } => Some(place),
+        ExprKind::Compound(BinaryOp::Add, place, value) if constant(value) == Some(1) => {
+            Some(place)
+        }
+        ExprKind::Assign(place, sum) => match &sum.kind {
+            ExprKind::Binary(BinaryOp::Add, left, right) => {
+                [left, right].iter().any(|it| constant(it) == Some(1)).then_some(place)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn is_same_place(first: &Expr, second: &Expr) -> bool {
+    match (&first.kind, &second.kind) {
+        (ExprKind::Local(first), ExprKind::Local(second)) => first == second,
+        (ExprKind::Field(first, one), ExprKind::Field(second, other)) => {
+            one == other && is_same_place(first, second)
+        }
+        _ => false,
+    }
+}
