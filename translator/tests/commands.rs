@@ -174,6 +174,16 @@ fn a_missing_compiler_says_what_to_install() {
 }
 
 #[test]
+fn nvidias_headers_do_not_hide_ours() {
+    let folder = Folder::new();
+    fs::create_dir_all(folder.path("cuda/crt")).unwrap();
+    folder.write("cuda/crt/host_config.h", "");
+    folder.write("cuda/cuda_fp16.h", "#error not ours");
+    folder.write("half.cu", "#include <cuda_fp16.h>");
+    succeed(&mut folder.culantro("translate -Icuda half.cu"));
+}
+
+#[test]
 fn make_may_name_us_as_its_compiler() {
     let folder = Folder::new();
     folder.write("empty.cu", "");

@@ -26,17 +26,27 @@ const NVCC_MACROS: &[&str] = &[
 const CUDA_MACROS: &[&str] =
     &["__CUDACC__", "__launch_bounds__(...)=__launch_bounds__(__VA_ARGS__)"];
 
-/// `-dD` lists the macros that `#pragma unroll` may name. When it optimises, the C library swaps
-/// functions for checked ones that only the host has. Newer C++ libraries can do without the
-/// compiler's newest type traits, which sema lacks.
 const DEVICE_ARGUMENTS: &[&str] = &[
+    // It lists the macros that `#pragma unroll` may name.
     "-dD",
-    "-O0",
-    "-U_FORTIFY_SOURCE",
+    // The host pass has given the warnings.
     "-w",
     "-DCUDA_DOUBLE_MATH_FUNCTIONS",
+    // When it optimises, the C library swaps functions for checked ones that only the host has.
+    "-O0",
+    "-U_FORTIFY_SOURCE",
+    // The C++ library can do without these, which sema lacks.
     "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS",
+    "-U__cpp_char8_t",
+    "-U__cpp_concepts",
+    "-U__cpp_conditional_explicit",
+    "-U__cpp_consteval",
+    "-U__cpp_constexpr_dynamic_alloc",
+    "-U__cpp_impl_three_way_comparison",
 ];
+
+/// Only the include folder of NVIDIA's toolkit holds this file.
+const NVIDIA_HEADER: &str = "crt/host_config.h";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -83,7 +93,9 @@ impl<'a> Compiler<'a> {
         std::fs::metadata(file).map_err(Error::file("read", file))?;
         let mut command = self.compiling(language);
         for folder in &options.includes {
-            command.arg("-I").arg(operand(folder));
+            // Makefiles name that folder, and its headers must not hide ours.
+            let is_nvidias = folder.join(NVIDIA_HEADER).exists();
+            command.arg(if is_nvidias { "-idirafter" } else { "-I" }).arg(operand(folder));
         }
         command.arg("-isystem").arg(&self.headers.path);
         command.args(NVCC_MACROS.iter().map(|definition| format!("-D{definition}")));
