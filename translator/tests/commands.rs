@@ -184,6 +184,22 @@ fn nvidias_headers_do_not_hide_ours() {
 }
 
 #[test]
+fn endless_macros_are_refused() {
+    let folder = Folder::new();
+    let doubling: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
+    folder.write("endless.cu", format!("#define M0 {}\n{doubling}M40", "x".repeat(1 << 16)));
+    assert!(fail(&mut folder.culantro("translate endless.cu")).contains("longer than 256 MiB"));
+}
+
+#[test]
+fn kernels_run_from_a_shared_library() {
+    let folder = Folder::new();
+    succeed(folder.culantro("cc -shared -Xcompiler -fPIC -o libecho.so").arg(project("echo.cu")));
+    succeed(command("c++").current_dir(&folder.0).arg("./libecho.so"));
+    assert_eq!(command("./a.out").current_dir(&folder.0).status().unwrap().code(), Some(2));
+}
+
+#[test]
 fn make_may_name_us_as_its_compiler() {
     let folder = Folder::new();
     folder.write("empty.cu", "");

@@ -49,7 +49,7 @@ template <class __T> __T &__lvalue();
 template <class __T> using __Captured = typename decltype(::__culantro::__unqualify(__lvalue<__T>()))::__type;
 
 /* Likewise for a capture with an initialiser. */
-template <class __T> __T __decay(__T);
+template <class __T> __T __by_value(__T);
 
 template <class __T> inline void __copy(__T &__to, const __T &__from) { __to = __from; }
 template <class __T, size_t __count> inline void __copy(__T (&__to)[__count], const __T (&__from)[__count]) {

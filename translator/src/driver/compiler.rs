@@ -1,12 +1,13 @@
 //! Runs the host's C++ compiler: to preprocess, to compile, to assemble and to link.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use super::toolkit::{self, Unpacked};
 use super::{Error, Options, Result};
+use crate::front::lex;
 use crate::host::QUALIFIERS;
 
 /// What nvcc 13.0 defines in every file.
@@ -113,7 +114,7 @@ impl<'a> Compiler<'a> {
 
     /// The text of a CUDA file for the host. `extra` are further arguments.
     pub fn preprocess_host(&self, file: &Path, extra: &[OsString]) -> Result<Vec<u8>> {
-        self.run(self.reading(file, Language::Cuda)?.arg("-E").args(extra))
+        self.run_within(self.reading(file, Language::Cuda)?.arg("-E").args(extra), lex::MAX_BYTES)
     }
 
     /// The text of a CUDA file for the device.
@@ -123,7 +124,7 @@ impl<'a> Compiler<'a> {
         command.arg(self.architecture_macro());
         command.args(self.options.fast_math.then_some("-D__CULANTRO_FAST_MATH__"));
         command.arg(prefix_map(&self.headers.path));
-        self.run(&mut command)
+        self.run_within(&mut command, lex::MAX_BYTES)
     }
 
     pub fn architecture_macro(&self) -> String {
@@ -155,17 +156,24 @@ impl<'a> Compiler<'a> {
 
     /// Returns what `command` writes to standard output. Its warnings are passed on.
     pub fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+        self.run_within(command, usize::MAX)
+    }
+
+    /// A few macros can expand to more than memory holds, so it may write only `limit` bytes.
+    fn run_within(&self, command: &mut Command, limit: usize) -> Result<Vec<u8>> {
         if self.options.verbose {
             eprintln!("#$ {command:?}");
         }
         let program = PathBuf::from(command.get_program());
-        let output = command.stdin(Stdio::null()).output().map_err(|cause| {
+        let output = capture(command, limit).map_err(|cause| {
             let is_missing = cause.kind() == ErrorKind::NotFound && *program == self.words[0];
             if is_missing { no_compiler(&program) } else { Error::file("run", &program)(cause) }
         })?;
-        if output.status.success() {
+        if output.stdout.len() > limit {
+            Err(Error::message(format!("the preprocessed text is longer than {} MiB", limit >> 20)))
+        } else if output.status.success() {
             // With nowhere to show a warning, the build can still go on.
-            let _ = std::io::stderr().write_all(&output.stderr);
+            let _ = io::stderr().write_all(&output.stderr);
             Ok(output.stdout)
         } else if output.stderr.is_empty() {
             Err(Error::message(format!("`{}` failed ({})", program.display(), output.status)))
@@ -173,6 +181,20 @@ impl<'a> Compiler<'a> {
             Err(Error::rendered(&String::from_utf8_lossy(&output.stderr)))
         }
     }
+}
+
+/// Past `limit`, the closed pipe ends the command.
+fn capture(command: &mut Command, limit: usize) -> io::Result<Output> {
+    let (mut stdout, mut stderr, mut log) = (Vec::new(), Vec::new(), tempfile::tempfile()?);
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn()?;
+    if let Some(pipe) = child.stdout.take() {
+        pipe.take((limit as u64).saturating_add(1)).read_to_end(&mut stdout)?;
+    }
+    let status = child.wait()?;
+    log.rewind()?;
+    log.read_to_end(&mut stderr)?;
+    Ok(Output { status, stdout, stderr })
 }
 
 fn no_compiler(program: &Path) -> Error {

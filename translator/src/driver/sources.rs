@@ -32,7 +32,7 @@ impl<'a> Sources<'a> {
             // `#line` may name anything, and a pipe or a device might never end.
             let bytes =
                 path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
+            let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
             text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
         });
         lines.get(..token.line as usize).filter(|lines| !lines.is_empty())

@@ -14,7 +14,7 @@ use super::token::{Pos, SourceFile, Span, Symbol, Token, TokenKind, Tokens};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The most preprocessed text that we read, in bytes.
-const MAX_BYTES: usize = 1 << 28;
+pub const MAX_BYTES: usize = 1 << 28;
 
 /// The file of text that no line marker has placed.
 const UNNAMED_FILE: &str = "<command line>";

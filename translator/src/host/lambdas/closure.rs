@@ -87,7 +87,7 @@ impl<'a> Closure<'a> {
                 let value = self.tokens.spell(*value);
                 self.add_field(
                     name,
-                    format!("decltype(::__culantro::__decay({value}))"),
+                    format!("decltype(::__culantro::__by_value({value}))"),
                     &value,
                     false,
                 );
