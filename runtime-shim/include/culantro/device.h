@@ -37,6 +37,7 @@ __CULANTRO_BUILTIN("trap", void, __trap, ())
 
 #include "clang_templates.h"
 #include "complex_numbers.h"
+#include "ordered_atomics.h"
 #include "warp.h"
 
 #endif

@@ -65,6 +65,12 @@ uint atomic_dec_wrap_$0($0 uint *address, uint limit) {
     return old;
 }
 
+//: atomic_read_{T}_$0 T=uint,ulong nvidia atomic
+{T} atomic_read_{T}_$0(volatile $0 {T} *address) { return *address; }
+
+//: atomic_read_{T}_$0 T=uint:atomic,ulong:atom atomic
+{T} atomic_read_{T}_$0($0 {T} *address) { return {T1}_or(address, ({T})0); }
+
 //: atomic_cmpxchg_ushort_$0 atomic
 // Works on the 32-bit word that holds the value.
 ushort atomic_cmpxchg_ushort_$0($0 ushort *address, ushort expected, ushort value) {

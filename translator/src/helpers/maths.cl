@@ -14,6 +14,20 @@ void sincos_{T}_$0_$1({T} x, $0 {T} *sine, $1 {T} *cosine) {
 //: ilogb_{T} T=float,double
 int ilogb_{T}({T} x) { return x == 0 || isnan(x) ? INT_MIN : isinf(x) ? INT_MAX : ilogb(x); }
 
+//: {F}_{T} F=sinpi,cospi T=float,double nvidia
+{T} {F}_{T}({T} x) { return {F}(x); }
+
+//: sinpi_{T} T=float,double
+// Some drivers multiply by pi before they reduce, and so miss the zeros.
+{T} sinpi_{T}({T} x) {
+    {T} whole = rint(x), sine = sinpi(x - whole);
+    return sine == 0 ? copysign(sine, x) : whole == 2 * rint(whole / 2) ? sine : -sine;
+}
+
+//: cospi_{T} T=float,double
+// Some drivers multiply by pi before they reduce, and so miss the zeros.
+{T} cospi_{T}({T} x) { return sinpi(0.5f - fabs(x - 2 * rint(x / 2))); }
+
 //: saturatef nvidia
 float saturatef(float x) {
     asm("cvt.sat.f32.f32 %0, %0;" : "+f"(x));

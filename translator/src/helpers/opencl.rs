@@ -6,9 +6,9 @@ use super::Effects;
 pub const FUNCTIONS: [(&[&str], &str); 3] = [
     (
         &[],
-        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp
+        "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp
          exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p
-         log2 logb nextafter pow pown remainder rint round rsqrt sin sinh sinpi sqrt tan tanh
+         log2 logb nextafter pow pown remainder rint round rsqrt sin sinh sqrt tan tanh
          tgamma trunc isfinite isinf isnan isnormal isunordered islessgreater signbit
          abs abs_diff add_sat clamp clz hadd max min mul_hi popcount rhadd rotate sub_sat
          as_short as_ushort as_int as_uint as_long as_ulong as_float as_double",

@@ -110,8 +110,8 @@ __ROW_DEVICE(float, __saturatef, (float), saturatef)
 
 // CUDA's additions.
 #define __ROWS(T, f)                                                                             \
-  __ROW_BOTH(T, sinpi##f, (T), sinpi, __culantro::__sine_of_pi_times(__a))                       \
-  __ROW_BOTH(T, cospi##f, (T), cospi, __culantro::__cosine_of_pi_times(__a))                     \
+  __ROW_BOTH(T, sinpi##f, (T), sinpi_##T, __culantro::__sine_of_pi_times(__a))                   \
+  __ROW_BOTH(T, cospi##f, (T), cospi_##T, __culantro::__cosine_of_pi_times(__a))                 \
   __ROW_INLINE(void, sincospi##f, (T, T *, T *),                                                 \
                __culantro::__store_both(__b, sinpi##f(__a), __c, cospi##f(__a)))                 \
   __ROW_INLINE(T, rcbrt##f, (T), 1 / cbrt##f(__a))                                               \
