@@ -43,54 +43,54 @@ __host__ __device__ inline float __fp8_to_float(unsigned __bits, __nv_fp8_interp
   __host__ __device__ explicit Self(T __a) : __x(value) {}
 #define __CULANTRO_FP8_TO(T, ...) \
   __host__ __device__ explicit operator T() const { return __VA_ARGS__; }
-#define __CULANTRO_FP8_INTEGER(Self, T)                                            \
-  __CULANTRO_FP8_FROM(Self, T, Self(__culantro::__integer_to_odd(__a)).__x)        \
+#define __CULANTRO_FP8_INTEGER(Self, T)                                     \
+  __CULANTRO_FP8_FROM(Self, T, Self(__culantro::__integer_to_odd(__a)).__x) \
   __CULANTRO_FP8_TO(T, __culantro::__saturate<T>(truncf(float(*this))))
 
-#define __CULANTRO_FP8(One, Two, Four, kind)                                                      \
-  struct __align__(1) One {                                                                       \
-    __nv_fp8_storage_t __x;                                                                       \
-    One() = default;                                                                              \
-    __CULANTRO_FP8_FROM(One, float, __nv_cvt_float_to_fp8(__a, __NV_SATFINITE, kind))             \
-    __CULANTRO_FP8_FROM(One, double, __nv_cvt_double_to_fp8(__a, __NV_SATFINITE, kind))           \
-    __CULANTRO_FP8_FROM(One, __half, One(__half2float(__a)).__x)                                  \
-    __CULANTRO_FP8_FROM(One, __nv_bfloat16, One(__bfloat162float(__a)).__x)                       \
-    __CULANTRO_FP8_TO(float, __culantro::__fp8_to_float(__x, kind))                               \
-    __CULANTRO_FP8_TO(double, float(*this))                                                       \
-    __CULANTRO_FP8_TO(__half, __float2half(float(*this)))                                         \
-    __CULANTRO_FP8_TO(__nv_bfloat16, __float2bfloat16(float(*this)))                              \
-    __CULANTRO_FP8_TO(bool, (__x & 0x7f) != 0)                                                    \
-    __CULANTRO_FP8_INTEGER(One, char) __CULANTRO_FP8_INTEGER(One, signed char)                    \
-    __CULANTRO_FP8_INTEGER(One, unsigned char)                                                    \
-    __CULANTRO_FP8_INTEGER(One, short) __CULANTRO_FP8_INTEGER(One, unsigned short)                \
-    __CULANTRO_FP8_INTEGER(One, int) __CULANTRO_FP8_INTEGER(One, unsigned)                        \
-    __CULANTRO_FP8_INTEGER(One, long) __CULANTRO_FP8_INTEGER(One, unsigned long)                  \
-    __CULANTRO_FP8_INTEGER(One, long long) __CULANTRO_FP8_INTEGER(One, unsigned long long)        \
-  };                                                                                              \
-  struct __align__(2) Two {                                                                       \
-    __nv_fp8x2_storage_t __x;                                                                     \
-    Two() = default;                                                                              \
-    __CULANTRO_FP8_FROM(Two, float2, One(__a.y).__x << 8 | One(__a.x).__x)                        \
-    __CULANTRO_FP8_FROM(Two, double2, One(__a.y).__x << 8 | One(__a.x).__x)                       \
-    __CULANTRO_FP8_FROM(Two, __half2, One(__a.y).__x << 8 | One(__a.x).__x)                       \
-    __CULANTRO_FP8_FROM(Two, __nv_bfloat162, One(__a.y).__x << 8 | One(__a.x).__x)                \
-    __CULANTRO_FP8_TO(float2, {__culantro::__fp8_to_float(__x, kind),                             \
-                               __culantro::__fp8_to_float(__x >> 8, kind)})                       \
-    __CULANTRO_FP8_TO(__half2, __nv_cvt_fp8x2_to_halfraw2(__x, kind))                             \
-  };                                                                                              \
-  struct __align__(4) Four {                                                                      \
-    __nv_fp8x4_storage_t __x;                                                                     \
-    Four() = default;                                                                             \
-    __CULANTRO_FP8_FROM(Four, float4, __CULANTRO_FP8_QUADRUPLE(Two, float2))                      \
-    __CULANTRO_FP8_FROM(Four, double4, __CULANTRO_FP8_QUADRUPLE(Two, double2))                    \
-    __host__ __device__ explicit Four(__half2 __low, __half2 __high)                              \
-        : __x(unsigned(Two(__high).__x) << 16 | Two(__low).__x) {}                                \
-    __host__ __device__ explicit Four(__nv_bfloat162 __low, __nv_bfloat162 __high)                \
-        : __x(unsigned(Two(__high).__x) << 16 | Two(__low).__x) {}                                \
-    __CULANTRO_FP8_TO(float4, {__culantro::__fp8_to_float(__x, kind),                             \
-                               __culantro::__fp8_to_float(__x >> 8, kind),                        \
-                               __culantro::__fp8_to_float(__x >> 16, kind),                       \
-                               __culantro::__fp8_to_float(__x >> 24, kind)})                      \
+#define __CULANTRO_FP8(One, Two, Four, kind)                                               \
+  struct __align__(1) One {                                                                \
+    __nv_fp8_storage_t __x;                                                                \
+    One() = default;                                                                       \
+    __CULANTRO_FP8_FROM(One, float, __nv_cvt_float_to_fp8(__a, __NV_SATFINITE, kind))      \
+    __CULANTRO_FP8_FROM(One, double, __nv_cvt_double_to_fp8(__a, __NV_SATFINITE, kind))    \
+    __CULANTRO_FP8_FROM(One, __half, One(__half2float(__a)).__x)                           \
+    __CULANTRO_FP8_FROM(One, __nv_bfloat16, One(__bfloat162float(__a)).__x)                \
+    __CULANTRO_FP8_TO(float, __culantro::__fp8_to_float(__x, kind))                        \
+    __CULANTRO_FP8_TO(double, float(*this))                                                \
+    __CULANTRO_FP8_TO(__half, __float2half(float(*this)))                                  \
+    __CULANTRO_FP8_TO(__nv_bfloat16, __float2bfloat16(float(*this)))                       \
+    __CULANTRO_FP8_TO(bool, (__x & 0x7f) != 0)                                             \
+    __CULANTRO_FP8_INTEGER(One, char) __CULANTRO_FP8_INTEGER(One, signed char)             \
+    __CULANTRO_FP8_INTEGER(One, unsigned char)                                             \
+    __CULANTRO_FP8_INTEGER(One, short) __CULANTRO_FP8_INTEGER(One, unsigned short)         \
+    __CULANTRO_FP8_INTEGER(One, int) __CULANTRO_FP8_INTEGER(One, unsigned)                 \
+    __CULANTRO_FP8_INTEGER(One, long) __CULANTRO_FP8_INTEGER(One, unsigned long)           \
+    __CULANTRO_FP8_INTEGER(One, long long) __CULANTRO_FP8_INTEGER(One, unsigned long long) \
+  };                                                                                       \
+  struct __align__(2) Two {                                                                \
+    __nv_fp8x2_storage_t __x;                                                              \
+    Two() = default;                                                                       \
+    __CULANTRO_FP8_FROM(Two, float2, One(__a.y).__x << 8 | One(__a.x).__x)                 \
+    __CULANTRO_FP8_FROM(Two, double2, One(__a.y).__x << 8 | One(__a.x).__x)                \
+    __CULANTRO_FP8_FROM(Two, __half2, One(__a.y).__x << 8 | One(__a.x).__x)                \
+    __CULANTRO_FP8_FROM(Two, __nv_bfloat162, One(__a.y).__x << 8 | One(__a.x).__x)         \
+    __CULANTRO_FP8_TO(float2, {__culantro::__fp8_to_float(__x, kind),                      \
+                               __culantro::__fp8_to_float(__x >> 8, kind)})                \
+    __CULANTRO_FP8_TO(__half2, __nv_cvt_fp8x2_to_halfraw2(__x, kind))                      \
+  };                                                                                       \
+  struct __align__(4) Four {                                                               \
+    __nv_fp8x4_storage_t __x;                                                              \
+    Four() = default;                                                                      \
+    __CULANTRO_FP8_FROM(Four, float4, __CULANTRO_FP8_QUADRUPLE(Two, float2))               \
+    __CULANTRO_FP8_FROM(Four, double4, __CULANTRO_FP8_QUADRUPLE(Two, double2))             \
+    __host__ __device__ explicit Four(__half2 __low, __half2 __high)                       \
+        : __x(unsigned(Two(__high).__x) << 16 | Two(__low).__x) {}                         \
+    __host__ __device__ explicit Four(__nv_bfloat162 __low, __nv_bfloat162 __high)         \
+        : __x(unsigned(Two(__high).__x) << 16 | Two(__low).__x) {}                         \
+    __CULANTRO_FP8_TO(float4, {__culantro::__fp8_to_float(__x, kind),                      \
+                               __culantro::__fp8_to_float(__x >> 8, kind),                 \
+                               __culantro::__fp8_to_float(__x >> 16, kind),                \
+                               __culantro::__fp8_to_float(__x >> 24, kind)})               \
   };
 #define __CULANTRO_FP8_QUADRUPLE(Two, Pair) \
   unsigned(Two(make_##Pair(__a.z, __a.w)).__x) << 16 | Two(make_##Pair(__a.x, __a.y)).__x

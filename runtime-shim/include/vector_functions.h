@@ -8,7 +8,7 @@
 #define __CULANTRO_MAKE(vector, parameters, ...) \
   __host__ __device__ inline vector make_##vector parameters { return vector{__VA_ARGS__}; }
 #else
-#define __CULANTRO_MAKE(vector, parameters, ...)     \
+#define __CULANTRO_MAKE(vector, parameters, ...)      \
   static __inline__ vector make_##vector parameters { \
     vector __v = {__VA_ARGS__};                       \
     return __v;                                       \

@@ -34,7 +34,7 @@
 #define __CULANTRO_BUILTIN(builtin, result, name, parameters) \
   __device__ result name parameters noexcept __attribute__((culantro_builtin(builtin)));
 
-#define __ROW_DEVICE(result, name, types, builtin)                \
+#define __ROW_DEVICE(result, name, types, builtin)                     \
   __host__ __device__ result name __CULANTRO_PARAMETERS types noexcept \
       __attribute__((culantro_builtin(__CULANTRO_QUOTE(builtin))));
 #define __ROW_LIBC __ROW_DEVICE

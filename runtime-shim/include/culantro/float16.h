@@ -26,10 +26,10 @@ __ROW_BOTH(float, __RAW(_to_float), (unsigned short), __HELPER(_to_float), __FOR
 __ROWS(_rn) __ROWS(_rz) __ROWS(_ru) __ROWS(_rd)
 #undef __ROWS
 
-#define __ROWS(name, sign)                                                                      \
-  __ROW_BOTH(unsigned short, __RAW(name), (unsigned short, unsigned short), __HELPER(name),     \
-             __RAW(_from_float_rn)(__RAW(_to_float)(__a) sign __RAW(_to_float)(__b)))           \
-  __ROW_BOTH(unsigned, __RAW(x2##name), (unsigned, unsigned), __HELPER(x2##name),               \
+#define __ROWS(name, sign)                                                                  \
+  __ROW_BOTH(unsigned short, __RAW(name), (unsigned short, unsigned short), __HELPER(name), \
+             __RAW(_from_float_rn)(__RAW(_to_float)(__a) sign __RAW(_to_float)(__b)))       \
+  __ROW_BOTH(unsigned, __RAW(x2##name), (unsigned, unsigned), __HELPER(x2##name),           \
              unsigned(__RAW(name)(__a >> 16, __b >> 16)) << 16 | __RAW(name)(__a, __b))
 __ROWS(_add, +) __ROWS(_sub, -) __ROWS(_mul, *)
 #undef __ROWS
@@ -70,7 +70,7 @@ struct __align__(2) __ONE {
   __host__ __device__ operator __ONE_RAW() const volatile { return {__x}; }
 
 #if __CONVERTS
-#define __FROM(T, as_float)                                                                 \
+#define __FROM(T, as_float)                                                                  \
   __host__ __device__ __ONE(T __value) : __x(__culantro::__RAW(_from_float_rn)(as_float)) {} \
   __host__ __device__ __ONE &operator=(T __value) { return *this = __ONE(__value); }
 #define __TO(T) \
@@ -130,28 +130,28 @@ __ROW_INLINE(unsigned, __bits_of_pair, (__PAIR), unsigned(__a.y.__x) << 16 | __a
 
 #include "rows/float16.h"
 
-#define __ARITHMETIC(T, sign, function)                                                          \
-  __ROW_INLINE(T, operator sign, (const T &, const T &), function(__a, __b))                     \
+#define __ARITHMETIC(T, sign, function)                                      \
+  __ROW_INLINE(T, operator sign, (const T &, const T &), function(__a, __b)) \
   __ROW_INLINE(T &, operator sign##=, (T &, const T &), __a = function(__a, __b))
-#define __STEP(T, step, sign, one)                                                               \
-  __ROW_INLINE(T &, operator step, (T &), __a = __a sign one)                                    \
-  __host__ __device__ inline T operator step(T &__a, int) {                                      \
-    T __old = __a;                                                                               \
-    step __a;                                                                                    \
-    return __old;                                                                                \
+#define __STEP(T, step, sign, one)                            \
+  __ROW_INLINE(T &, operator step, (T &), __a = __a sign one) \
+  __host__ __device__ inline T operator step(T &__a, int) {   \
+    T __old = __a;                                            \
+    step __a;                                                 \
+    return __old;                                             \
   }
 // `n` ends the names of T's functions, and `test` starts those of its comparisons.
-#define __OPERATORS(T, n, test, divide, one)                                                     \
-  __ARITHMETIC(T, +, __hadd##n) __ARITHMETIC(T, -, __hsub##n)                                    \
-  __ARITHMETIC(T, *, __hmul##n) __ARITHMETIC(T, /, divide)                                       \
-  __STEP(T, ++, +, one) __STEP(T, --, -, one)                                                    \
-  __ROW_INLINE(T, operator+, (const T &), __a)                                                   \
-  __ROW_INLINE(T, operator-, (const T &), __hneg##n(__a))                                        \
-  __ROW_INLINE(bool, operator==, (const T &, const T &), test##eq##n(__a, __b))                  \
-  __ROW_INLINE(bool, operator!=, (const T &, const T &), test##neu##n(__a, __b))                 \
-  __ROW_INLINE(bool, operator<, (const T &, const T &), test##lt##n(__a, __b))                   \
-  __ROW_INLINE(bool, operator<=, (const T &, const T &), test##le##n(__a, __b))                  \
-  __ROW_INLINE(bool, operator>, (const T &, const T &), test##gt##n(__a, __b))                   \
+#define __OPERATORS(T, n, test, divide, one)                                     \
+  __ARITHMETIC(T, +, __hadd##n) __ARITHMETIC(T, -, __hsub##n)                    \
+  __ARITHMETIC(T, *, __hmul##n) __ARITHMETIC(T, /, divide)                       \
+  __STEP(T, ++, +, one) __STEP(T, --, -, one)                                    \
+  __ROW_INLINE(T, operator+, (const T &), __a)                                   \
+  __ROW_INLINE(T, operator-, (const T &), __hneg##n(__a))                        \
+  __ROW_INLINE(bool, operator==, (const T &, const T &), test##eq##n(__a, __b))  \
+  __ROW_INLINE(bool, operator!=, (const T &, const T &), test##neu##n(__a, __b)) \
+  __ROW_INLINE(bool, operator<, (const T &, const T &), test##lt##n(__a, __b))   \
+  __ROW_INLINE(bool, operator<=, (const T &, const T &), test##le##n(__a, __b))  \
+  __ROW_INLINE(bool, operator>, (const T &, const T &), test##gt##n(__a, __b))   \
   __ROW_INLINE(bool, operator>=, (const T &, const T &), test##ge##n(__a, __b))
 #if __HAS_OPERATORS
 __OPERATORS(__ONE, , __h, __hdiv, __NAMED(__float2, )(1))
@@ -164,14 +164,14 @@ __OPERATORS(__PAIR, 2, __hb, __h2div, __NAMED(__float2, 2_rn)(1))
 #undef __ARITHMETIC
 
 #ifdef __CUDACC__
-#define __SHUFFLES(T, bits, of_bits, name, Lane)                                               \
-  __device__ inline T name##_sync(unsigned __mask, T __a, Lane __lane, int __width = 32) {     \
-    return __culantro::__RAW(of_bits)(name##_sync(__mask, bits, __lane, __width));             \
-  }                                                                                            \
-  __device__ inline T name(T __a, Lane __lane, int __width = 32) {                             \
-    return __culantro::__RAW(of_bits)(name(bits, __lane, __width));                            \
+#define __SHUFFLES(T, bits, of_bits, name, Lane)                                           \
+  __device__ inline T name##_sync(unsigned __mask, T __a, Lane __lane, int __width = 32) { \
+    return __culantro::__RAW(of_bits)(name##_sync(__mask, bits, __lane, __width));         \
+  }                                                                                        \
+  __device__ inline T name(T __a, Lane __lane, int __width = 32) {                         \
+    return __culantro::__RAW(of_bits)(name(bits, __lane, __width));                        \
   }
-#define __SHUFFLE(name, Lane)                               \
+#define __SHUFFLE(name, Lane)                                \
   __SHUFFLES(__ONE, unsigned(__a.__x), _of_bits, name, Lane) \
   __SHUFFLES(__PAIR, __culantro::__bits_of_pair(__a), x2_of_bits, name, Lane)
 __SHUFFLE(__shfl, int) __SHUFFLE(__shfl_xor, int)

@@ -51,31 +51,31 @@ __device__ inline int memcmp(const void *__left, const void *__right, size_t __s
 }  // extern "C"
 
 // ::isnan and its kin are libstdc++'s own functions, which call these.
-#define __CULANTRO_CLASSIFY(T)                                                                     \
-  __ROW_DEVICE(bool, __builtin_isnan, (T), isnan)                                                  \
-  __ROW_DEVICE(bool, __builtin_isinf, (T), isinf)                                                  \
-  __ROW_DEVICE(bool, __builtin_isfinite, (T), isfinite)                                            \
-  __ROW_DEVICE(bool, __builtin_isnormal, (T), isnormal)                                            \
-  __ROW_DEVICE(bool, __builtin_signbit, (T), signbit)                                              \
-  __ROW_DEVICE(bool, __builtin_isunordered, (T, T), isunordered)                                   \
-  __ROW_DEVICE(bool, __builtin_islessgreater, (T, T), islessgreater)                               \
-  __ROW_INLINE(bool, __builtin_isless, (T, T), __a < __b)                                          \
-  __ROW_INLINE(bool, __builtin_islessequal, (T, T), __a <= __b)                                    \
-  __ROW_INLINE(bool, __builtin_isgreater, (T, T), __a > __b)                                       \
-  __ROW_INLINE(bool, __builtin_isgreaterequal, (T, T), __a >= __b)                                 \
-  __device__ inline int __builtin_fpclassify(int __if_nan, int __if_infinite, int __if_normal,     \
-                                             int __if_subnormal, int __if_zero, T __x) {           \
-    if (!__builtin_isfinite(__x)) return __builtin_isnan(__x) ? __if_nan : __if_infinite;          \
-    return __builtin_isnormal(__x) ? __if_normal : __x == 0 ? __if_zero : __if_subnormal;          \
+#define __CULANTRO_CLASSIFY(T)                                                                 \
+  __ROW_DEVICE(bool, __builtin_isnan, (T), isnan)                                              \
+  __ROW_DEVICE(bool, __builtin_isinf, (T), isinf)                                              \
+  __ROW_DEVICE(bool, __builtin_isfinite, (T), isfinite)                                        \
+  __ROW_DEVICE(bool, __builtin_isnormal, (T), isnormal)                                        \
+  __ROW_DEVICE(bool, __builtin_signbit, (T), signbit)                                          \
+  __ROW_DEVICE(bool, __builtin_isunordered, (T, T), isunordered)                               \
+  __ROW_DEVICE(bool, __builtin_islessgreater, (T, T), islessgreater)                           \
+  __ROW_INLINE(bool, __builtin_isless, (T, T), __a < __b)                                      \
+  __ROW_INLINE(bool, __builtin_islessequal, (T, T), __a <= __b)                                \
+  __ROW_INLINE(bool, __builtin_isgreater, (T, T), __a > __b)                                   \
+  __ROW_INLINE(bool, __builtin_isgreaterequal, (T, T), __a >= __b)                             \
+  __device__ inline int __builtin_fpclassify(int __if_nan, int __if_infinite, int __if_normal, \
+                                             int __if_subnormal, int __if_zero, T __x) {       \
+    if (!__builtin_isfinite(__x)) return __builtin_isnan(__x) ? __if_nan : __if_infinite;      \
+    return __builtin_isnormal(__x) ? __if_normal : __x == 0 ? __if_zero : __if_subnormal;      \
   }
 __CULANTRO_CLASSIFY(float)
 __CULANTRO_CLASSIFY(double)
 #undef __CULANTRO_CLASSIFY
 
-#define __CULANTRO_COUNT_BITS(suffix, T, opencl, Signed, opencl_signed, leading)     \
-  __ROW_DEVICE(int, __builtin_popcount##suffix, (T), popcount_##opencl)              \
-  __ROW_DEVICE(int, __builtin_ffs##suffix, (Signed), ffs_##opencl_signed)            \
-  __ROW_DEVICE(int, __builtin_clz##suffix, (Signed), leading)                        \
+#define __CULANTRO_COUNT_BITS(suffix, T, opencl, Signed, opencl_signed, leading) \
+  __ROW_DEVICE(int, __builtin_popcount##suffix, (T), popcount_##opencl)          \
+  __ROW_DEVICE(int, __builtin_ffs##suffix, (Signed), ffs_##opencl_signed)        \
+  __ROW_DEVICE(int, __builtin_clz##suffix, (Signed), leading)                    \
   __ROW_INLINE(int, __builtin_ctz##suffix, (T), __builtin_ffs##suffix(__a) - 1)
 __CULANTRO_COUNT_BITS(, unsigned, uint, int, int, clz)
 __CULANTRO_COUNT_BITS(l, unsigned long, ulong, long, long, clz_long)

@@ -10,7 +10,8 @@ namespace __culantro {
 
 enum __rounding { __round_rn, __round_rz, __round_ru, __round_rd };
 
-template <class _To, class _From> _To __host_bit_cast(_From __from) {
+template <class _To, class _From>
+_To __host_bit_cast(_From __from) {
   _To __to;
   __builtin_memcpy(&__to, &__from, sizeof __to);
   return __to;
@@ -26,7 +27,8 @@ __host__ __device__ inline float __round_to_odd(double __x) {
   return __float_of_bits((__bits_of_float(__nearest) - (fabsf(__nearest) > fabs(__x))) | 1);
 }
 
-template <class _Integer> __host__ __device__ float __integer_to_odd(_Integer __n) {
+template <class _Integer>
+__host__ __device__ float __integer_to_odd(_Integer __n) {
   unsigned long long __magnitude = __n > 0 ? __n : 0ull - __n;
   float __scale = __n > 0 || __n == 0 ? 1 : -1;
   for (; __magnitude >> 24; __scale *= 2) __magnitude = __magnitude >> 1 | (__magnitude & 1);
@@ -36,7 +38,8 @@ template <class _Integer> __host__ __device__ float __integer_to_odd(_Integer __
 // For the host: a * b + c, of factors whose product a double holds.
 inline float __fma_to_odd(double __a, double __b, double __c) {
   double __product = __a * __b, __sum = __product + __c;
-  double __error = fabs(__product) > fabs(__c) ? __c - (__sum - __product) : __product - (__sum - __c);
+  double __error =
+      fabs(__product) > fabs(__c) ? __c - (__sum - __product) : __product - (__sum - __c);
   if (__sum == (float)__sum && (__error < 0 || __error > 0)) {
     __sum = nextafter(__sum, __error * INFINITY);
   }
@@ -44,7 +47,8 @@ inline float __fma_to_odd(double __a, double __b, double __c) {
 }
 
 // CUDA's conversion of a whole number, or of NaN, which saturates.
-template <class _Integer> __host__ __device__ _Integer __saturate(float __x) {
+template <class _Integer>
+__host__ __device__ _Integer __saturate(float __x) {
   const unsigned long long __top_bit = 1ull << (8 * sizeof(_Integer) - 1);
   const _Integer __lowest = _Integer(-1) > 0 ? 0 : __top_bit, __highest = ~__lowest;
   if (__x != __x) return sizeof(_Integer) == 8 ? __top_bit : 0;
@@ -52,7 +56,8 @@ template <class _Integer> __host__ __device__ _Integer __saturate(float __x) {
 }
 
 // A format, by the bits of its fraction and the bias of its exponent. Codes have no sign.
-template <int _Fraction, int _Bias> struct __float_format {
+template <int _Fraction, int _Bias>
+struct __float_format {
   // The exponent has no upper limit: a format's own rules say what an overflow becomes.
   __host__ __device__ static unsigned __encode(float __x, __rounding __mode) {
     unsigned __bits = __bits_of_float(__x), __magnitude = __bits & 0x7fffffff;
@@ -76,7 +81,8 @@ template <int _Fraction, int _Bias> struct __float_format {
 };
 
 // For the host: a 16-bit format with IEEE's infinities.
-template <int _Fraction, int _Bias> struct __format16 : __float_format<_Fraction, _Bias> {
+template <int _Fraction, int _Bias>
+struct __format16 : __float_format<_Fraction, _Bias> {
   static const unsigned __infinity = (2 * _Bias + 1) << _Fraction;
 
   static unsigned short __narrow(float __x, __rounding __mode) {

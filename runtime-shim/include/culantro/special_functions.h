@@ -12,12 +12,13 @@ constexpr double __pi = 3.14159265358979323846, __sqrt_pi = 1.772453850905516027
 constexpr double __sqrt_2 = 1.41421356237309504880, __euler_gamma = 0.57721566490153286061;
 
 template <class _Real>
-__host__ __device__ void __store_both(_Real *__first, _Real __x, _Real *__second, _Real __y) {
+__host__ __device__ void __store_both(_Real* __first, _Real __x, _Real* __second, _Real __y) {
   *__first = __x;
   *__second = __y;
 }
 
-template <class _Real> __device__ _Real __euclidean_norm(int __count, const _Real *__values) {
+template <class _Real>
+__device__ _Real __euclidean_norm(int __count, const _Real* __values) {
   _Real __norm = 0;
   for (int __i = 0; __i < __count; ++__i) __norm = hypot(__norm, __values[__i]);
   return __norm;
@@ -35,7 +36,8 @@ inline double __cosine_of_pi_times(double __x) {
 }
 
 // exp(x * x) * erfc(x); past the point where erfc underflows, by its continued fraction.
-template <class _Real> __host__ __device__ _Real __scaled_erfc(_Real __x) {
+template <class _Real>
+__host__ __device__ _Real __scaled_erfc(_Real __x) {
   if (__x < -27) return INFINITY;
   if (__x < 9) {
     _Real __square = __x * __x;
@@ -48,7 +50,8 @@ template <class _Real> __host__ __device__ _Real __scaled_erfc(_Real __x) {
 
 // The x with erf(x) = p and erfc(x) = q, for p >= 0. Only the smaller of the two need be exact.
 // Newton's method refines Winitzki's estimate, which is good to three digits.
-template <class _Real> __host__ __device__ _Real __inverse_erf(_Real __p, _Real __q) {
+template <class _Real>
+__host__ __device__ _Real __inverse_erf(_Real __p, _Real __q) {
   if (!(__q > 0)) return __q == 0 ? INFINITY : NAN;
   if (__p < 1e-9f) return __p * _Real(__sqrt_pi / 2);
   _Real __w = __p < __q ? -log1p(-__p * __p) : -log(__q * (1 + __p));
@@ -65,12 +68,15 @@ template <class _Real> __host__ __device__ _Real __inverse_erf(_Real __p, _Real 
   return __x;
 }
 
-template <class _Real> __host__ __device__ _Real __inverse_erfc(_Real __q) {
+template <class _Real>
+__host__ __device__ _Real __inverse_erfc(_Real __q) {
   return __q > 1 ? -__inverse_erf(__q - 1, 2 - __q) : __inverse_erf(1 - __q, __q);
 }
 
-// erfc(-x / sqrt(2)) / 2. The tail would magnify the rounding of that quotient, so it goes by x * x.
-template <class _Real> __host__ __device__ _Real __normal_cdf(_Real __x) {
+// erfc(-x / sqrt(2)) / 2. The tail would magnify the rounding of that quotient, so it goes by x *
+// x.
+template <class _Real>
+__host__ __device__ _Real __normal_cdf(_Real __x) {
   if (__x < -39) return 0;
   _Real __t = __x * _Real(-__sqrt_2 / 2), __square = __x * __x;
   if (!(__t > 1)) return erfc(__t) / 2;
@@ -97,8 +103,10 @@ __device__ inline __bessel_pair __bessel_far(int __order, double __x) {
   double __p = 1, __q = 0, __term = 1;
   for (int __k = 1; __k <= 24; ++__k) {
     __term *= (4 * __order - (2 * __k - 1) * (2 * __k - 1)) / (8 * __k * __x);
-    if (__k % 2) __q += __term;
-    else __p += __term = -__term;
+    if (__k % 2)
+      __q += __term;
+    else
+      __p += __term = -__term;
   }
   double __sum = sin(__x) + cos(__x), __difference = sin(__x) - cos(__x);
   double __cosine = __order ? __difference : __sum, __sine = __order ? -__sum : __difference;
@@ -116,7 +124,8 @@ __device__ inline __bessel_pair __bessel_low(int __order, double __x) {
     __ratio = __x / (2 * __k - __x * __ratio);
     __even = __ratio * (__even + (__k % 2 ? 0 : 2));
     __for_y0 = __ratio * (__for_y0 + (__k % 2 ? 0 : -4 * __sign / __k));
-    __for_y1 = __ratio * (__for_y1 + (__k == 1 ? -1 : __k % 2 * -4 * __sign * __k / (__k * __k - 1)));
+    __for_y1 =
+        __ratio * (__for_y1 + (__k == 1 ? -1 : __k % 2 * -4 * __sign * __k / (__k * __k - 1)));
   }
   double __j0 = 1 / (1 + __even), __j1 = __j0 * __ratio;
   if (__x == 0) return {__order ? __j1 : __j0, -INFINITY};

@@ -86,8 +86,14 @@ impl Variant {
     /// Puts spaces for the placeholders in its name or its text. `None` if there are too few.
     pub fn instantiate(&self, text: &str, spaces: &[Space]) -> Option<String> {
         (0..self.pointer_count()).try_fold(text.to_owned(), |text, index| {
-            let (_, keyword) = SPACES.iter().find(|row| Some(&row.0) == spaces.get(index))?;
-            Some(text.replace(&format!("${index}"), keyword))
+            let (space, keyword) = SPACES.iter().find(|row| Some(&row.0) == spaces.get(index))?;
+            // NVIDIA's compiler takes the output's plain pointers for generic ones, and will not
+            // pass one to a parameter that says `private`.
+            let qualifier = if *space == Space::Private { "" } else { &format!("{keyword} ") };
+            Some(
+                text.replace(&format!("${index} "), qualifier)
+                    .replace(&format!("${index}"), keyword),
+            )
         })
     }
 

@@ -1,17 +1,17 @@
 // The table of builtins: atomics. OpenCL's are atomic for the whole device, whatever the scope.
 
 // `prefix` starts the names of OpenCL's functions for the type.
-#define __ROWS_ORDERED(scope, T, prefix)                        \
-  __ROW_DEVICE(T, atomicMin##scope, (T *, T), prefix##_min)     \
-  __ROW_DEVICE(T, atomicMax##scope, (T *, T), prefix##_max)     \
-  __ROW_DEVICE(T, atomicAnd##scope, (T *, T), prefix##_and)     \
-  __ROW_DEVICE(T, atomicOr##scope, (T *, T), prefix##_or)       \
+#define __ROWS_ORDERED(scope, T, prefix)                    \
+  __ROW_DEVICE(T, atomicMin##scope, (T *, T), prefix##_min) \
+  __ROW_DEVICE(T, atomicMax##scope, (T *, T), prefix##_max) \
+  __ROW_DEVICE(T, atomicAnd##scope, (T *, T), prefix##_and) \
+  __ROW_DEVICE(T, atomicOr##scope, (T *, T), prefix##_or)   \
   __ROW_DEVICE(T, atomicXor##scope, (T *, T), prefix##_xor)
 
-#define __ROWS_INTEGER(scope, T, prefix)                        \
-  __ROWS_ORDERED(scope, T, prefix)                              \
-  __ROW_DEVICE(T, atomicAdd##scope, (T *, T), prefix##_add)     \
-  __ROW_DEVICE(T, atomicExch##scope, (T *, T), prefix##_xchg)   \
+#define __ROWS_INTEGER(scope, T, prefix)                      \
+  __ROWS_ORDERED(scope, T, prefix)                            \
+  __ROW_DEVICE(T, atomicAdd##scope, (T *, T), prefix##_add)   \
+  __ROW_DEVICE(T, atomicExch##scope, (T *, T), prefix##_xchg) \
   __ROW_DEVICE(T, atomicCAS##scope, (T *, T, T), prefix##_cmpxchg)
 
 #define __ROWS(scope)                                                               \

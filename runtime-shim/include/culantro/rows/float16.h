@@ -16,17 +16,17 @@ __ROW_INLINE(__ONE, __NAMED(__float2, ), (float), __OF_BITS(__culantro::__RAW(_f
 __ROW_INLINE(__ONE, __NAMED(__double2, ), (double), __NARROW(__culantro::__round_to_odd(__a)))
 
 // `r` is a rounding mode, and `whole` rounds to a whole number in that mode.
-#define __ROWS_OF(from, to, T, r, whole)                                                        \
-  __ROW_INLINE(T, __NAMED(__, to), (__ONE), __culantro::__saturate<T>(whole(__WIDE(__a))))      \
+#define __ROWS_OF(from, to, T, r, whole)                                                   \
+  __ROW_INLINE(T, __NAMED(__, to), (__ONE), __culantro::__saturate<T>(whole(__WIDE(__a)))) \
   __ROW_INLINE(__ONE, __NAMED(from, r), (T), __NAMED(__float2, r)(__culantro::__integer_to_odd(__a)))
-#define __ROWS(r, whole)                                                                        \
-  __ROW_INLINE(__ONE, __NAMED(__float2, r), (float),                                            \
-               __OF_BITS(__culantro::__RAW(_from_float##r)(__a)))                               \
-  __ROWS_OF(__short2, 2short##r, short, r, whole)                                               \
-  __ROWS_OF(__ushort2, 2ushort##r, unsigned short, r, whole)                                    \
-  __ROWS_OF(__int2, 2int##r, int, r, whole)                                                     \
-  __ROWS_OF(__uint2, 2uint##r, unsigned, r, whole)                                              \
-  __ROWS_OF(__ll2, 2ll##r, long long, r, whole)                                                 \
+#define __ROWS(r, whole)                                          \
+  __ROW_INLINE(__ONE, __NAMED(__float2, r), (float),              \
+               __OF_BITS(__culantro::__RAW(_from_float##r)(__a))) \
+  __ROWS_OF(__short2, 2short##r, short, r, whole)                 \
+  __ROWS_OF(__ushort2, 2ushort##r, unsigned short, r, whole)      \
+  __ROWS_OF(__int2, 2int##r, int, r, whole)                       \
+  __ROWS_OF(__uint2, 2uint##r, unsigned, r, whole)                \
+  __ROWS_OF(__ll2, 2ll##r, long long, r, whole)                   \
   __ROWS_OF(__ull2, 2ull##r, unsigned long long, r, whole)
 __ROWS(_rn, rintf) __ROWS(_rz, truncf) __ROWS(_ru, ceilf) __ROWS(_rd, floorf)
 #undef __ROWS
@@ -44,36 +44,36 @@ __ROW_INLINE(__PAIR, __NAMED(__float2, 2_rn), (float), __DOUBLED(__NARROW(__a)))
 __ROW_INLINE(__PAIR, __NAMED(__float22, 2_rn), (float2), __NAMED(__floats2, 2_rn)(__a.x, __a.y))
 __ROW_INLINE(float2, __NAMED(__, 22float2), (__PAIR), make_float2(__WIDE(__a.x), __WIDE(__a.y)))
 __ROW_INLINE(__PAIR, __lowhigh2highlow, (__PAIR), __PAIR(__a.y, __a.x))
-#define __ROWS(end, member)                                                                \
-  __ROW_INLINE(float, end##2float, (__PAIR), __WIDE(__a.member))                           \
-  __ROW_INLINE(__ONE, __NAMED(end##2, ), (__PAIR), __a.member)                             \
-  __ROW_INLINE(__PAIR, __NAMED(end##2, 2), (__PAIR), __PAIR(__a.member, __a.member))       \
+#define __ROWS(end, member)                                                          \
+  __ROW_INLINE(float, end##2float, (__PAIR), __WIDE(__a.member))                     \
+  __ROW_INLINE(__ONE, __NAMED(end##2, ), (__PAIR), __a.member)                       \
+  __ROW_INLINE(__PAIR, __NAMED(end##2, 2), (__PAIR), __PAIR(__a.member, __a.member)) \
   __ROW_INLINE(__PAIR, __NAMED(end##s2, 2), (__PAIR, __PAIR), __PAIR(__a.member, __b.member))
 __ROWS(__low, x) __ROWS(__high, y)
 #undef __ROWS
 
 // A function of one number, with its form for pairs.
-#define __ROWS_1(one, pair, ...)               \
+#define __ROWS_1(one, pair, ...)                 \
   __ROW_INLINE(__ONE, one, (__ONE), __VA_ARGS__) \
   __ROW_INLINE(__PAIR, pair, (__PAIR), __PAIR(one(__a.x), one(__a.y)))
-#define __ROWS_2(one, pair, ...)                      \
+#define __ROWS_2(one, pair, ...)                        \
   __ROW_INLINE(__ONE, one, (__ONE, __ONE), __VA_ARGS__) \
   __ROW_INLINE(__PAIR, pair, (__PAIR, __PAIR), __PAIR(one(__a.x, __b.x), one(__a.y, __b.y)))
-#define __ROWS_3(one, pair, ...)                             \
+#define __ROWS_3(one, pair, ...)                               \
   __ROW_INLINE(__ONE, one, (__ONE, __ONE, __ONE), __VA_ARGS__) \
-  __ROW_INLINE(__PAIR, pair, (__PAIR, __PAIR, __PAIR),       \
+  __ROW_INLINE(__PAIR, pair, (__PAIR, __PAIR, __PAIR),         \
                __PAIR(one(__a.x, __b.x, __c.x), one(__a.y, __b.y, __c.y)))
 
 // `test` compares two floats. A form that ends in `u` also holds if one is NaN.
-#define __ROWS_TEST(name, test)                                                                  \
-  __ROW_INLINE(bool, __h##name, (__ONE, __ONE), test)                                            \
-  __ROW_INLINE(bool, __hb##name##2, (__PAIR, __PAIR),                                            \
-               __h##name(__a.x, __b.x) && __h##name(__a.y, __b.y))                               \
-  __ROW_INLINE(__PAIR, __h##name##2, (__PAIR, __PAIR),                                           \
-               __NAMED(__floats2, 2_rn)(__h##name(__a.x, __b.x), __h##name(__a.y, __b.y)))       \
-  __ROW_INLINE(unsigned, __h##name##2_mask, (__PAIR, __PAIR),                                    \
+#define __ROWS_TEST(name, test)                                                            \
+  __ROW_INLINE(bool, __h##name, (__ONE, __ONE), test)                                      \
+  __ROW_INLINE(bool, __hb##name##2, (__PAIR, __PAIR),                                      \
+               __h##name(__a.x, __b.x) && __h##name(__a.y, __b.y))                         \
+  __ROW_INLINE(__PAIR, __h##name##2, (__PAIR, __PAIR),                                     \
+               __NAMED(__floats2, 2_rn)(__h##name(__a.x, __b.x), __h##name(__a.y, __b.y))) \
+  __ROW_INLINE(unsigned, __h##name##2_mask, (__PAIR, __PAIR),                              \
                0xffffu * __h##name(__a.x, __b.x) | 0xffff0000u * __h##name(__a.y, __b.y))
-#define __ROWS(name, sign, opposite)               \
+#define __ROWS(name, sign, opposite)              \
   __ROWS_TEST(name, __WIDE(__a) sign __WIDE(__b)) \
   __ROWS_TEST(opposite##u, !__h##name(__a, __b))
 __ROWS(eq, ==, ne) __ROWS(lt, <, ge) __ROWS(le, <=, gt) __ROWS(gt, >, le) __ROWS(ge, >=, lt)
@@ -86,11 +86,11 @@ __ROW_INLINE(__PAIR, __hisnan2, (__PAIR), __hneu2(__a, __a))
 __ROW_INLINE(int, __hisinf, (__ONE), (__WIDE(__a) == INFINITY) - (__WIDE(__a) == -INFINITY))
 
 // Equal numbers differ at most in the sign of zero, which `merge` picks.
-#define __ROWS(name, test, merge)                                                                \
-  __ROWS_2(name, name##2,                                                                        \
-           __heq(__a, __b) ? __OF_BITS(__a.__x merge __b.__x)                                    \
-           : __hisnan(__b) || test(__a, __b) ? __a : __b)                                        \
-  __ROWS_2(name##_nan, name##2_nan,                                                              \
+#define __ROWS(name, test, merge)                             \
+  __ROWS_2(name, name##2,                                     \
+           __heq(__a, __b) ? __OF_BITS(__a.__x merge __b.__x) \
+           : __hisnan(__b) || test(__a, __b) ? __a : __b)     \
+  __ROWS_2(name##_nan, name##2_nan,                           \
            __hisnan(__a) || __hisnan(__b) ? __OF_BITS(0x7fff) : name(__a, __b))
 __ROWS(__hmin, __hlt, |) __ROWS(__hmax, __hgt, &)
 #undef __ROWS

@@ -1,13 +1,13 @@
 // The table of builtins: conversions of 8-bit floating-point numbers.
 
 // `as_float` gives __a as a float that rounds as __a would.
-#define __ROWS(name, T, Pair, as_float)                                                            \
-  __ROW_INLINE(__nv_fp8_storage_t, __nv_cvt_##name##_to_fp8,                                       \
-               (T, __nv_saturation_t, __nv_fp8_interpretation_t),                                  \
-               __culantro::__fp8_from_float(as_float, __b, __c))                                   \
-  __ROW_INLINE(__nv_fp8x2_storage_t, __nv_cvt_##name##2_to_fp8x2,                                  \
-               (Pair, __nv_saturation_t, __nv_fp8_interpretation_t),                               \
-               __nv_cvt_##name##_to_fp8(T{__a.y}, __b, __c) << 8 |                                 \
+#define __ROWS(name, T, Pair, as_float)                              \
+  __ROW_INLINE(__nv_fp8_storage_t, __nv_cvt_##name##_to_fp8,         \
+               (T, __nv_saturation_t, __nv_fp8_interpretation_t),    \
+               __culantro::__fp8_from_float(as_float, __b, __c))     \
+  __ROW_INLINE(__nv_fp8x2_storage_t, __nv_cvt_##name##2_to_fp8x2,    \
+               (Pair, __nv_saturation_t, __nv_fp8_interpretation_t), \
+               __nv_cvt_##name##_to_fp8(T{__a.y}, __b, __c) << 8 |   \
                    __nv_cvt_##name##_to_fp8(T{__a.x}, __b, __c))
 __ROWS(float, float, float2, __a)
 __ROWS(double, double, double2, __culantro::__round_to_odd(__a))

@@ -193,3 +193,31 @@ fn number(word: &str) -> Option<Operand<'static>> {
     };
     value.map(|value| Operand::Integer(value.into()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Operand::*;
+    use super::*;
+
+    #[test]
+    fn reads_guards_modifiers_and_every_kind_of_operand() {
+        let text = "/* */ @!p ld.L2::64B {a,_}, [%1+-0x10], q|r, 017, 0f3F800000, -1.5; // end";
+        let operands = vec![
+            List(vec![Name("a"), Name("_")]),
+            Address("%1", Box::new(Integer(-16))),
+            List(vec![Name("q"), Name("r")]),
+            Integer(15),
+            Float(1.0),
+            Float(-1.5),
+        ];
+        let instruction = Instruction { guard: Some(Not("p")), opcode: "ld.L2::64B", operands };
+        assert_eq!(parse(text), Ok(vec![Statement::Instruction(instruction)]));
+    }
+
+    #[test]
+    fn refuses_what_it_cannot_read() {
+        for text in ["add a, b", "add a, (b);", "top: bra top;", ".reg .b32 r<99999999>;", "é;"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}
