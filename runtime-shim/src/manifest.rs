@@ -50,6 +50,9 @@ pub struct Argument {
     pub name: String,
     #[serde(flatten)]
     pub source: Source,
+    /// It is an integer, and the text has a hook for its value. See [`Lowering`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_foldable: bool,
 }
 
 /// Where an argument's value comes from. An `offset` counts bytes into a CUDA parameter.
@@ -174,8 +177,9 @@ pub struct EmbeddedKernel {
 
 /// A self-contained OpenCL text that holds one kernel.
 ///
-/// The text has two hooks, which a host may define when it builds: `CULANTRO_BLOCK_X`, `_Y` and
-/// `_Z` fix the block size, and `CULANTRO_RESTRICT_<argument index>=restrict` qualifies a buffer.
+/// The text has three hooks, which a host may define when it builds: `CULANTRO_BLOCK_X`, `_Y` and
+/// `_Z` fix the block size, `CULANTRO_RESTRICT_<argument index>=restrict` qualifies a buffer, and
+/// `CULANTRO_VALUE_<argument index>` fixes an integer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lowering {
     /// Capabilities, such as `nvidia` and `fp64`. A lowering with an unknown one is skipped.

@@ -1,7 +1,7 @@
 //! Sets a kernel's OpenCL arguments from its CUDA parameters, as the manifest directs.
 
 use super::Launch;
-use super::facts::Reach;
+use super::facts::{Reach, Values};
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Source, Usage};
 use crate::memory::{Access, Address, Loans, Memory, MemoryKind};
@@ -77,6 +77,24 @@ impl Sources<'_> {
         Ok(())
     }
 
+    /// The integers that are worth fixing. One that needs more than 32 bits is likely an address,
+    /// and differs in every run. An offset of 0 tells the compiler a pointer's alignment.
+    pub fn values(&self, memory: &Memory) -> Values {
+        let value = |source: &Source| match *source {
+            Source::Bytes { parameter, offset, size } => {
+                let bytes = self.bytes(parameter, offset, size).ok()?.iter().rev();
+                u32::try_from(bytes.fold(0, |word, &byte| word << 8 | u64::from(byte))).ok()
+            }
+            Source::BufferOffset { parameter, offset } => {
+                let address = self.pointer(parameter, offset).ok()?;
+                (memory.offset_for(address) == 0).then_some(0)
+            }
+            _ => None,
+        };
+        let foldable = (0..).zip(&self.manifest.arguments).filter(|(_, it)| it.is_foldable);
+        foldable.filter_map(|(index, it)| Some((index, value(&it.source)?))).collect()
+    }
+
     /// Sets every argument, and says what the kernel must borrow from the host.
     pub fn bind(
         &self,
@@ -120,8 +138,7 @@ impl Sources<'_> {
                 Value::Buffer(backing.map(|it| it.buffer(context)).transpose()?)
             }
             Source::BufferOffset { parameter, offset } => {
-                let address = self.pointer(parameter, offset)?;
-                Value::Word(memory.backing_for(address).map_or(0, |it| it.offset_of(address)) as u64)
+                Value::Word(memory.offset_for(self.pointer(parameter, offset)?) as u64)
             }
             Source::Variable { variable, .. } => {
                 Value::Buffer(Some(memory.buffer_starting_at(Address(self.variable(variable)?))?))

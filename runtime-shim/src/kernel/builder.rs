@@ -19,6 +19,7 @@ pub struct Builder {
     /// Stands for this runtime, the device and its driver.
     key: Key,
     rounds_divide_and_sqrt: bool,
+    is_simulated: bool,
     logs: bool,
 }
 
@@ -34,6 +35,7 @@ impl Builder {
             specialize: settings.specialize.unwrap_or(usual),
             key: parts.into_iter().fold(Key::default(), Key::and),
             rounds_divide_and_sqrt: info.properties.rounds_divide_and_sqrt,
+            is_simulated: info.properties.runs_on_caller,
             logs: settings.log,
         }
     }
@@ -54,6 +56,10 @@ impl Builder {
         let mut options = String::from("-w");
         if self.rounds_divide_and_sqrt && !lowering.manifest.fast_math {
             options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        if self.is_simulated {
+            // Oclgrind's optimiser makes instructions that its simulator cannot run.
+            options += " -cl-opt-disable";
         }
         options.extend(variant.hooks().iter().map(|hook| format!(" -D {hook}")));
         CString::new(options).expect("options are made of names and numbers")

@@ -4,21 +4,68 @@ use std::fmt;
 
 use crate::manifest::Usage;
 
+/// The most integers that one variant fixes.
+const MOST_VALUES: usize = 32;
+
 /// A set of a kernel's arguments, by index. Any after the first 128 is in no set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ArgumentSet(u128);
+pub struct ArgumentSet(pub u128);
 
 impl ArgumentSet {
     fn indexes(self) -> impl Iterator<Item = u32> {
-        (0..u128::BITS).filter(move |index| self.0 >> index & 1 == 1)
+        let rest = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.take_while(|&bits| bits != 0).map(u128::trailing_zeros)
+    }
+
+    fn contains(self, index: u32) -> bool {
+        self.0 >> index & 1 == 1
+    }
+}
+
+/// The values of some integer arguments. It is collected from indexes, in order, and their values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Values {
+    pub arguments: ArgumentSet,
+    list: [u32; MOST_VALUES],
+}
+
+impl FromIterator<(u32, u32)> for Values {
+    fn from_iter<Pairs: IntoIterator<Item = (u32, u32)>>(pairs: Pairs) -> Values {
+        let mut values = Values::default();
+        let pairs = pairs.into_iter().filter(|&(index, _)| index < u128::BITS);
+        for (place, (index, value)) in values.list.iter_mut().zip(pairs) {
+            values.arguments.0 |= 1 << index;
+            *place = value;
+        }
+        values
+    }
+}
+
+impl Values {
+    pub fn is_empty(&self) -> bool {
+        self.arguments == ArgumentSet::default()
+    }
+
+    /// Those on which the two agree.
+    pub fn shared_with(&self, other: &Values) -> Values {
+        self.pairs().filter(|&pair| other.pairs().any(|it| it == pair)).collect()
+    }
+
+    pub fn of(&self, arguments: ArgumentSet) -> Values {
+        self.pairs().filter(|&(index, _)| arguments.contains(index)).collect()
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.arguments.indexes().zip(self.list.iter().copied())
     }
 }
 
 /// What is true of one launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
     pub block: [u32; 3],
     pub restricted: ArgumentSet,
+    pub values: Values,
 }
 
 /// A build of a kernel. It may run only where the facts that it was built with hold.
@@ -30,39 +77,49 @@ pub enum Variant {
 
 impl Variant {
     pub fn for_block(block: [u32; 3]) -> Variant {
-        Variant::Special(Facts { block, restricted: ArgumentSet::default() })
+        Variant::Special(Facts { block, ..Facts::default() })
+    }
+
+    /// The integers that it fixes.
+    pub fn values(self) -> Values {
+        match self {
+            Variant::General => Values::default(),
+            Variant::Special(facts) => facts.values,
+        }
     }
 
     /// The macros that tell the text its facts.
     pub fn hooks(self) -> Vec<String> {
-        let Variant::Special(Facts { block, restricted }) = self else { return Vec::new() };
+        let Variant::Special(Facts { block, restricted, values }) = self else { return Vec::new() };
         let sizes = ["X", "Y", "Z"].into_iter().zip(block);
         let sizes = sizes.map(|(axis, size)| format!("CULANTRO_BLOCK_{axis}={size}"));
         let pointers = restricted.indexes().map(|it| format!("CULANTRO_RESTRICT_{it}=restrict"));
-        sizes.chain(pointers).collect()
+        let values = values.pairs().map(|(it, value)| format!("CULANTRO_VALUE_{it}={value}u"));
+        sizes.chain(pointers).chain(values).collect()
     }
 }
 
 impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Variant::Special(Facts { block: [x, y, z], restricted }) = *self else {
+        let Variant::Special(Facts { block: [x, y, z], restricted, values }) = *self else {
             return out.write_str("general");
         };
         write!(out, "block {x}x{y}x{z}")?;
-        if restricted != ArgumentSet::default() {
-            write!(out, " with restrict on {:?}", restricted.indexes().collect::<Vec<_>>())?;
-        }
-        Ok(())
+        restricted.indexes().try_for_each(|index| write!(out, ", restrict #{index}"))?;
+        values.pairs().try_for_each(|(index, value)| write!(out, ", #{index} = {value}"))
     }
 }
 
 impl Facts {
     /// The variants that these facts allow, from the most general to the most special.
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> {
-        let count = if self.restricted == ArgumentSet::default() { 2 } else { 3 };
-        [Variant::General, Variant::for_block(self.block), Variant::Special(self)]
+        let restricted = Variant::Special(Facts { values: Values::default(), ..self });
+        let restricted = (self.restricted != ArgumentSet::default()).then_some(restricted);
+        let folded = (!self.values.is_empty()).then_some(Variant::Special(self));
+        [Variant::General, Variant::for_block(self.block)]
             .into_iter()
-            .take(count)
+            .chain(restricted)
+            .chain(folded)
     }
 }
 

@@ -15,6 +15,9 @@ const BLOCK: [u32; 3] = [1024, 1024, 64];
 const BLOCK_THREADS: u32 = 1024;
 const USUAL_SHARED: usize = 48 << 10;
 
+/// NVIDIA's driver takes a few bytes of the local memory that it reports, to align what is dynamic.
+const KEPT_BY_NVIDIA: usize = 1024;
+
 /// What stands between `<<<` and `>>>`, bar the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Launch {
@@ -72,12 +75,14 @@ impl DeviceInfo {
         let own = &self.properties;
         let block_threads = own.max_group_threads.min(BLOCK_THREADS as usize) as u32;
         let is_nvidia = self.path == DevicePath::Nvidia;
+        let kept = if own.capability.is_some() { KEPT_BY_NVIDIA } else { 0 };
+        let most_shared = own.local_memory.saturating_sub(kept);
         Limits {
             grid: GRID,
             block: [0, 1, 2].map(|axis| own.max_group_shape[axis].min(BLOCK[axis] as usize) as u32),
             block_threads,
-            usual_shared: own.local_memory.min(USUAL_SHARED),
-            most_shared: own.local_memory,
+            usual_shared: most_shared.min(USUAL_SHARED),
+            most_shared,
             unit_threads: if is_nvidia { 2048 } else { block_threads },
             unit_blocks: if is_nvidia { 16 } else { 1 },
         }
@@ -119,7 +124,8 @@ impl Kernel {
         }
         let launch = Launch { shared_bytes, ..Launch::new(1, threads) };
         let local = self.manifest.static_shared_bytes as usize + self.added_local_bytes(launch);
-        let by_memory = limits.most_shared.checked_div(local).unwrap_or(usize::MAX);
+        let by_memory =
+            self.device().info().properties.local_memory.checked_div(local).unwrap_or(usize::MAX);
         let by_threads = (limits.block_threads / threads.max(1).next_multiple_of(32)).max(1);
         by_memory.min(by_threads.min(limits.unit_blocks) as usize) as u32
     }

@@ -16,7 +16,7 @@ use arguments::Sources;
 pub(crate) use builder::Builder;
 use facts::{Facts, Reach, Variant, prove_restrict};
 pub use limits::{Launch, Limits};
-use tuning::{Choice, Sample, Situation, Tuner};
+use tuning::{Choice, Sample, Tuner};
 use variants::{Built, Variants};
 
 use crate::device::{Device, State};
@@ -112,8 +112,8 @@ impl Kernel {
             self.run(launcher, choice, stream, &sources)
         };
         let outcome = match run(launcher, choice) {
-            // Nothing ran. A variant may need more registers than the general kernel; and the
-            // general kernel may need more than a large block has, unless it is built for one.
+            // Nothing ran. A variant may have gone stale, or need more registers than the general
+            // kernel; and that may need more than a large block has, unless it is built for one.
             Err(error) if error.code() == Code::LaunchOutOfResources => {
                 let other = if choice.variant == Variant::General {
                     Variant::for_block(launch.block)
@@ -139,16 +139,22 @@ impl Kernel {
         if builder.specialize == Specialize::Off {
             return Ok(Choice::untimed(Variant::General));
         }
-        // A kernel that follows stored pointers reaches more than its arguments say.
-        if !self.manifest.follows_addresses {
-            sources.find_reaches(&self.device().state()?.memory, reaches)?;
-        }
-        let facts = Facts { block: sources.launch.block, restricted: prove_restrict(reaches) };
+        let facts = self.find_facts(sources, reaches)?;
         if builder.specialize == Specialize::Always {
             let best = facts.variants().rfind(|&it| variants.offers(builder, it));
             return Ok(Choice::untimed(best.unwrap_or(Variant::General)));
         }
-        Ok(tuner.choose(builder, variants, Situation::new(facts, sources.launch.blocks())))
+        Ok(tuner.choose(builder, variants, facts, sources.launch.blocks()))
+    }
+
+    fn find_facts(&self, sources: &Sources, reaches: &mut Vec<Reach>) -> Result<Facts> {
+        let state = self.device().state()?;
+        // A kernel that follows stored pointers reaches more than its arguments say.
+        if !self.manifest.follows_addresses {
+            sources.find_reaches(&state.memory, reaches)?;
+        }
+        let (restricted, values) = (prove_restrict(reaches), sources.values(&state.memory));
+        Ok(Facts { block: sources.launch.block, restricted, values })
     }
 
     /// An error means that nothing ran. If the kernel itself fails, a later call reports that.
@@ -168,6 +174,11 @@ impl Kernel {
         if self.manifest.follows_addresses {
             declare_heap(state, built)?;
         }
+        // Allocations may have been merged since the choice, which moves pointers' offsets.
+        let fixed = variant.values();
+        if !fixed.is_empty() && sources.values(&state.memory).of(fixed.arguments) != fixed {
+            return Err(Code::LaunchOutOfResources.into());
+        }
         let outlet = self.speaker.map(|it| state.open_outlet(stream.lane, it)).transpose()?;
         let (kernel, outlet) = (&mut built.kernel, outlet.as_ref());
         let mut bound = sources.bind(kernel, device.context(), &mut state.memory, outlet)?;
@@ -186,9 +197,9 @@ impl Kernel {
             if outlet.is_some() {
                 state.records.expect(stream.lane, event.clone());
             }
-            if let Some(situation) = trial {
+            if let Some(trial) = trial {
                 let blocks = sources.launch.blocks();
-                launcher.tuner.add(situation, Sample { variant, event, blocks });
+                launcher.tuner.add(trial, Sample { variant, event, blocks });
             }
         }
         settle_loans(state, bound.loans);

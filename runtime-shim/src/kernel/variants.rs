@@ -7,7 +7,7 @@ use crate::manifest::Lowering;
 use crate::opencl;
 
 /// The most special variants that are built for one kernel merely in the hope of speed.
-const MOST_VARIANTS: usize = 8;
+const MOST_VARIANTS: usize = 12;
 
 pub struct Built {
     pub kernel: opencl::Kernel,

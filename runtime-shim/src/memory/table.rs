@@ -126,6 +126,11 @@ impl Memory {
         self.near(address).map(|it| &*it.backing).or(placeholder)
     }
 
+    /// How far into that backing it points.
+    pub fn offset_for(&self, address: usize) -> usize {
+        self.backing_for(address).map_or(0, |backing| backing.offset_of(address))
+    }
+
     /// The allocation that holds this byte.
     pub fn holding(&self, address: usize) -> Option<&Allocation> {
         let (_, allocation) = self.allocations.range(..=address).next_back()?;

@@ -94,7 +94,7 @@ impl Queue {
     pub fn fill(&self, buffer: &Buffer, offset: usize, size: usize, pattern: &[u8]) -> Outcome {
         // A driver may store one pattern at a time, so a byte becomes a word where it can.
         let word = [pattern[0]; 4];
-        let is_wordwise = pattern.len() == 1 && offset % 4 == 0 && size % 4 == 0;
+        let is_wordwise = pattern.len() == 1 && offset.is_multiple_of(4) && size.is_multiple_of(4);
         let pattern = if is_wordwise { &word } else { pattern };
         let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
         // SAFETY: OpenCL copies the pattern, and checks the range.

@@ -11,13 +11,13 @@ kernel void is_null(global char *out, ulong out_offset, global char *idle, ulong
 }
 
 // Counts its runs, and says what it was built with. Only the build that `fast` names is quick:
-// 0 for the general one, 1 for a fixed block, 2 for that and `restrict`.
+// 0 for the general one, 1 for a fixed block, 2 for that and `restrict`, 3 for a fixed `steady`.
 kernel void confess(global char *out, ulong out_offset, global char *in, ulong in_offset,
-                    ulong fast) {
+                    ulong fast, ulong steady, ulong counter) {
     if (get_local_id(0) != 0) {
         return;
     }
-    ulong block = 0, restricted = 0;
+    ulong block = 0, restricted = 0, folded = 0;
 #ifdef CULANTRO_BLOCK_X
     block = CULANTRO_BLOCK_X;
 #endif
@@ -27,11 +27,18 @@ kernel void confess(global char *out, ulong out_offset, global char *in, ulong i
 #ifdef CULANTRO_RESTRICT_2
     restricted += 1;
 #endif
+#ifdef CULANTRO_VALUE_5
+    folded += CULANTRO_VALUE_5;
+#endif
+#ifdef CULANTRO_VALUE_6
+    folded += 1000;
+#endif
     volatile global ulong *report = AT(out, out_offset);
     report[0] += 1;
     report[1] = block;
     report[2] = restricted;
-    if (fast < 3 && fast != (block != 0) + (restricted != 0)) {
+    report[4] = folded;
+    if (fast < 4 && fast != (block != 0) + (restricted != 0) + (folded != 0)) {
         ulong noise = report[3];
         for (int i = 0; i < 2000000; i++) {
             noise = (noise ^ noise >> 7) * 40503 + 1;

@@ -37,7 +37,7 @@ pub fn word(parameter: u32) -> Source {
 /// A kernel of `kernels.cl`. Each of its CUDA parameters takes eight bytes.
 pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowering {
     let parameter = Parameter { name: String::new(), cuda_type: String::new(), size: 8, align: 8 };
-    let argument = |source| Argument { name: String::new(), source };
+    let argument = |source| Argument { name: String::new(), source, is_foldable: false };
     let manifest = KernelManifest {
         name: name.into(),
         cuda_name: format!("{name}()"),

@@ -24,6 +24,7 @@ fn describe_kernel(program: &Program, kernel: &Kernel, signature: &Signature) ->
     let arguments = arguments.map(|(local, source)| Argument {
         name: function.locals[*local].name.clone(),
         source: source.clone(),
+        is_foldable: is_foldable(program, &function.locals[*local], source),
     });
     let shared = signature.shared.iter().map(|id| module.globals[*id].ty);
     let has_records = signature.sources.contains(&Source::Records);
@@ -40,6 +41,14 @@ fn describe_kernel(program: &Program, kernel: &Kernel, signature: &Signature) ->
         follows_addresses: signature.follows_addresses,
         messages: if has_records { program.messages.clone() } else { Vec::new() },
     }
+}
+
+/// Whether a kernel's argument has a hook for its value. A float never has: a constant would change
+/// what the compiler fuses, and so the results.
+pub(super) fn is_foldable(program: &Program, argument: &Local, source: &Source) -> bool {
+    program.options.hooks
+        && matches!(program.module.types[argument.ty], Type::Int { .. })
+        && matches!(source, Source::Bytes { .. } | Source::BufferOffset { .. })
 }
 
 /// A module's `__device__` and `__constant__` variables, each with the token of its name.

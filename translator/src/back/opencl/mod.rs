@@ -5,6 +5,7 @@ mod literals;
 mod statements;
 mod types;
 
+use super::manifest::is_foldable;
 use crate::front::token::Tokens;
 use crate::ir::*;
 use crate::lower::{AT_OFFSET, Program, Signature};
@@ -144,8 +145,22 @@ impl Printer<'_> {
                 self.variable(&Local { name, ty, is_volatile, align })
             );
         }
+        text.extend(signature.map(|signature| self.value_hooks(function, signature)));
         self.block(&function.body, 1, &mut text);
         text + "}\n"
+    }
+
+    /// Lets the shim replace integer arguments with constants.
+    fn value_hooks(&self, kernel: &Function, signature: &Signature) -> String {
+        let arguments = kernel.parameters.iter().map(|local| &kernel.locals[*local]);
+        let foldable = (arguments.zip(&signature.sources).enumerate())
+            .filter(|(_, (local, source))| is_foldable(self.program, local, source));
+        let hook = |index, name| {
+            format!(
+                "#ifdef CULANTRO_VALUE_{index}\n{INDENT}{name} = CULANTRO_VALUE_{index};\n#endif\n"
+            )
+        };
+        foldable.map(|(index, (local, _))| hook(index, &local.name)).collect()
     }
 
     /// Only NVIDIA's compiler is told how to inline: others must inline whatever has a barrier.
