@@ -58,7 +58,7 @@ uint shuffle_xor_source(uint own, int bits, int width) {
     local uint *scratch, uint *turn, bool active, uint mask, {T} value, {M1} lane, int width) {
     local uint *row = publish_in_warp(scratch, turn, active, as_uint(value));
     uint source = shuffle{M}_source(rank_in_block() % 32, lane, width);
-    return as_{T}(source < lanes_in_warp() ? row[source] : 0u);
+    return as_{T}(row[source] & -(uint)(source < lanes_in_warp()));
 }
 
 //: emulated_warp_ballot reads writes synchronizes volatile varies
@@ -130,3 +130,8 @@ bool emulated_block_vote_any(local uint *scratch, uint *turn, bool active) {
 // Added to the counter of a loop that threads leave at different times. If PoCL sees a counter
 // start at zero, it keeps one copy for the whole group across a barrier.
 int hidden_zero(void) { return get_local_id(0) >> 20; }
+
+//: closing_barrier synchronizes volatile
+// Ends code that holds a barrier and may be skipped. Without it, PoCL may take the last branch
+// there as the first work-item does, in all of them.
+void closing_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }

@@ -10,7 +10,7 @@
 //!                             warp_lockstep();
 //! ```
 
-use super::survey::{WARP_LOCKSTEP, is_barrier};
+use super::survey::{WARP_LOCKSTEP, called_builtin, is_barrier};
 use super::uniformity::Findings;
 use crate::front::token::Pos;
 use crate::ir::*;
@@ -130,16 +130,12 @@ impl Stepper<'_> {
 }
 
 fn drop_repeated_barriers(block: &mut Block) {
-    fn builtin(statement: &Stmt) -> &str {
-        match &statement.kind {
-            StmtKind::Expr(Expr { kind: ExprKind::Builtin(name, _), .. }) => name,
-            _ => "",
-        }
-    }
+    let is_ours = |statement: &Stmt| called_builtin(statement) == Some(WARP_LOCKSTEP);
+    let is_any = |statement: &Stmt| called_builtin(statement).is_some_and(is_barrier);
     block.dedup_by(|next, kept| {
-        if builtin(kept) == WARP_LOCKSTEP && is_barrier(builtin(next)) {
+        if is_ours(kept) && is_any(next) {
             std::mem::swap(next, kept);
         }
-        builtin(next) == WARP_LOCKSTEP && is_barrier(builtin(kept))
+        is_ours(next) && is_any(kept)
     });
 }

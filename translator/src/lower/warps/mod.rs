@@ -11,6 +11,7 @@
 //!
 //! On NVIDIA's OpenCL each operation is a helper in PTX, and the hardware does the rest.
 
+mod close_arms;
 mod counters;
 mod emulate;
 mod facts;
@@ -25,7 +26,7 @@ mod uniformity;
 mod waits;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FunctionId, Module, Storage};
+use crate::ir::{Module, Storage};
 use crate::target::Target;
 use survey::Survey;
 
@@ -46,13 +47,17 @@ pub fn run(module: &mut Module, target: Target) -> Result<(), Vec<Diagnostic>> {
 
 fn predicate_divergent_functions(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
     let survey = Survey::new(module);
-    let originals: Vec<_> =
-        survey.synchronizers().map(|id| (id, module.functions[id].clone())).collect();
+    // A function that turns out to need no change gets its own text back.
+    let mut originals = Vec::new();
     for id in survey.synchronizers() {
+        let original = module.functions[id].clone();
         module.rewrite_function(id, |module, function| isolate::run(module, &survey, function));
+        if !close_arms::run(module, &survey, id) {
+            originals.push((id, original));
+        }
     }
     jumps::check_gotos(module, &survey)?;
-    let findings = uniformity::analyze(module, &survey, |id: FunctionId| survey.synchronizes(id));
+    let findings = uniformity::analyze(module, &survey, |id| survey.synchronizes(id));
     for (id, original) in originals {
         if !findings.diverges(id) {
             module.functions[id] = original;

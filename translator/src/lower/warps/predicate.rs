@@ -13,6 +13,7 @@
 //! Each exchange, and each function that only some threads call, takes the flag as its first
 //! argument.
 
+use super::close_arms::reopen;
 use super::isolate::{arguments_mut, operation};
 use super::jumps::{Construct, Regions};
 use super::pair_arms;
@@ -223,7 +224,9 @@ impl Predicator<'_> {
         }
     }
 
-    fn branch(&mut self, condition: Expr, then: Block, otherwise: Block, out: &mut Block) {
+    fn branch(&mut self, condition: Expr, mut then: Block, mut otherwise: Block, out: &mut Block) {
+        reopen(&mut then);
+        reopen(&mut otherwise);
         let taken = self.editor.keep("taken", self.active_and(condition), out);
         let mut arms = [Block::new(), Block::new()];
         if !otherwise.is_empty() {
@@ -245,7 +248,8 @@ impl Predicator<'_> {
         let flag = self.editor.keep("in_case", self.editor.boolean(pos, false), out);
         let listed: Vec<i128> =
             cases.iter().filter(|it| !it.is_default).flat_map(|it| it.values.clone()).collect();
-        for case in cases {
+        for mut case in cases {
+            reopen(&mut case.body);
             let matches = if case.is_default {
                 not(self.is_one_of(&selector, &listed))
             } else {

@@ -13,7 +13,9 @@ pub const BLOCK_VOTE_ANY: &str = "block_vote_any";
 /// The barrier that stands in for the lockstep of a warp.
 pub const WARP_LOCKSTEP: &str = "warp_lockstep";
 
-const BARRIERS: [&str; 3] = [BLOCK_BARRIER, "warp_barrier", WARP_LOCKSTEP];
+pub const CLOSING_BARRIER: &str = "closing_barrier";
+
+const BARRIERS: [&str; 4] = [BLOCK_BARRIER, "warp_barrier", WARP_LOCKSTEP, CLOSING_BARRIER];
 
 /// The builtins whose result tells which lanes took the same branches.
 const LANE_QUERIES: [&str; 2] = ["warp_active_mask", "converged_lanes"];
@@ -23,6 +25,14 @@ const BRIEF_BOUND: i128 = 64;
 
 pub fn is_barrier(builtin: &str) -> bool {
     BARRIERS.contains(&builtin)
+}
+
+/// The builtin that a statement does nothing but call.
+pub fn called_builtin(statement: &Stmt) -> Option<&str> {
+    match &statement.kind {
+        StmtKind::Expr(Expr { kind: ExprKind::Builtin(name, _), .. }) => Some(name),
+        _ => None,
+    }
 }
 
 /// Whether it passes values between threads, and so must be told which of them take part.

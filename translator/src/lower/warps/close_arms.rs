@@ -1,0 +1,88 @@
+//! Ends with a barrier each piece of code that holds an operation and may be skipped.
+//!
+//! ```text
+//! if (row < rows) {                   if (row < rows) {
+//!     sum = shuffle(sum);                 sum = shuffle(sum);
+//!     if (lane == 0) store(sum);          if (lane == 0) store(sum);
+//! }                                       closing_barrier();
+//!                                     }
+//! ```
+//!
+//! Without it the inner branch ends where the path that skips the barrier comes in, and PoCL 3.1
+//! sends every work-item the way that the first one goes.
+
+use super::survey::{CLOSING_BARRIER, Survey, called_builtin, is_barrier};
+use crate::ir::*;
+use crate::lower::uses::continues;
+
+/// Gives whether it added any.
+pub fn run(module: &mut Module, survey: &Survey, id: FunctionId) -> bool {
+    let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
+    let mut closer = Closer { survey, void: module.basics().void, has_added: false };
+    let body = &mut module.functions[id].body;
+    each_block_mut(body, &mut |block| block.iter_mut().for_each(|it| closer.statement(it)));
+    // Nothing follows a kernel, so its paths need not meet again.
+    if !is_kernel && returns_early(survey, body) {
+        closer.close(body);
+    }
+    closer.has_added
+}
+
+/// Removes them from an arm that all threads will run.
+pub fn reopen(arm: &mut Block) {
+    arm.retain(|statement| called_builtin(statement) != Some(CLOSING_BARRIER));
+    if let Some(Stmt { kind: StmtKind::Block(inner), .. }) = arm.last_mut() {
+        reopen(inner);
+    }
+}
+
+fn returns_early(survey: &Survey, body: &[Stmt]) -> bool {
+    let end = body.iter().rposition(|it| survey.holds_operation(it)).map_or(0, |last| last + 1);
+    let mut returns = false;
+    each_stmt(&body[..end], &mut |it| returns |= matches!(it.kind, StmtKind::Return(_)));
+    returns
+}
+
+struct Closer<'a> {
+    survey: &'a Survey,
+    void: TypeId,
+    has_added: bool,
+}
+
+impl Closer<'_> {
+    fn statement(&mut self, statement: &mut Stmt) {
+        match &mut statement.kind {
+            StmtKind::If { then, otherwise, .. } => {
+                self.close(then);
+                self.close(otherwise);
+            }
+            StmtKind::Switch { cases, .. } => {
+                cases.iter_mut().for_each(|case| self.close(&mut case.body));
+            }
+            StmtKind::Loop(parts) if continues(&parts.body) => self.close(&mut parts.body),
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, block: &mut Block) {
+        let is_jump = |it: &Stmt| {
+            matches!(it.kind, StmtKind::Break | StmtKind::Continue | StmtKind::Return(_))
+        };
+        let end = block.iter().position(is_jump).unwrap_or(block.len());
+        if !block[..end].iter().any(|it| self.survey.holds_operation(it)) {
+            return;
+        }
+        let last = &mut block[end - 1];
+        if called_builtin(last).is_some_and(is_barrier) {
+            return;
+        }
+        let barrier = Expr::builtin(last.pos, self.void, CLOSING_BARRIER, Vec::new()).statement();
+        match (self.survey.holds_operation(last), &mut last.kind) {
+            (true, StmtKind::Block(inner)) => self.close(inner),
+            _ => {
+                block.insert(end, barrier);
+                self.has_added = true;
+            }
+        }
+    }
+}
