@@ -19,10 +19,14 @@ pub fn run(module: &mut Module) {
     let bytes = module.pointer_to(char, Space::Unknown);
     module.rewrite_functions(|module, function| {
         function.each_expr_mut(&mut |expr| {
-            if module.pointer(expr.ty).is_some()
-                && let ExprKind::Cast { value: rounded, .. } = &mut expr.kind
-                && let Some(pointer) = rounded_pointer(module, rounded).cloned()
-            {
+            let (Some(_), ExprKind::Cast { value: rounded, .. }) =
+                (module.pointer(expr.ty), &mut expr.kind)
+            else {
+                return;
+            };
+            if let Some(pointer) = converted_pointer(module, rounded) {
+                *expr = pointer.clone().cast(expr.ty);
+            } else if let Some(pointer) = rounded_pointer(module, rounded).cloned() {
                 let start = pointer.clone().cast(rounded.ty);
                 let distance = rounded.take().binary(BinaryOp::Subtract, start);
                 *expr = pointer.cast(bytes).binary(BinaryOp::Add, distance).cast(expr.ty);
@@ -41,11 +45,16 @@ fn rounded_pointer<'a>(module: &Module, rounded: &'a Expr) -> Option<&'a Expr> {
 
 fn summed_pointer<'a>(module: &Module, sum: &'a Expr) -> Option<&'a Expr> {
     match &sum.kind {
-        _ if module.size_of(sum.ty) != 8 => None,
-        ExprKind::Cast { value, .. } if module.pointer(value.ty).is_some() => Some(value),
         ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, address, constant) => {
             integer_value(module, constant).and(summed_pointer(module, address))
         }
-        _ => None,
+        _ => converted_pointer(module, sum),
     }
+}
+
+/// The pointer that an integer holds all of.
+fn converted_pointer<'a>(module: &Module, integer: &'a Expr) -> Option<&'a Expr> {
+    let ExprKind::Cast { value, .. } = &integer.kind else { return None };
+    let is_whole = matches!(module.types[integer.ty], Type::Int(IntType { bits: 64, .. }));
+    (is_whole && module.pointer(value.ty).is_some()).then_some(value)
 }

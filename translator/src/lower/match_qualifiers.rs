@@ -5,8 +5,9 @@
 //! ((Table *)self)->cache = 1;
 //! ```
 
-use super::rewrite::{pointer_under, root_of_mut, whole_of};
+use super::rewrite::{pointer_under, root_of_mut, space_of, whole_of};
 use crate::arena::Arena;
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 
 #[derive(Clone, Copy, Default)]
@@ -35,12 +36,19 @@ pub fn qualifiers(module: &Module, locals: &Arena<Local>, place: &Expr) -> Quali
     }
 }
 
-pub fn run(module: &mut Module) {
+pub fn run(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+    let mut errors = Vec::new();
     module.rewrite_functions(|module, Function { body, locals, .. }| {
         let mut visit = |expr: &mut Expr| match &mut expr.kind {
             ExprKind::Assign(place, _)
             | ExprKind::Compound(_, place, _)
             | ExprKind::Step { place, .. } => {
+                if space_of(module, place) == Space::Constant {
+                    errors.push(Diagnostic::new(
+                        expr.pos,
+                        "this writes to a constant table or a string",
+                    ));
+                }
                 make_writable(module, place);
             }
             ExprKind::AddressOf(place) => {
@@ -57,6 +65,7 @@ pub fn run(module: &mut Module) {
         };
         body.iter_mut().for_each(|statement| statement.each_expr_mut(&mut visit));
     });
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 fn make_writable(module: &mut Module, place: &mut Expr) {

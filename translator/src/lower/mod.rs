@@ -1,5 +1,6 @@
 //! The passes that make the IR legal and fast OpenCL, in order.
 
+mod asm_addresses;
 mod build_pointer_tables;
 mod call_chain;
 pub mod constants;
@@ -128,6 +129,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     merge_copies::run(module);
     drop_empty_parameters::run(module);
     translate_ptx::run(module, target)?;
+    asm_addresses::run(module)?;
     let hidden = Hidden { variables, records: records::run(module)? };
     stop_threads::run(module, target);
     build_pointer_tables::run(module);
@@ -157,11 +159,14 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     hoist_statements::run(module, target)?;
     aliasing.add_indexed_records(module);
     widen_copies::run(module, target);
-    match_qualifiers::run(module);
+    match_qualifiers::run(module)?;
     let helpers = resolve_builtins::run(module, target)?;
     verify(module, Stage::Lowered)?;
     elide_conversions::run(module, &helpers);
     store_bools_as_bytes::run(module);
+    for (kernel, signature) in module.kernels.iter().zip(&mut signatures) {
+        signature.forget_unused(&module.functions[kernel.function]);
+    }
     rename::run(module, &signatures);
 
     let (module, messages) = (std::mem::take(module), hidden.records.messages);

@@ -7,7 +7,7 @@
 //! CUDA programs pun freely, while OpenCL's compilers assume that no two types overlap, and have no
 //! flag that stops them. Where a pointer may travel from its cast, every pointer to its type is marked.
 
-use super::rewrite::{root_of, whole_of};
+use super::rewrite::{root_of, wholes_of};
 use super::spaces::byte_shift;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
@@ -63,8 +63,7 @@ impl Aliasing {
             let count = self.records.len() + self.numbers.len();
             each_expr(module, &mut |expr| {
                 if let ExprKind::AddressOf(place) = &expr.kind {
-                    let mut wholes =
-                        std::iter::successors(whole_of(module, place), |it| whole_of(module, it));
+                    let mut wholes = wholes_of(module, place);
                     if wholes.any(|whole| self.covers(module, whole.ty)) {
                         self.add(module, place.ty);
                     }

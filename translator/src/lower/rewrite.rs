@@ -65,6 +65,11 @@ pub fn whole_of<'a>(module: &Module, place: &'a Expr) -> Option<&'a Expr> {
     }
 }
 
+/// Every record and array that a place is part of, the nearest first.
+pub fn wholes_of<'a>(module: &Module, place: &'a Expr) -> impl Iterator<Item = &'a Expr> {
+    std::iter::successors(whole_of(module, place), |whole| whole_of(module, whole))
+}
+
 /// Where a place starts: a variable, a string, an access through a pointer, or a mere value.
 pub fn root_of<'a>(module: &Module, place: &'a Expr) -> &'a Expr {
     whole_of(module, place).map_or(place, |whole| root_of(module, whole))

@@ -29,6 +29,12 @@ impl Signature {
             });
         Self { parameters: parameters.collect(), ..Self::default() }
     }
+
+    /// Drops the shared variables whose uses have been simplified away.
+    pub fn forget_unused(&mut self, kernel: &Function) {
+        let named = kernel.globals();
+        self.shared.retain(|id| named.contains(id));
+    }
 }
 
 /// Adds arguments to a kernel, and statements that run before those that it has.

@@ -3,7 +3,7 @@
 //! A copy of a record to another private one sees nothing: only naming a field does, or letting the
 //! record's bytes be seen as something else.
 
-use super::rewrite::{pointer_under, root_of};
+use super::rewrite::{pointer_under, root_of, wholes_of};
 use super::uses::operands;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
@@ -11,15 +11,26 @@ use rustc_hash::FxHashSet;
 pub struct UsedFields {
     /// By record and index.
     fields: FxHashSet<(TypeId, usize)>,
+    /// The type of each part whose address is taken, with that of each whole around it.
+    addressed: Vec<(TypeId, TypeId)>,
 }
 
 impl UsedFields {
     pub fn new(module: &Module, kernel: FunctionId) -> Self {
-        let mut used = Self { fields: FxHashSet::default() };
+        let mut used = Self { fields: FxHashSet::default(), addressed: Vec::new() };
         let mut exposed = Vec::new();
         for id in module.callees_first([kernel]) {
             module.functions[id].each_expr(&mut |expr| used.expr(module, expr, &mut exposed));
         }
+        // A punned pointer to a number may be used to read all that follows the number.
+        let punned: FxHashSet<TypeId> =
+            exposed.iter().copied().filter(|ty| module.record(*ty).is_none()).collect();
+        exposed.extend(
+            used.addressed
+                .iter()
+                .filter(|(part, _)| punned.contains(part))
+                .map(|(_, whole)| *whole),
+        );
         let mut seen = FxHashSet::default();
         while let Some(ty) = exposed.pop().map(|ty| module.innermost_element(ty)) {
             if let (true, Some(record)) = (seen.insert(ty), module.record(ty)) {
@@ -48,7 +59,8 @@ impl UsedFields {
                     Some(pointer) => pointer.space == Space::Private,
                     None => root_of(module, place).as_global().is_none(),
                 };
-                exposed.extend((!is_private).then_some(place.ty));
+                exposed
+                    .extend((!is_private && module.record(place.ty).is_some()).then_some(place.ty));
             }
             ExprKind::Cast { value, .. } => match (pointee(value.ty), pointee(expr.ty)) {
                 (Some(from), Some(to))
@@ -65,6 +77,7 @@ impl UsedFields {
 
     /// Programs index from one field into the next, as in `(&v.x)[i]`.
     fn address(&mut self, module: &Module, place: &Expr) {
+        self.addressed.extend(wholes_of(module, place).map(|whole| (place.ty, whole.ty)));
         if let ExprKind::Field(whole, first) = &place.kind {
             let fields = module.parts(whole.ty).into_iter().enumerate().skip(*first);
             let alike =

@@ -7,7 +7,7 @@
 //! NVIDIA's compiler takes such a copy apart by fields, and does not always join it again.
 
 use super::match_qualifiers::qualifiers;
-use super::rewrite::{space_of, whole_of};
+use super::rewrite::{space_of, wholes_of};
 use crate::arena::Arena;
 use crate::ir::*;
 use crate::target::Target;
@@ -37,7 +37,7 @@ pub fn run(module: &mut Module, target: Target) {
 }
 
 fn is_wide(module: &Module, locals: &Arena<Local>, place: &Expr) -> bool {
-    let mut wholes = std::iter::successors(whole_of(module, place), |it| whole_of(module, it));
+    let mut wholes = wholes_of(module, place);
     module.record(place.ty).is_some_and(|it| matches!((it.size, it.align), (8, 8) | (16, 16)))
         && space_of(module, place) != Space::Private
         && !qualifiers(module, locals, place).is_volatile

@@ -31,11 +31,12 @@ pub fn integer(value: i128, ty: IntType, token: &Token) -> String {
     }
 }
 
-/// A constant expression cannot choose a NaN's bits.
+/// A constant expression cannot choose a NaN's bits, and NVIDIA's `INFINITY` is none.
 pub fn floating(value: f64, is_double: bool, is_constant: bool) -> String {
     let sign = if value.is_sign_negative() { "-" } else { "" };
     match (value.is_nan(), value.is_infinite(), is_double) {
         (true, _, _) if is_constant => format!("{sign}(0.0f / 0.0f)"),
+        (_, true, _) if is_constant => format!("{sign}(1.0f / 0.0f)"),
         (true, _, true) => format!("as_double({:#x}UL)", value.to_bits()),
         (true, _, false) => format!("as_float({:#x}u)", (value as f32).to_bits()),
         (_, true, true) => format!("{sign}HUGE_VAL"),

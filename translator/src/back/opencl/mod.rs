@@ -222,3 +222,12 @@ fn wrap(open: &str, items: &[String], close: &str, is_filled: bool) -> String {
     }
     format!("{open}\n{}\n{close}", lines.join(",\n"))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comment_never_swallows_the_next_line() {
+        let text = super::comment("path\\ \n\nwhat??/\r\none\rtwo");
+        assert_eq!(text, "// path\\ .\n//\n// what??/ .\n// one two\n");
+    }
+}

@@ -97,11 +97,7 @@ impl Builder<'_> {
     fn asm(&mut self, asm: &Asm) {
         self.it.synchronizes |= asm.is_volatile || !asm.clobbers.is_empty();
         for (_, place) in &asm.outputs {
-            let object = self.access(place, Flags::FOLLOWED);
-            if self.module.pointer(place.ty).is_some() {
-                let target = self.target(object);
-                self.it.graph.flag_region(target, Flags::ANYWHERE);
-            }
+            self.access(place, Flags::FOLLOWED);
         }
         for (_, input) in &asm.inputs {
             if let Some(target) = self.value(input) {

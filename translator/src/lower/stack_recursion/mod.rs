@@ -12,16 +12,20 @@
 //!                                        switch (resume[--depth]) { case 1: goto resume_1; }
 //! ```
 //!
-//! Functions that call each other become one. Each variable becomes an array with an element for
-//! each depth, so that a pointer to it stays good during deeper calls.
+//! Functions that call each other become one. Each variable that outlives a call becomes an array
+//! with an element for each depth, so that a pointer to it stays good during deeper calls.
+
+mod saved;
 
 use super::editor::{Editor, assignment, zero};
 use super::hoist_statements::hoist;
 use super::records::STACK_OVERFLOW;
+use super::uses::LocalSet;
 use crate::arena::Arena;
 use crate::front::token::Pos;
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use saved::saved_variables;
 use std::mem;
 
 /// Stands for the value of the call just before it, between two steps of this pass.
@@ -95,10 +99,16 @@ fn isolate_calls(module: &mut Module, function: &mut Function, cycle: &[Function
 
 /// What one function of the cycle has become within the merged one.
 struct Member {
-    /// The stack of each of its variables.
-    stacks: Vec<LocalId>,
-    parameters: Vec<LocalId>,
+    /// One for each of its variables.
+    homes: Vec<Home>,
+    parameters: Vec<Home>,
     entry: String,
+}
+
+#[derive(Clone, Copy)]
+enum Home {
+    Stack(LocalId),
+    Plain(LocalId),
 }
 
 struct Merger<'a> {
@@ -125,10 +135,12 @@ fn merge(
         .into_iter()
         .map(|it| merged.add_parameter(old_locals[it].name.clone(), old_locals[it].ty))
         .collect();
-    let mut body = Block::new();
+    let (mut body, parameters) = (Block::new(), merged.parameters.clone());
     let mut merger = Merger::new(Editor::new(module, &mut merged.locals), pos, limit, &mut body);
+    let ids: Vec<FunctionId> = cycle.iter().map(|(member, _)| *member).collect();
     for (member, function) in cycle {
-        merger.declare_member(*member, function, &mut body);
+        let saved = saved_variables(merger.editor.module, function, &ids);
+        merger.declare_member(*member, function, &saved, &parameters, &mut body);
     }
     merger.pass(id, arguments, Expr::int(pos, merger.depth.ty, 0), &mut body);
     let (entry, others): (Vec<_>, Vec<_>) = cycle.iter().partition(|(member, _)| *member == id);
@@ -150,20 +162,36 @@ impl<'a> Merger<'a> {
         Self { editor, members, results, depth, limit, resume, calls: 0 }
     }
 
-    fn declare_member(&mut self, id: FunctionId, function: &Function, out: &mut Block) {
-        let mut stacks = Vec::new();
-        for (_, local) in function.locals.iter() {
-            let ty = self.editor.module.array_of(local.ty, self.limit.into());
-            let stack = Local { name: format!("{}_stack", local.name), ty, ..local.clone() };
-            stacks.push(declare(self.editor.locals, stack, function.pos, out));
+    /// `parameters` are the merged function's. Only a function that is a cycle by itself keeps any.
+    fn declare_member(
+        &mut self,
+        id: FunctionId,
+        function: &Function,
+        saved: &LocalSet,
+        parameters: &[LocalId],
+        out: &mut Block,
+    ) {
+        let mut homes = Vec::new();
+        for (variable, local) in function.locals.iter() {
+            homes.push(if saved.contains(&variable) {
+                let ty = self.editor.module.array_of(local.ty, self.limit.into());
+                let stack = Local { name: format!("{}_stack", local.name), ty, ..local.clone() };
+                Home::Stack(declare(self.editor.locals, stack, function.pos, out))
+            } else {
+                let index = function.parameters.iter().position(|it| *it == variable);
+                Home::Plain(index.map_or_else(
+                    || self.editor.locals.add(local.clone()),
+                    |index| parameters[index],
+                ))
+            });
         }
         let ty = function.result;
         if self.editor.module.types[ty] != Type::Void && !self.results.contains_key(&ty) {
             self.results.insert(ty, self.editor.keep("result", zero(function.pos, ty), out));
         }
-        let parameters = function.parameters.iter().map(|it| stacks[it.index()]).collect();
+        let parameters = function.parameters.iter().map(|it| homes[it.index()]).collect();
         let entry = format!("enter_{}", self.members.len() + 1);
-        self.members.insert(id, Member { stacks, parameters, entry });
+        self.members.insert(id, Member { homes, parameters, entry });
     }
 
     fn slot(&self, stack: LocalId, depth: Expr) -> Expr {
@@ -175,19 +203,24 @@ impl<'a> Merger<'a> {
     }
 
     fn pass(&self, callee: FunctionId, arguments: Vec<Expr>, depth: Expr, out: &mut Block) {
-        for (stack, argument) in self.members[&callee].parameters.iter().zip(arguments) {
-            out.push(assignment(self.slot(*stack, depth.clone()), argument));
+        for (home, argument) in self.members[&callee].parameters.iter().zip(arguments) {
+            if let Home::Stack(stack) = home {
+                out.push(assignment(self.slot(*stack, depth.clone()), argument));
+            }
         }
     }
 
     fn add_body(&mut self, id: FunctionId, function: &Function, out: &mut Block) {
         let mut body = function.body.clone();
-        let Member { stacks, entry, .. } = &self.members[&id];
-        let (stacks, entry) = (stacks.clone(), entry.clone());
+        let Member { homes, entry, .. } = &self.members[&id];
+        let (homes, entry) = (homes.clone(), entry.clone());
         for statement in &mut body {
             statement.each_expr_mut(&mut |expr| match &expr.kind {
                 ExprKind::Local(local) => {
-                    *expr = self.slot(stacks[local.index()], self.depth.clone())
+                    *expr = match homes[local.index()] {
+                        Home::Stack(stack) => self.slot(stack, self.depth.clone()),
+                        Home::Plain(local) => self.editor.local(expr.pos, local),
+                    };
                 }
                 ExprKind::Builtin(name, _) if name == RETURNED => {
                     *expr = self.results[&expr.ty].clone()
@@ -200,20 +233,23 @@ impl<'a> Merger<'a> {
         }
         each_block_mut(&mut body, &mut |block| {
             for statement in mem::take(block) {
-                self.statement(statement, &stacks, &entry, block);
+                self.statement(statement, &homes, &entry, block);
             }
         });
         out.push(Stmt::new(function.pos, StmtKind::Label(entry)));
         out.append(&mut body);
     }
 
-    fn statement(&mut self, statement: Stmt, stacks: &[LocalId], entry: &str, out: &mut Block) {
+    fn statement(&mut self, statement: Stmt, homes: &[Home], entry: &str, out: &mut Block) {
         let pos = statement.pos;
         let kind = match statement.kind {
-            StmtKind::Declare(local, value) => {
-                let slot = self.slot(stacks[local.index()], self.depth.clone());
-                return out.extend(value.map(|value| self.editor.initialize(slot, value)));
-            }
+            StmtKind::Declare(local, value) => match homes[local.index()] {
+                Home::Plain(local) => StmtKind::Declare(local, value),
+                Home::Stack(stack) => {
+                    let slot = self.slot(stack, self.depth.clone());
+                    return out.extend(value.map(|value| self.editor.initialize(slot, value)));
+                }
+            },
             StmtKind::Return(value) => {
                 out.extend(value.map(|value| match self.results.get(&value.ty) {
                     Some(result) => assignment(result.clone(), value),

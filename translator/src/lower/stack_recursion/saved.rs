@@ -1,0 +1,50 @@
+//! Finds the variables of a recursive function that a deeper call would overwrite.
+//!
+//! The others need no stack, and so can stay in registers, as can what they point to.
+
+use crate::ir::*;
+use crate::lower::uses::{LocalSet, addressed_locals, assigned_locals, blocks};
+
+/// Each call within the cycle must be a statement of its own.
+pub fn saved_variables(module: &Module, function: &Function, cycle: &[FunctionId]) -> LocalSet {
+    let mut saved = LocalSet::default();
+    let mut calls = Vec::new();
+    scan(function.body.iter().collect(), cycle, &mut saved, &mut calls);
+    let changed =
+        [assigned_locals(module, &function.body), addressed_locals(module, &function.body)];
+    for (index, parameter) in function.parameters.iter().enumerate() {
+        let passes_it_on =
+            |call: &&[Expr]| matches!(call[index].kind, ExprKind::Local(it) if it == *parameter);
+        let is_fixed = cycle.len() == 1 && calls.iter().all(passes_it_on);
+        if !is_fixed || changed.iter().any(|locals| locals.contains(parameter)) {
+            saved.insert(*parameter);
+        }
+    }
+    saved
+}
+
+/// Saves each variable of a scope that a call follows, and lists the arguments of those calls.
+fn scan<'a>(
+    scope: Vec<&'a Stmt>,
+    cycle: &[FunctionId],
+    saved: &mut LocalSet,
+    calls: &mut Vec<&'a [Expr]>,
+) {
+    let calls_outside = calls.len();
+    for statement in scope.into_iter().rev() {
+        match &statement.kind {
+            StmtKind::Declare(local, _) if calls.len() > calls_outside => _ = saved.insert(*local),
+            StmtKind::Expr(Expr { kind: ExprKind::Call(callee, arguments), .. })
+                if cycle.contains(callee) =>
+            {
+                calls.push(arguments);
+            }
+            StmtKind::If { .. } => {
+                blocks(statement)
+                    .into_iter()
+                    .for_each(|arm| scan(arm.iter().collect(), cycle, saved, calls));
+            }
+            _ => scan(blocks(statement).into_iter().flatten().collect(), cycle, saved, calls),
+        }
+    }
+}
