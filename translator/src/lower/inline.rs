@@ -84,7 +84,17 @@ fn inlinable_body(module: &Module, function: &Function) -> Option<Body> {
     {
         return Some(Body::Chooses(read_arms(body, pointer.pointee)));
     }
-    (function.is_library && nodes <= MOST_NODES).then_some(Body::Forwards(body))
+    // Whoever wrote them, an empty constructor and a cast to the derived class are only in the way.
+    let is_noise = match &body.kind {
+        ExprKind::Zero => module.types[body.ty] == Type::Void,
+        ExprKind::Cast { value, .. } => {
+            let from =
+                module.pointer(value.ty).filter(|_| matches!(value.kind, ExprKind::Local(_)));
+            from.is_some_and(|from| module.is_empty_record(from.pointee))
+        }
+        _ => false,
+    };
+    (is_noise || function.is_library && nodes <= MOST_NODES).then_some(Body::Forwards(body))
 }
 
 /// A body of returns under conditions, or of one statement, as an expression.

@@ -52,18 +52,23 @@ pub fn run(module: &mut Module, aliasing: &mut Aliasing) {
         let mut value = module.globals[id].initializer.take();
         value.iter_mut().for_each(|value| constant(module, &plans, value));
         module.globals[id].initializer = value;
+        module.globals[id].ty = with_room(module, module.globals[id].ty);
     }
     records.into_iter().for_each(|(id, record)| module.records[id] = record);
     module.rewrite_functions(|module, Function { body, locals, .. }| {
-        for (_, local) in locals.iter_mut() {
-            if let Type::Array { element, length: 0 } = module.types[local.ty] {
-                local.ty = module.array_of(element, 1);
-            }
-        }
+        locals.iter_mut().for_each(|(_, local)| local.ty = with_room(module, local.ty));
         let mut editor = Editor::new(module, locals);
         body.iter_mut()
             .for_each(|it| it.each_expr_mut(&mut |expr| rewrite(&mut editor, &plans, expr)));
     });
+}
+
+/// C has no arrays of length 0.
+fn with_room(module: &mut Module, ty: TypeId) -> TypeId {
+    match module.types[ty] {
+        Type::Array { element, length: 0 } => module.array_of(element, 1),
+        _ => ty,
+    }
 }
 
 fn lay_out(module: &mut Module, id: RecordId) -> (Record, Plan) {

@@ -25,7 +25,7 @@ use crate::arena::Arena;
 use crate::front::token::Pos;
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use saved::saved_variables;
+use saved::{saved_variables, spell_out_constants};
 use std::mem;
 
 /// Stands for the value of the call just before it, between two steps of this pass.
@@ -77,6 +77,7 @@ fn cycles(module: &Module) -> Vec<Vec<FunctionId>> {
 
 /// Makes each call within the cycle a statement of its own.
 fn isolate_calls(module: &mut Module, function: &mut Function, cycle: &[FunctionId]) {
+    spell_out_constants(module, function);
     let Function { body, locals, .. } = function;
     for statement in body {
         statement.each_expr_mut(&mut |expr| {

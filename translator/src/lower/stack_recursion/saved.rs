@@ -3,20 +3,48 @@
 //! The others need no stack, and so can stay in registers, as can what they point to.
 
 use crate::ir::*;
+use crate::lower::constants::integer_value;
 use crate::lower::uses::{LocalSet, addressed_locals, assigned_locals, blocks};
+use rustc_hash::FxHashMap;
+
+/// Replaces each variable that only ever holds one integer by that integer, which a stack would hide
+/// from the driver's compiler.
+pub fn spell_out_constants(module: &Module, function: &mut Function) {
+    let changed = changed_locals(module, function);
+    let mut constants = FxHashMap::default();
+    each_block_mut(&mut function.body, &mut |block| {
+        block.retain(|statement| match &statement.kind {
+            StmtKind::Declare(local, Some(value)) if !changed.contains(local) => {
+                constants.extend(integer_value(module, value).map(|value| (*local, value)));
+                !constants.contains_key(local)
+            }
+            _ => true,
+        });
+    });
+    function.each_expr_mut(&mut |expr| {
+        if let ExprKind::Local(local) = expr.kind
+            && let Some(value) = constants.get(&local)
+        {
+            expr.kind = ExprKind::Int(*value);
+        }
+    });
+}
+
+fn changed_locals(module: &Module, function: &Function) -> LocalSet {
+    &assigned_locals(module, &function.body) | &addressed_locals(module, &function.body)
+}
 
 /// Each call within the cycle must be a statement of its own.
 pub fn saved_variables(module: &Module, function: &Function, cycle: &[FunctionId]) -> LocalSet {
     let mut saved = LocalSet::default();
     let mut calls = Vec::new();
     scan(function.body.iter().collect(), cycle, &mut saved, &mut calls);
-    let changed =
-        [assigned_locals(module, &function.body), addressed_locals(module, &function.body)];
+    let changed = changed_locals(module, function);
     for (index, parameter) in function.parameters.iter().enumerate() {
         let passes_it_on =
             |call: &&[Expr]| matches!(call[index].kind, ExprKind::Local(it) if it == *parameter);
         let is_fixed = cycle.len() == 1 && calls.iter().all(passes_it_on);
-        if !is_fixed || changed.iter().any(|locals| locals.contains(parameter)) {
+        if !is_fixed || changed.contains(parameter) {
             saved.insert(*parameter);
         }
     }
