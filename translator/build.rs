@@ -47,7 +47,7 @@ fn write_wrapper(wrapper: &Path, shim: &Path) -> Result<()> {
     let manifest = format!(
         "[package]\nname = \"wrapper\"\nedition = \"2024\"\n\n\
          [lib]\npath = \"lib.rs\"\ncrate-type = [\"staticlib\"]\n\n\
-         [dependencies]\nculantro-runtime = {{ path = \"{path}\" }}\n\n\
+         [dependencies]\nculantro-runtime = {{ path = \"{path}\", default-features = false }}\n\n\
          [workspace]\n{PROFILES}"
     );
     fs::create_dir_all(wrapper)?;

@@ -34,12 +34,7 @@ pub(crate) struct State {
 }
 
 impl Device {
-    /// Opens the device that the environment chooses.
-    pub fn new() -> Result<Device> {
-        Device::with_settings(&Settings::from_env()?)
-    }
-
-    /// Opens the device that these settings choose.
+    /// Opens the device that these settings choose, apart from the one that C code sees.
     pub fn with_settings(settings: &Settings) -> Result<Device> {
         let chosen = devices_with(settings)?.into_iter().find(|device| device.chosen);
         Device::open(chosen.ok_or(Code::NoDevice)?, settings)

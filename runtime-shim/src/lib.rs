@@ -1,7 +1,11 @@
 //! CUDA's runtime API on any OpenCL device.
 //!
-//! The crate has three layers. `opencl` loads the library and owns its objects. The core, which is
-//! what this page lists, gives them CUDA's meaning. `cudart` is CUDA's C interface over the core.
+//! Rust programs start at [`Device::new`], keep their data in a [`Buffer`], and launch the kernels
+//! of a [`Program`].
+//!
+//! The crate is layered. `opencl` loads the library and owns its objects. The core gives them
+//! CUDA's meaning, in terms of [`Address`]es. `cudart` is CUDA's C interface over the core, and
+//! `typed` is Rust's.
 
 mod container;
 mod cudart;
@@ -16,6 +20,7 @@ mod opencl;
 mod records;
 mod settings;
 mod stream;
+mod typed;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -24,12 +29,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use device::Device;
 pub use discovery::{DeviceInfo, DevicePath, devices, devices_with};
 pub use error::{Code, Error, Result};
-pub use kernel::{Kernel, Launch, Limits, Parameters};
+#[cfg(feature = "half")]
+pub use half;
+pub use kernel::{Dim3, Kernel, Launch, Limits, Parameters};
 pub use memory::{ALIGNMENT, Address, Completion, Extent, MemoryKind, Strided};
 pub use module::Module;
 pub use opencl::DeviceKind;
 pub use settings::{Settings, Specialize, cache_directory};
 pub use stream::{Event, Stream, StreamKind};
+pub use typed::{Buffer, Element, Pointee, Program, Ptr, PtrMut, Queue, Slice, SliceMut, Symbol};
 
 /// Every header, as its path under the include folder and its text.
 pub const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));

@@ -7,11 +7,11 @@ use super::constants::cudaGraphExecUpdateSuccess;
 use super::copies::{self, Copy3D};
 use super::graph::{Graph, Node};
 use super::handles::{Handle, Handles};
-use super::kernels::{self, ArgumentList, Dim3};
+use super::kernels::{self, ArgumentList};
 use super::work::{HostFunction, Work};
 use super::{Out, closing_status, require, status, streams};
 use crate::error::{Code, Result};
-use crate::{Address, Completion, Event, Extent, lock};
+use crate::{Address, Completion, Dim3, Event, Extent, Launch, lock};
 
 static GRAPHS: Handles<Mutex<GraphEntry>> = Handles::new(Code::InvalidValue);
 static NODES: Handles<NodeEntry> = Handles::new(Code::InvalidValue);
@@ -113,7 +113,7 @@ fn with_node<T>(node: Handle, act: impl FnOnce(&mut Node) -> Result<T>) -> Resul
 
 fn kernel_work(described: Option<&KernelNode>) -> Result<Work> {
     let it = described.filter(|it| it.extra == Address(0)).ok_or(Code::InvalidValue)?;
-    let launch = kernels::shape(it.grid, it.block, it.shared as usize);
+    let launch = Launch::new(it.grid, it.block).shared(it.shared as usize);
     kernels::postpone(kernels::find(it.stub)?, launch, it.arguments)
 }
 

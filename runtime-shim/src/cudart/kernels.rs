@@ -10,22 +10,13 @@ use super::properties::CAPABILITY;
 use super::work::Work;
 use super::{Out, require, sessions, status, streams};
 use crate::error::{Code, Result};
-use crate::{Address, Kernel, Launch, Parameters, lock};
+use crate::{Address, Dim3, Kernel, Launch, Parameters, lock};
 
 thread_local! {
     /// A stack, because a kernel's arguments may launch others. It has no destructor, so that
     /// those of static objects can still launch.
     static PUSHED: RefCell<ManuallyDrop<Vec<(Launch, Handle)>>> =
         const { RefCell::new(ManuallyDrop::new(Vec::new())) };
-}
-
-/// `dim3`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Dim3([u32; 3]);
-
-pub fn shape(grid: Dim3, block: Dim3, shared_bytes: usize) -> Launch {
-    Launch { grid: grid.0, block: block.0, shared_bytes }
 }
 
 /// The address of each of a kernel's arguments. Only C makes one, and it vouches that there is
@@ -88,7 +79,7 @@ unsafe fn launch(stub: Address, launch: Launch, stream: Handle, list: ArgumentLi
 
 #[unsafe(no_mangle)]
 extern "C" fn __culantroPushLaunch(grid: Dim3, block: Dim3, shared: usize, stream: Handle) -> u32 {
-    PUSHED.with_borrow_mut(|stack| stack.push((shape(grid, block, shared), stream)));
+    PUSHED.with_borrow_mut(|stack| stack.push((Launch::new(grid, block).shared(shared), stream)));
     0
 }
 
@@ -112,7 +103,7 @@ unsafe extern "C" fn cudaLaunchKernel(
     stream: Handle,
 ) -> Code {
     // SAFETY: the program vouches for its kernel.
-    status(|| unsafe { launch(stub, shape(grid, block, shared), stream, arguments) })
+    status(|| unsafe { launch(stub, Launch::new(grid, block).shared(shared), stream, arguments) })
 }
 
 #[unsafe(no_mangle)]

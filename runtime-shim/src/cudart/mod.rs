@@ -31,6 +31,9 @@ use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
+pub use registry::{Image, load};
+pub use sessions::first_device;
+
 use crate::error::{Code, Error, Result};
 use crate::lock;
 

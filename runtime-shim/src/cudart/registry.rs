@@ -9,9 +9,38 @@ use crate::manifest::Container;
 use crate::{Address, Device, Kernel, Module, lock};
 
 /// One object file's container.
-struct Image {
+pub struct Image {
     bytes: &'static [u8],
     container: OnceLock<Result<Arc<Container>>>,
+}
+
+static IMAGES: Mutex<Vec<&'static Image>> = Mutex::new(Vec::new());
+
+impl Image {
+    fn add(images: &mut Vec<&'static Image>, bytes: &'static [u8]) -> &'static Image {
+        let image = &*Box::leak(Box::new(Image { bytes, container: OnceLock::new() }));
+        images.push(image);
+        image
+    }
+
+    /// The image with these bytes, so that Rust shares an object file's variables; or a new one.
+    pub fn holding(bytes: &'static [u8]) -> &'static Image {
+        let mut images = lock(&IMAGES);
+        let known = images.iter().copied().find(|image| image.bytes == bytes);
+        known.unwrap_or_else(|| Image::add(&mut images, bytes))
+    }
+
+    pub fn container(&self) -> Result<Arc<Container>> {
+        self.container.get_or_init(|| Container::from_bytes(self.bytes).map(Arc::new)).clone()
+    }
+}
+
+/// An image on a device: the module that C code uses there, if C code can see the device.
+pub fn load(image: &'static Image, device: &Device) -> Result<Module> {
+    match super::sessions::all_open().find(|session| session.device == *device) {
+        Some(session) => session.loaded.module(image),
+        None => Ok(device.load(image.container()?)),
+    }
 }
 
 /// Each host address's image, and its index there.
@@ -25,7 +54,7 @@ unsafe extern "C" fn __culantroRegisterModule(container: *const u8, size: usize)
     super::exit::watch_main_thread();
     // SAFETY: the caller passes constant data of its own, which lasts until exit.
     let bytes = unsafe { std::slice::from_raw_parts(container, size) };
-    Box::leak(Box::new(Image { bytes, container: OnceLock::new() }))
+    Image::add(&mut lock(&IMAGES), bytes)
 }
 
 #[unsafe(no_mangle)]
@@ -75,8 +104,7 @@ impl Loaded {
     }
 
     fn module(&self, image: &'static Image) -> Result<Module> {
-        let parse = || Container::from_bytes(image.bytes).map(Arc::new);
-        let container = image.container.get_or_init(parse).clone()?;
+        let container = image.container()?;
         let key = std::ptr::from_ref(image) as usize;
         Ok(lock(&self.modules).entry(key).or_insert_with(|| self.device.load(container)).clone())
     }

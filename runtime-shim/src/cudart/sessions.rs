@@ -75,6 +75,10 @@ pub fn current() -> Result<Arc<Session>> {
     current_slot()?.open()
 }
 
+pub fn first_device() -> Result<Device> {
+    Ok(slot(0)?.open()?.device.clone())
+}
+
 pub fn set_current(ordinal: i32) -> Result<()> {
     slot(ordinal)?.open()?;
     CURRENT.set(ordinal);

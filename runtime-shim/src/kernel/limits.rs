@@ -29,10 +29,38 @@ pub struct Launch {
     pub shared_bytes: usize,
 }
 
+/// CUDA's `dim3`: a size along three axes. Made from fewer numbers, it is 1 along the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Dim3(pub [u32; 3]);
+
+impl From<u32> for Dim3 {
+    fn from(x: u32) -> Dim3 {
+        Dim3([x, 1, 1])
+    }
+}
+
+impl From<[u32; 2]> for Dim3 {
+    fn from([x, y]: [u32; 2]) -> Dim3 {
+        Dim3([x, y, 1])
+    }
+}
+
+impl From<[u32; 3]> for Dim3 {
+    fn from(sizes: [u32; 3]) -> Dim3 {
+        Dim3(sizes)
+    }
+}
+
 impl Launch {
-    /// A launch along one axis, with no dynamic shared memory.
-    pub fn new(blocks: u32, threads: u32) -> Launch {
-        Launch { grid: [blocks, 1, 1], block: [threads, 1, 1], shared_bytes: 0 }
+    /// A launch with no dynamic shared memory.
+    pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Launch {
+        Launch { grid: grid.into().0, block: block.into().0, shared_bytes: 0 }
+    }
+
+    /// The same launch, with this much dynamic shared memory.
+    pub fn shared(self, shared_bytes: usize) -> Launch {
+        Launch { shared_bytes, ..self }
     }
 
     pub(super) fn blocks(self) -> u64 {
@@ -122,7 +150,7 @@ impl Kernel {
         if threads > self.max_block_threads() || shared_bytes > self.max_dynamic_shared() {
             return 0;
         }
-        let launch = Launch { shared_bytes, ..Launch::new(1, threads) };
+        let launch = Launch::new(1, threads).shared(shared_bytes);
         let local = self.manifest.static_shared_bytes as usize + self.added_local_bytes(launch);
         let by_memory =
             self.device().info().properties.local_memory.checked_div(local).unwrap_or(usize::MAX);

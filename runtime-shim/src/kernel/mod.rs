@@ -15,7 +15,7 @@ pub use arguments::Parameters;
 use arguments::Sources;
 pub(crate) use builder::Builder;
 use facts::{Facts, Reach, Variant, prove_restrict};
-pub use limits::{Launch, Limits};
+pub use limits::{Dim3, Launch, Limits};
 use tuning::{Choice, Sample, Tuner};
 use variants::{Built, Variants};
 
@@ -78,6 +78,11 @@ impl Kernel {
     /// What it takes.
     pub fn manifest(&self) -> &KernelManifest {
         &self.manifest
+    }
+
+    /// Builds it now, as its first launch otherwise would.
+    pub fn build(&self) -> Result<()> {
+        lock(&self.launcher).variants.get(self.device().builder(), Variant::General).map(drop)
     }
 
     /// The bytes of private memory that a thread needs. The kernel is built to find out.

@@ -5,3 +5,4 @@ mod launching;
 mod pointers;
 mod specializing;
 mod support;
+mod typed;
