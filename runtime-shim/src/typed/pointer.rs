@@ -12,13 +12,16 @@ pub trait Pointee<T> {}
 impl<T> Pointee<T> for T {}
 impl<T: Element> Pointee<T> for c_void {}
 
+/// Borrows something for `'a`, and varies with its pointee as `Variance` does.
+type Borrow<'a, Variance> = PhantomData<(&'a (), Variance)>;
+
 /// CUDA's `const T *`.
 #[repr(transparent)]
-pub struct Ptr<'a, T>(usize, PhantomData<(&'a (), fn() -> T)>);
+pub struct Ptr<'a, T>(usize, Borrow<'a, fn() -> T>);
 
 /// CUDA's `T *`. It can be copied, so that one buffer can be passed twice for work in place.
 #[repr(transparent)]
-pub struct PtrMut<'a, T>(usize, PhantomData<(&'a (), fn(T) -> T)>);
+pub struct PtrMut<'a, T>(usize, Borrow<'a, fn(T) -> T>);
 
 macro_rules! pointers {
     ($($pointer:ident),*) => {$(
