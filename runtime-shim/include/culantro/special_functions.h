@@ -101,6 +101,7 @@ struct __bessel_pair {
 __device__ inline __bessel_pair __bessel_far(int __order, double __x) {
   if (isinf(__x)) return {0, 0};
   double __p = 1, __q = 0, __term = 1;
+#pragma unroll 1
   for (int __k = 1; __k <= 24; ++__k) {
     __term *= (4 * __order - (2 * __k - 1) * (2 * __k - 1)) / (8 * __k * __x);
     if (__k % 2)
@@ -119,6 +120,7 @@ __device__ inline __bessel_pair __bessel_far(int __order, double __x) {
 __device__ inline __bessel_pair __bessel_low(int __order, double __x) {
   if (__x > 25) return __bessel_far(__order, __x);
   double __ratio = 0, __even = 0, __for_y0 = 0, __for_y1 = 0;
+#pragma unroll 1
   for (int __k = 64; __k > 0; --__k) {
     double __sign = __k & 2 ? -1 : 1;
     __ratio = __x / (2 * __k - __x * __ratio);
