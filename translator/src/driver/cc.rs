@@ -81,8 +81,10 @@ impl Invocation {
                 concat!("Culantro ", env!("CARGO_PKG_VERSION"), ", in the role of nvcc V13.0.88\n")
                     .as_bytes(),
             )?,
-            Goal::PrintLibrary => print_path(&toolkit::library()?.path.join(toolkit::LIBRARY))?,
-            Goal::PrintHeaders => print_path(&compiler.headers.path)?,
+            Goal::PrintLibrary => {
+                print_path(&toolkit::library()?.lasting()?.join(toolkit::LIBRARY))?
+            }
+            Goal::PrintHeaders => print_path(compiler.headers.lasting()?)?,
             _ if !self.inputs.iter().any(|input| matches!(input, Input::File(_))) => {
                 return Err(Error::message("no input files"));
             }

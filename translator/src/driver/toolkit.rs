@@ -14,7 +14,20 @@ use super::{Error, Result};
 pub struct Unpacked {
     pub path: PathBuf,
     /// Holds them, where there is no cache to write to.
-    _temporary: Option<TempDir>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "it is held for its drop"))]
+    temporary: Option<TempDir>,
+}
+
+impl Unpacked {
+    /// The path, if the files will still be there after this process.
+    #[cfg(feature = "cli")]
+    pub fn lasting(&self) -> Result<&Path> {
+        match self.temporary {
+            None => Ok(&self.path),
+            Some(_) => Err(Error::message("cannot write to the cache")
+                .help("name a folder with `CULANTRO_CACHE_DIR`")),
+        }
+    }
 }
 
 pub fn headers() -> Result<Unpacked> {
@@ -44,11 +57,11 @@ fn unpack(name: &str, files: &[(&str, &[u8])]) -> Result<Unpacked> {
         culantro_runtime::cache_directory().map(|cache| cache.join("toolkit").join(name))
         && (is_whole(&path, files) || write(&path, files).is_ok())
     {
-        return Ok(Unpacked { path, _temporary: None });
+        return Ok(Unpacked { path, temporary: None });
     }
     let folder = scratch()?;
     write(folder.path(), files).map_err(Error::file("write to", folder.path()))?;
-    Ok(Unpacked { path: folder.path().into(), _temporary: Some(folder) })
+    Ok(Unpacked { path: folder.path().into(), temporary: Some(folder) })
 }
 
 fn is_whole(folder: &Path, files: &[(&str, &[u8])]) -> bool {

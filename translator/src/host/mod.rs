@@ -6,6 +6,7 @@
 mod declarations;
 mod demangle;
 mod edits;
+mod homonyms;
 pub mod image;
 pub mod lambdas;
 mod launches;

@@ -4,11 +4,12 @@
 
 use std::rc::Rc;
 
-use super::Definition;
 use super::demangle::{Decoder, Failure};
 use super::stubs::TEMPLATE_CARRIER;
 use super::term::Term;
+use super::{Definition, homonyms};
 use crate::diagnostic::Diagnostic;
+use crate::front::Unit;
 
 /// How the name of `__culantro::(anonymous namespace)::__Record<...>::__at` starts, and its scopes.
 const LABEL: &str = "_ZN10__culantro12_GLOBAL__N_18__RecordI";
@@ -33,7 +34,11 @@ pub struct Layout {
 }
 
 /// The records of `assembly`, in an order that does not depend on the compiler.
-pub fn read(assembly: &[u8], definitions: &[Definition]) -> Result<Vec<Record>, Vec<Diagnostic>> {
+pub fn read(
+    assembly: &[u8],
+    unit: &Unit,
+    definitions: &[Definition],
+) -> Result<Vec<Record>, Vec<Diagnostic>> {
     let (mut records, mut errors) = (Vec::new(), Vec::new());
     for line in assembly.split(|&byte| byte == b'\n') {
         let Some((label, key)) = split_label(line) else { continue };
@@ -49,6 +54,7 @@ pub fn read(assembly: &[u8], definitions: &[Definition]) -> Result<Vec<Record>, 
     }
     records
         .sort_by(|a, b| (a.definition.name, &a.arguments).cmp(&(b.definition.name, &b.arguments)));
+    errors.extend(homonyms::check(unit, &records));
     if errors.is_empty() { Ok(records) } else { Err(errors) }
 }
 
