@@ -4,6 +4,8 @@
 // A warp has two rows of 32 words in the scratch memory, and uses them by turns. So one barrier is
 // enough for an exchange: no work-item writes a row again before it has passed the next barrier,
 // and by then all have read it.
+//
+// The loops over lanes stay rolled, or PoCL takes several times as long to compile a kernel.
 
 //: rank_in_block varies
 uint rank_in_block(void) {
@@ -67,6 +69,7 @@ uint emulated_warp_ballot(local uint *scratch, uint *turn, bool active, uint mas
     ((local uchar *)row)[rank_in_block() % 32] = active && vote;
     barrier(CLK_LOCAL_MEM_FENCE);
     uint votes = 0;
+    #pragma unroll 1
     for (uint word = 0; word < 8; word++) {
         // The product gathers the low bits of four bytes.
         votes |= ((row[word] & 0x01010101u) * 0x01020408u >> 24) << 4 * word;
@@ -84,6 +87,7 @@ uint emulated_warp_match(local uint *scratch, uint *turn, bool active, uint mask
     uint members = emulated_warp_ballot(scratch, turn, active, mask, 1);
     local uint *row = publish_in_warp(scratch, turn, active, value);
     uint equal = 0;
+    #pragma unroll 1
     for (uint lane = 0; lane < lanes_in_warp(); lane++) {
         equal |= (uint)(row[lane] == value) << lane;
     }
@@ -100,6 +104,7 @@ uint redux_max(uint a, uint b) { return max(a, b); }
 uint emulated_warp_redux_{O}(local uint *scratch, uint *turn, bool active, uint mask, uint value) {
     local uint *row = publish_in_warp(scratch, turn, active, value);
     uint result = 0;
+    #pragma unroll 1
     for (uint lane = 0; lane < lanes_in_warp(); lane++) {
         result = redux_{O}(result, mask >> lane & 1 ? row[lane] : 0);
     }

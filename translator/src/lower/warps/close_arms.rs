@@ -13,7 +13,7 @@
 
 use super::survey::{CLOSING_BARRIER, Survey, called_builtin, is_barrier};
 use crate::ir::*;
-use crate::lower::uses::continues;
+use crate::lower::uses::{continues, is_pure_builtin};
 
 /// Gives whether it added any.
 pub fn run(module: &mut Module, survey: &Survey, id: FunctionId) -> bool {
@@ -43,6 +43,19 @@ fn returns_early(survey: &Survey, body: &[Stmt]) -> bool {
     returns
 }
 
+/// Whether a statement neither branches nor calls what might.
+fn is_straight(statement: &Stmt) -> bool {
+    let mut is_straight = matches!(statement.kind, StmtKind::Expr(_) | StmtKind::Declare(..));
+    statement.each_expr(&mut |expr| {
+        is_straight &= match &expr.kind {
+            ExprKind::Builtin(name, _) => is_pure_builtin(name),
+            ExprKind::Binary(op, ..) => !matches!(op, BinaryOp::And | BinaryOp::Or),
+            kind => !matches!(kind, ExprKind::Call(..) | ExprKind::Conditional(..)),
+        };
+    });
+    is_straight
+}
+
 struct Closer<'a> {
     survey: &'a Survey,
     void: TypeId,
@@ -59,7 +72,10 @@ impl Closer<'_> {
             StmtKind::Switch { cases, .. } => {
                 cases.iter_mut().for_each(|case| self.close(&mut case.body));
             }
-            StmtKind::Loop(parts) if continues(&parts.body) => self.close(&mut parts.body),
+            // With no step after it, a last branch would end at the top of the loop.
+            StmtKind::Loop(parts) if continues(&parts.body) || parts.step.is_none() => {
+                self.close(&mut parts.body)
+            }
             _ => {}
         }
     }
@@ -72,10 +88,11 @@ impl Closer<'_> {
         if !block[..end].iter().any(|it| self.survey.holds_operation(it)) {
             return;
         }
-        let last = &mut block[end - 1];
-        if called_builtin(last).is_some_and(is_barrier) {
+        let last_to_matter = block[..end].iter().rfind(|it| !is_straight(it));
+        if last_to_matter.and_then(called_builtin).is_some_and(is_barrier) {
             return;
         }
+        let last = &mut block[end - 1];
         let barrier = Expr::builtin(last.pos, self.void, CLOSING_BARRIER, Vec::new()).statement();
         match (self.survey.holds_operation(last), &mut last.kind) {
             (true, StmtKind::Block(inner)) => self.close(inner),

@@ -3,11 +3,11 @@
 //!
 //! ```text
 //! while (i < n) {                 bool looping = i < n;
-//!     step();                     while (block_vote_any(looping)) {
+//!     step();                     do {
 //!     barrier();                      if (looping) { step(); }
 //! }                                   barrier();
 //!                                     if (looping) { looping = i < n; }
-//!                                 }
+//!                                 } while (block_vote_any(looping));
 //! ```
 //!
 //! Each exchange, and each function that only some threads call, takes the flag as its first
@@ -287,8 +287,10 @@ impl Predicator<'_> {
         });
     }
 
-    /// This loop goes on while any thread of the block is still in it.
-    fn voting_loop(&mut self, pos: Pos, parts: Loop, out: &mut Block) {
+    /// This loop goes on while any thread of the block is still in it. The vote comes last, so
+    /// that there is one way back to the top, which all threads take.
+    fn voting_loop(&mut self, pos: Pos, mut parts: Loop, out: &mut Block) {
+        reopen(&mut parts.body);
         self.block(parts.init, out);
         let enters = match parts.condition.clone().filter(|_| !parts.tests_last) {
             Some(condition) => self.active_and(condition),
@@ -305,7 +307,7 @@ impl Predicator<'_> {
         self.guard(&mut steps.chain(test).map(Expr::statement).collect(), &mut body);
         self.regions.leave();
         let (init, condition) = (Block::new(), Some(vote(flag)));
-        let parts = Loop { init, condition, step: None, body, unroll: None, ..parts };
+        let parts = Loop { init, condition, step: None, body, tests_last: true, unroll: None };
         out.push(Stmt::new(pos, StmtKind::Loop(Box::new(parts))));
     }
 
