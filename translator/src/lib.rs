@@ -16,11 +16,12 @@ pub mod driver;
 pub mod front;
 pub mod helpers;
 pub mod host;
+pub mod interface;
 pub mod ir;
 pub mod lower;
 pub mod sema;
 pub mod target;
 
 pub use culantro_runtime::manifest::Manifest;
-pub use driver::{Error, Options, Result, Translation, compile, translate};
+pub use driver::{Build, Error, Options, Result, Translation, compile, translate};
 pub use target::Target;

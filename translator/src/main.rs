@@ -36,6 +36,9 @@ struct Translate {
     /// Write here, and not to standard output
     #[arg(short, long, value_name = "OUT.cl")]
     output: Option<PathBuf>,
+    /// Write nothing: print a diff and fail if this file is not what would be written
+    #[arg(long, value_name = "OUT.cl", conflicts_with_all = ["output", "manifest"])]
+    check: Option<PathBuf>,
     #[command(flatten)]
     source: Source,
     /// Translate this instantiation too, as in 'k<float, 4>'
@@ -103,10 +106,13 @@ fn main() -> ExitCode {
 }
 
 fn translate(command: Translate) -> Result<()> {
-    let Translate { file, output, source, instantiate, target, manifest } = command;
+    let Translate { file, output, check, source, instantiate, target, manifest } = command;
     check_distinct(&file, output.as_deref())?;
     check_distinct(&file, manifest.as_deref())?;
     let translation = culantro::translate(&file, &source.options()?, target, &instantiate)?;
+    if let Some(path) = &check {
+        return compare(path, &translation.opencl);
+    }
     if let Some(path) = &manifest {
         let json = serde_json::to_string_pretty(&translation.manifest).map_err(Error::message)?;
         write(path, &(json + "\n"))?;
@@ -116,6 +122,18 @@ fn translate(command: Translate) -> Result<()> {
         None => print(translation.opencl.as_bytes()),
     };
     written.inspect_err(|_| manifest.iter().for_each(|path| discard(path)))
+}
+
+/// A checkout may have changed the file's line ends, or an editor added a byte-order mark.
+fn compare(path: &Path, fresh: &str) -> Result<()> {
+    let saved = std::fs::read_to_string(path).map_err(Error::file("read", path))?;
+    let saved = saved.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    if saved == fresh {
+        return Ok(());
+    }
+    let (diff, name) = (similar::TextDiff::from_lines(&*saved, fresh), path.display().to_string());
+    print(diff.unified_diff().header(&name, "translation").to_string().as_bytes())?;
+    Err(Error::message(format!("`{name}` is stale")).help("write it again with `-o`"))
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

@@ -241,3 +241,32 @@ fn an_unusable_cache_changes_nothing() {
         culantro("run").arg(project("echo.cu")).env("CULANTRO_CACHE_DIR", file).status().unwrap();
     assert_eq!(status.code(), Some(2));
 }
+
+#[test]
+fn check_prints_a_diff_when_a_translation_is_stale() {
+    let folder = Folder::new();
+    folder.write("k.cu", "__global__ void k(int* out) { *out = VALUE; }");
+    let saved = succeed(&mut folder.culantro("translate k.cu -D VALUE=1"));
+    folder.write("k.cl", saved.replace('\n', "\r\n"));
+    assert_eq!(succeed(&mut folder.culantro("translate k.cu -D VALUE=1 --check k.cl")), "");
+
+    let stale = folder.culantro("translate k.cu -D VALUE=2 --check k.cl").output().unwrap();
+    let diff = text(&stale.stdout);
+    assert_eq!(stale.status.code(), Some(1));
+    assert!(diff.contains("-    *out = 1;\n+    *out = 2;\n"), "{diff}");
+}
+
+#[test]
+fn char_has_the_sign_that_the_host_compiler_gives_it() {
+    let folder = Folder::new();
+    folder.write(
+        "k.cu",
+        "#include <cstdio>
+         __global__ void k(char c) { printf(\"%d %d\\n\", c, '\\xff'); }
+         int main() { k<<<1, 1>>>(char(200)); return cudaDeviceSynchronize(); }",
+    );
+    for (flag, printed) in [("-fsigned-char", "-56 -1\n"), ("-funsigned-char", "200 255\n")] {
+        succeed(&mut folder.culantro(&format!("cc k.cu -Xcompiler {flag} -o k")));
+        assert_eq!(succeed(&mut command(folder.path("k"))), printed);
+    }
+}

@@ -8,6 +8,10 @@
 #include "../vector_functions.h"
 #include "builtin.h"
 
+#if defined(__CUDA_ARCH__) && defined(__CHAR_UNSIGNED__)
+typedef void __culantro_char_is_unsigned;
+#endif
+
 #ifdef __CUDA_ARCH__
 extern const __device__ uint3 threadIdx __attribute__((culantro_builtin("threadIdx")));
 extern const __device__ uint3 blockIdx __attribute__((culantro_builtin("blockIdx")));

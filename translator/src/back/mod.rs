@@ -1,4 +1,5 @@
 //! Printers of a lowered program. They decide nothing: the passes have.
 
+pub mod launchers;
 pub mod manifest;
 pub mod opencl;

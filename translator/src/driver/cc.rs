@@ -6,10 +6,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 
 use super::compiler::{Compiler, Language, joined, operand};
-use super::{Error, Options, Result, flags, join, object, toolkit};
+use super::{Error, Options, Result, flags, in_parallel, object, toolkit};
 
 const SOURCES: &[(Language, &[&str])] = &[
     (Language::Cuda, &["cu"]),
@@ -160,24 +159,8 @@ impl Invocation {
         })
     }
 
-    /// Compiles on every core, and reports the errors of all the files.
     fn compile(&self, compiler: &Compiler, jobs: &[Job]) -> Result<()> {
-        let queue = Mutex::new(jobs.iter().enumerate());
-        let next = || queue.lock().ok()?.next();
-        let work = || {
-            let failure =
-                |(index, job)| Some((index, self.compile_one(compiler, job).err()?.to_string()));
-            Ok(std::iter::from_fn(next).filter_map(failure).collect::<Vec<_>>())
-        };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let mut failures = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..cores.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().map(join).collect::<Result<Vec<_>>>()
-        })?
-        .concat();
-        failures.sort();
-        let texts: Vec<_> = failures.into_iter().map(|(_, text)| text).collect();
-        if texts.is_empty() { Ok(()) } else { Err(Error::rendered(&texts.join("\n\n"))) }
+        in_parallel(jobs, |job| self.compile_one(compiler, job)).map(drop)
     }
 
     fn compile_one(&self, compiler: &Compiler, job: &Job) -> Result<()> {

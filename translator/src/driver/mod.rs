@@ -1,13 +1,13 @@
 //! The only I/O: compilers, files and nvcc's flags. The command line sits on top of this.
 
-#[cfg(feature = "cli")]
+mod build;
 pub mod cc;
 mod comments;
 mod compiler;
 mod device;
 mod error;
-#[cfg(feature = "cli")]
 pub mod flags;
+mod library;
 mod object;
 mod options;
 mod pass;
@@ -16,6 +16,7 @@ mod sources;
 mod toolkit;
 mod translate;
 
+pub use build::Build;
 pub use error::{Error, Result};
 pub use object::compile;
 pub use options::{Options, parse_architecture};
@@ -37,8 +38,31 @@ fn join<T>(thread: std::thread::ScopedJoinHandle<Result<T>>) -> Result<T> {
         .unwrap_or_else(|_| Err(Error::message("internal error: this is a fault in Culantro")))
 }
 
+/// Does the jobs on every core, and reports the errors of all of them, in order.
+fn in_parallel<J: Sync, T: Send>(
+    jobs: &[J],
+    work: impl Fn(&J) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let queue = std::sync::Mutex::new(jobs.iter().enumerate());
+    let next = || queue.lock().ok()?.next();
+    let worker =
+        || Ok(std::iter::from_fn(next).map(|(index, job)| (index, work(job))).collect::<Vec<_>>());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let done = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores.min(jobs.len())).map(|_| scope.spawn(worker)).collect();
+        workers.into_iter().map(join).collect::<Result<Vec<_>>>()
+    })?;
+    let done: std::collections::BTreeMap<_, _> = done.into_iter().flatten().collect();
+    let errors: Vec<_> =
+        done.values().filter_map(|it| Some(it.as_ref().err()?.to_string())).collect();
+    if errors.is_empty() {
+        done.into_values().collect()
+    } else {
+        Err(Error::rendered(&errors.join("\n\n")))
+    }
+}
+
 /// Refuses to write over an input.
-#[cfg(feature = "cli")]
 pub fn check_distinct(input: &std::path::Path, output: Option<&std::path::Path>) -> Result<()> {
     match (input.canonicalize(), output.map(std::path::Path::canonicalize)) {
         (Ok(real), Some(Ok(output))) if real == output => {

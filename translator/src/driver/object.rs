@@ -34,7 +34,10 @@ pub(super) fn compile_with(
 ) -> Result<()> {
     on_big_stack(|| {
         let (host, mut assembly, mut device) = read(compiler, file, extra)?;
-        assembly.extend(image(compiler.options, &host, &assembly, &mut device)?.bytes());
+        let records = host.records(&assembly)?;
+        let requests = requests(&host, &records, &mut device)?;
+        let module = device.analyze(&requests)?;
+        assembly.extend(image(compiler.options, &host, &records, &device, &module)?.1.bytes());
         compiler.assemble(&assembly, object)
     })
 }
@@ -55,43 +58,52 @@ fn read(
     })
 }
 
-/// The assembly that holds the device code of all that `assembly` records.
-fn image(
-    options: &Options,
+/// What sema must translate for the host's records. The kernels come first, in their order.
+pub(super) fn requests(
     host: &HostPass,
-    assembly: &[u8],
+    records: &[Record],
     device: &mut DevicePass,
-) -> Result<String> {
-    let records = host.records(assembly)?;
-    let kernels: Vec<_> = of_kind(&records, DefinitionKind::Kernel).zip(0..).collect();
-    let mut requests = device.requests(host, of_kind(&records, DefinitionKind::Kernel))?;
-    for instance in of_kind(&records, DefinitionKind::VariableTemplate) {
+) -> Result<Vec<Request>> {
+    let mut requests = device.requests(host, of_kind(records, DefinitionKind::Kernel))?;
+    for instance in of_kind(records, DefinitionKind::VariableTemplate) {
         let address = instance.arguments.concat().concat();
         requests.push(Request::Variable(device.append(address.trim_start_matches('&'))?));
     }
-    let module = device.analyze(&requests)?;
+    Ok(requests)
+}
+
+/// The container of a module's kernels, and the assembly that holds it and registers the records.
+pub(super) fn image(
+    options: &Options,
+    host: &HostPass,
+    records: &[Record],
+    device: &DevicePass,
+    module: &Module,
+) -> Result<(Container, String)> {
+    let kernels: Vec<_> = of_kind(records, DefinitionKind::Kernel).zip(0..).collect();
     let (names, variables): (Vec<Pos>, Vec<Variable>) =
-        device.variables(&module)?.into_iter().unzip();
-    let shadows = shadows(host, device, &module, &records);
+        device.variables(module)?.into_iter().unzip();
+    let shadows = shadows(host, device, module, records);
 
     let mut warnings = Vec::new();
-    let mut errors = layouts::check_fields(&host.unit, &device.unit, &module);
+    let mut errors = layouts::check_fields(&host.unit, &device.unit, module);
     for &(record, index) in &kernels {
-        errors.extend(layouts::check_kernel(record, &module, &module.kernels[index]));
+        errors.extend(layouts::check_kernel(record, module, &module.kernels[index]));
     }
     for &(record, index) in &shadows {
         errors.extend(layouts::check_variable(record, names[index], &variables[index]));
     }
     let embed = |kernel| {
-        embed(options, device, &module, kernel, &mut warnings).map_err(|e| errors.extend(e)).ok()
+        embed(options, device, module, kernel, &mut warnings).map_err(|e| errors.extend(e)).ok()
     };
-    let embedded = (0..kernels.len()).filter_map(embed).collect();
+    let embedded = (0..module.kernels.len()).filter_map(embed).collect();
     if !errors.is_empty() {
         return Err(device.report(errors));
     }
     report::warn(&device.unit.tokens, warnings);
     let container = Container { format: FORMAT_VERSION, kernels: embedded, variables };
-    Ok(image::assembly(&container.to_bytes(), &kernels, &shadows))
+    let assembly = image::assembly(&container.to_bytes(), &kernels, &shadows);
+    Ok((container, assembly))
 }
 
 fn of_kind(records: &[Record], kind: DefinitionKind) -> impl Iterator<Item = &Record> {

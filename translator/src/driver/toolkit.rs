@@ -20,7 +20,6 @@ pub struct Unpacked {
 
 impl Unpacked {
     /// The path, if the files will still be there after this process.
-    #[cfg(feature = "cli")]
     pub fn lasting(&self) -> Result<&Path> {
         match self.temporary {
             None => Ok(&self.path),
@@ -38,13 +37,17 @@ pub fn headers() -> Result<Unpacked> {
 }
 
 /// The name of the shim's static library.
-#[cfg(feature = "cli")]
 pub const LIBRARY: &str = "libculantro.a";
 
 #[cfg(feature = "cli")]
 pub fn library() -> Result<Unpacked> {
     let archive = include_bytes!(env!("CULANTRO_LIBRARY"));
     unpack(concat!("lib-", env!("CULANTRO_LIBRARY_HASH")), &[(LIBRARY, archive)])
+}
+
+#[cfg(not(feature = "cli"))]
+pub fn library() -> Result<Unpacked> {
+    Err(Error::message("linking a program needs the `cli` feature, which holds the shim's library"))
 }
 
 pub fn scratch() -> Result<TempDir> {

@@ -84,6 +84,8 @@ pub enum Fundamental {
     Void,
     Bool,
     Char,
+    /// What `char` means on a target where it has no sign. The parser never gives this.
+    CharWithoutSign,
     SignedChar,
     UnsignedChar,
     WideChar,

@@ -10,6 +10,7 @@ mod constant;
 mod error;
 mod expr;
 mod functions;
+mod interface;
 mod kernels;
 mod names;
 mod templates;
@@ -25,12 +26,13 @@ use self::error::{Error, Failure, Result, fatal};
 use self::functions::{Decl, DeclId, Dispatch, Instance, InstanceId, Source};
 use self::names::{Entity, Scope, ScopeId, ScopeKind, SyntaxCache, Table};
 use self::templates::{Arg, Template, TemplateId};
-use self::types::{Enum, TypeKind};
+use self::types::{Enum, Ty, TypeKind};
 use crate::arena::{Arena, Interner};
 use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
 use crate::front::item::Item;
 use crate::front::token::{Pos, Span, Symbol};
+use crate::interface::Interface;
 use crate::ir;
 
 /// How deeply declarations may depend on one another. One level of a recursive template takes two.
@@ -66,16 +68,20 @@ pub fn analyze(
     unit: &Unit,
     requests: &[Request],
 ) -> std::result::Result<ir::Module, Vec<Diagnostic>> {
-    let mut sema = Sema::new(unit);
-    sema.define_device_variables();
-    for request in requests {
-        if let Err(error) = sema.answer(request) {
-            sema.report(error);
-        }
-    }
-    sema.build_reached_functions();
-    sema.name_records();
-    if sema.diagnostics.is_empty() { Ok(sema.module) } else { Err(sema.diagnostics) }
+    Sema::answering(unit, requests).finish(()).map(|(module, ())| module)
+}
+
+/// As [`analyze`], but a kernel that is asked for again is left out, and the host is told the types
+/// of the parameters and the variables.
+pub fn analyze_for_launchers(
+    unit: &Unit,
+    requests: &[Request],
+) -> std::result::Result<(ir::Module, Interface), Vec<Diagnostic>> {
+    let (mut sema, mut seen) = (Sema::answering(unit, requests), FxHashSet::default());
+    sema.module.kernels.retain(|kernel| seen.insert(kernel.function));
+    let interface =
+        interface::describe(&mut sema).map_err(|error| sema.report(error)).unwrap_or_default();
+    sema.finish(interface)
 }
 
 struct Sema<'u> {
@@ -105,6 +111,7 @@ struct Sema<'u> {
     template_ids: FxHashMap<(ScopeId, Symbol), TemplateId>,
     variables: Arena<Variable>,
     variable_ids: FxHashMap<(ScopeId, Symbol), VariableId>,
+    global_types: FxHashMap<ir::GlobalId, Ty>,
     /// The globals that a constant expression may read.
     constant_globals: FxHashSet<ir::GlobalId>,
 
@@ -143,6 +150,7 @@ impl<'u> Sema<'u> {
             template_ids: FxHashMap::default(),
             variables: Arena::default(),
             variable_ids: FxHashMap::default(),
+            global_types: FxHashMap::default(),
             constant_globals: FxHashSet::default(),
             decls: Arena::default(),
             decl_ids: FxHashMap::default(),
@@ -158,6 +166,23 @@ impl<'u> Sema<'u> {
             sema.new_scope(None, ScopeKind::Namespace { name: "".into(), is_inline: false });
         sema.enter_items(sema.global, &unit.items);
         sema
+    }
+
+    fn answering(unit: &'u Unit, requests: &[Request]) -> Self {
+        let mut sema = Self::new(unit);
+        sema.define_device_variables();
+        for request in requests {
+            if let Err(error) = sema.answer(request) {
+                sema.report(error);
+            }
+        }
+        sema.build_reached_functions();
+        sema
+    }
+
+    fn finish<T>(mut self, extra: T) -> std::result::Result<(ir::Module, T), Vec<Diagnostic>> {
+        self.name_records();
+        if self.diagnostics.is_empty() { Ok((self.module, extra)) } else { Err(self.diagnostics) }
     }
 
     /// One fault is reported once, however many kernels reach it.

@@ -40,9 +40,7 @@ impl Sema<'_> {
         let flags = declarator.flags;
         if flags.is_typedef {
             let ty = self.declared_type(declarator, scope)?;
-            self.class_of(ty)
-                .into_iter()
-                .for_each(|class| self.name_for_linkage(class, &declarator.name));
+            self.name_for_linkage(ty, &declarator.name);
             self.bind_from(scope, &declarator.name, declarator.pos, Entity::Type(ty));
             return Ok(None);
         }

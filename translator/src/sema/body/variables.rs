@@ -255,6 +255,7 @@ impl Sema<'_> {
         {
             self.constant_globals.insert(global);
         }
+        self.global_types.insert(global, ty);
         Ok(Value::lvalue(ty, ir::Expr::new(pos, lowered, ExprKind::Global(global))))
     }
 

@@ -174,10 +174,15 @@ impl Sema<'_> {
         self.define_class(class, Some((primary.clone(), arguments)))
     }
 
-    /// `typedef struct {} Name;` names the struct.
-    pub(super) fn name_for_linkage(&mut self, class: ClassId, name: &Symbol) {
-        if self.classes[class].name.is_empty() {
-            self.classes[class].name = name.clone();
+    /// `typedef struct {} Name;` names the struct, and likewise an enum.
+    pub(super) fn name_for_linkage(&mut self, ty: Ty, name: &Symbol) {
+        let own = match (self.class_of(ty), self.enum_of(ty)) {
+            (Some(class), _) => &mut self.classes[class].name,
+            (_, Some(id)) => &mut self.enums[id].name,
+            _ => return,
+        };
+        if own.is_empty() {
+            *own = name.clone();
         }
     }
 

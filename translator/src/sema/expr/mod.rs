@@ -98,9 +98,10 @@ impl Sema<'_> {
         let pos = expr.pos;
         match &expr.kind {
             ExprKind::Integer(value, fundamental) => {
-                let ty = Ty::of(*fundamental);
-                let is_null_literal = *value == 0 && self.promoted(ty) == Some(ty);
-                Ok(Value { is_null_literal, ..self.int_value(*value, ty, pos) })
+                let ty = self.fundamental(*fundamental);
+                let value = ty.integer().map_or(*value, |int| super::constant::wrap(*value, int));
+                let is_null_literal = value == 0 && self.promoted(ty) == Some(ty);
+                Ok(Value { is_null_literal, ..self.int_value(value, ty, pos) })
             }
             ExprKind::Floating(value, fundamental) => {
                 Ok(self.float_value(*value, Ty::of(*fundamental), pos))
@@ -179,7 +180,10 @@ impl Sema<'_> {
     }
 
     fn string_value(&mut self, bytes: &[u8], pos: Pos) -> Value {
-        let ty = self.array_of(Ty::CHAR.with(CONST), Some(bytes.len() as u64 + 1));
+        let ty = self.array_of(
+            self.fundamental(ast::Fundamental::Char).with(CONST),
+            Some(bytes.len() as u64 + 1),
+        );
         Value::lvalue(
             ty,
             ir::Expr::new(pos, self.ir_type(ty), ir::ExprKind::String(bytes.to_vec())),

@@ -134,8 +134,8 @@ impl Sema<'_> {
             }
             (TypeKind::Pointer(source), TypeKind::Pointer(target)) => {
                 // C++11 forbids `char* p = "text"`, and every compiler allows it.
-                let is_text =
-                    matches!(value.code.kind, crate::ir::ExprKind::String(_)) && target == Ty::CHAR;
+                let is_text = matches!(value.code.kind, crate::ir::ExprKind::String(_))
+                    && target == source.unqualified();
                 if is_text {
                     ranked(Rank::Conversion)
                 } else {

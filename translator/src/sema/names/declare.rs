@@ -69,9 +69,7 @@ impl Sema<'_> {
             ItemKind::Typedef(declared) => {
                 let declarator = self.parse_declared(item, declared, scope)?;
                 let ty = self.declared_type(&declarator, scope)?;
-                if let Some(class) = self.class_of(ty) {
-                    self.name_for_linkage(class, &item.name);
-                }
+                self.name_for_linkage(ty, &item.name);
                 Entity::Type(ty)
             }
             ItemKind::Variable(declared) | ItemKind::Function(declared, _) => {

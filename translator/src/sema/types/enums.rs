@@ -13,7 +13,8 @@ use crate::sema::templates::Arg;
 pub(in crate::sema) type EnumId = Handle<Enum>;
 
 pub(in crate::sema) struct Enum {
-    pub item: Rc<Item>,
+    pub name: crate::front::token::Symbol,
+    item: Rc<Item>,
     pub scope: ScopeId,
     /// Each enumerator's value, with the type that it has inside the enum's own braces.
     values: Vec<Option<(i128, Ty)>>,
@@ -38,6 +39,7 @@ impl Sema<'_> {
         let count = head(item).enumerators.as_ref().map_or(0, Vec::len);
         let values = vec![None; count];
         let id = self.enums.add(Enum {
+            name: item.name.clone(),
             item: item.clone(),
             scope,
             values,
@@ -73,6 +75,14 @@ impl Sema<'_> {
         let index =
             known.values.iter().position(|slot| slot.is_some_and(|slot| slot.0 == value))?;
         Some(&head(&known.item).enumerators.as_ref()?[index].name)
+    }
+
+    pub(in crate::sema) fn all_enumerators(&mut self, id: EnumId) -> Result<Vec<(String, i128)>> {
+        let item = self.enums[id].item.clone();
+        let enumerators = head(&item).enumerators.iter().flatten().enumerate();
+        enumerators
+            .map(|(index, it)| Ok((it.name.to_string(), self.enumerator_value(id, index)?.0)))
+            .collect()
     }
 
     fn enumerator_value(&mut self, id: EnumId, index: usize) -> Result<(i128, Ty)> {

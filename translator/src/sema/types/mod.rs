@@ -68,13 +68,14 @@ pub(super) struct Signature {
 type FundamentalRow = (Fundamental, &'static str, u64, Option<bool>);
 
 /// In the order of the enum.
-const FUNDAMENTALS: [FundamentalRow; 22] = [
+const FUNDAMENTALS: [FundamentalRow; 23] = [
     (Fundamental::Void, "void", 1, None),
     (Fundamental::Bool, "bool", 1, Some(false)),
-    (Fundamental::Char, "char", 1, Some(std::ffi::c_char::MIN != 0)),
+    (Fundamental::Char, "char", 1, Some(true)),
+    (Fundamental::CharWithoutSign, "char", 1, Some(false)),
     (Fundamental::SignedChar, "signed char", 1, Some(true)),
     (Fundamental::UnsignedChar, "unsigned char", 1, Some(false)),
-    (Fundamental::WideChar, "wchar_t", 4, Some(std::ffi::c_char::MIN != 0)),
+    (Fundamental::WideChar, "wchar_t", 4, Some(true)),
     (Fundamental::Char16, "char16_t", 2, Some(false)),
     (Fundamental::Char32, "char32_t", 4, Some(false)),
     (Fundamental::Short, "short", 2, Some(true)),
@@ -195,6 +196,13 @@ impl Ty {
 impl Sema<'_> {
     pub(super) fn intern(&mut self, kind: TypeKind) -> Ty {
         Ty { id: self.types.intern(kind), cv: UNQUALIFIED }
+    }
+
+    /// Our headers declare a marker where the host compiler's `char` has no sign.
+    pub(super) fn fundamental(&self, fundamental: Fundamental) -> Ty {
+        let is_unsigned = fundamental == Fundamental::Char
+            && !self.items_named(self.global, "__culantro_char_is_unsigned").is_empty();
+        Ty::of(if is_unsigned { Fundamental::CharWithoutSign } else { fundamental })
     }
 
     pub(super) fn kind(&self, ty: Ty) -> &TypeKind {

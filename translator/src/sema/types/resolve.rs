@@ -95,7 +95,7 @@ impl Sema<'_> {
         use ast::TypeKind as Syntax;
         let pos = syntax.pos;
         match &syntax.kind {
-            Syntax::Fundamental(fundamental) => Ok(Ty::of(*fundamental)),
+            Syntax::Fundamental(fundamental) => Ok(self.fundamental(*fundamental)),
             Syntax::Named(name) => self.named_type(name, scope).or_if_dependent(Ty::OPAQUE),
             Syntax::Elaborated(name) => {
                 self.elaborated_type(name, scope).or_if_dependent(Ty::OPAQUE)

@@ -66,7 +66,7 @@ impl Sema<'_> {
             }
             TypeKind::Nullptr => "std::nullptr_t".to_string(),
             TypeKind::Class(class) => self.spell_class_at(*class, depth),
-            TypeKind::Enum(id) => match &*self.enums[*id].item.name {
+            TypeKind::Enum(id) => match &*self.enums[*id].name {
                 "" => "(unnamed enum)".to_string(),
                 name => self.spell_prefix(self.enums[*id].scope, depth) + name,
             },
@@ -153,6 +153,15 @@ impl Sema<'_> {
             None => None,
         };
         name.map_or_else(|| value.to_string(), str::to_string)
+    }
+
+    /// That of a class or an enum.
+    pub(in crate::sema) fn type_identifier(&self, ty: Ty) -> String {
+        match (self.class_of(ty), self.enum_of(ty)) {
+            (Some(class), _) => self.class_identifier(class),
+            (_, Some(id)) if !self.enums[id].name.is_empty() => self.enums[id].name.to_string(),
+            _ => "Unnamed".to_string(),
+        }
     }
 
     /// `Leaf_float`

@@ -1,0 +1,189 @@
+//! Translates CUDA files from a cargo build script.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::cc::Input;
+use super::compiler::Compiler;
+use super::library::{self, Translated};
+use super::{Error, Options, Result, flags, in_parallel};
+use crate::back::launchers::{self, Source};
+
+/// Translates CUDA files, and writes typed Rust launchers for their kernels.
+///
+/// It needs a C++ compiler, and no GPU, OpenCL or CUDA.
+///
+/// ```no_run
+/// culantro::Build::new().file("kernels/saxpy.cu").define("UNROLL", "4").compile("kernels");
+/// ```
+///
+/// The crate then depends on `culantro-runtime`, and includes the launchers:
+///
+/// ```text
+/// mod kernels { include!(concat!(env!("OUT_DIR"), "/kernels.rs")); }
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    files: Vec<PathBuf>,
+    options: Options,
+    /// As nvcc spells them.
+    flags: Vec<OsString>,
+    instantiations: Vec<String>,
+}
+
+impl Build {
+    /// A build with no files yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a CUDA file.
+    pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.files([path])
+    }
+
+    /// Adds CUDA files.
+    pub fn files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Self {
+        self.files.extend(paths.into_iter().map(|path| path.as_ref().into()));
+        self
+    }
+
+    /// Searches a folder for headers.
+    pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.options.includes.push(folder.as_ref().into());
+        self
+    }
+
+    /// Defines a macro, with a value or with `None`.
+    pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Self {
+        self.options
+            .defines
+            .push(value.into().map_or(name.to_string(), |value| format!("{name}={value}")).into());
+        self
+    }
+
+    /// Adds one of nvcc's flags, such as `--use_fast_math`.
+    pub fn flag(&mut self, flag: impl AsRef<OsStr>) -> &mut Self {
+        self.flags.push(flag.as_ref().into());
+        self
+    }
+
+    /// Sets the architecture that `__CUDA_ARCH__` names, such as `sm_90`.
+    pub fn arch(&mut self, architecture: &str) -> &mut Self {
+        self.flag(format!("-arch={architecture}"))
+    }
+
+    /// Adds a launcher for an instantiation, such as `scale<float, 4>`, from each file that
+    /// defines the template.
+    pub fn instantiate(&mut self, kernel: &str) -> &mut Self {
+        self.instantiations.push(kernel.into());
+        self
+    }
+
+    /// Writes `<name>.rs` to `OUT_DIR`, and links the files' host code, if they have any.
+    ///
+    /// # Panics
+    /// With the errors and their source lines, where [`Build::try_compile`] would return them.
+    pub fn compile(&self, name: &str) {
+        if let Err(error) = self.try_compile(name) {
+            panic!("\n\n{error}\n\n");
+        }
+    }
+
+    /// As [`Build::compile`], but it returns errors.
+    pub fn try_compile(&self, name: &str) -> Result<()> {
+        let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| {
+            Error::message("`Build` runs in a build script: `OUT_DIR` is not set")
+        })?);
+        if self.files.is_empty() || name.is_empty() || name.contains(['/', '\n']) {
+            return Err(Error::message("`Build` needs a file, and a name that is no path"));
+        }
+        let mut host = cc::Build::new();
+        let options = self.options(host.cpp(true).warnings(false))?;
+        let compiler = Compiler::new(&options)?;
+        let jobs: Vec<_> = self
+            .files
+            .iter()
+            .zip(0..)
+            .map(|(file, index)| (file, format!("{name}-{index}")))
+            .collect();
+        let translated = in_parallel(&jobs, |(file, stem)| {
+            library::translate(
+                &compiler,
+                file,
+                &self.instantiations,
+                &folder.join(format!("{stem}.o")),
+            )
+        })?;
+        if let Some(missing) = self
+            .instantiations
+            .iter()
+            .find(|&kernel| translated.iter().all(|it| !it.instantiated.contains(kernel)))
+        {
+            return Err(Error::message(format!(
+                "no file defines a kernel template for `{missing}`"
+            )));
+        }
+        for input in translated.iter().flat_map(|it| &it.inputs) {
+            // Cargo reads a line at a time, so a path with a line break would be another command.
+            let path = input.to_str().filter(|path| !path.contains(['\n', '\r']));
+            println!(
+                "cargo::rerun-if-changed={}",
+                path.ok_or_else(|| Error::message(format!("cargo cannot watch {input:?}")))?
+            );
+        }
+        let objects: Vec<_> = translated.iter().filter_map(|it| it.object.as_ref()).collect();
+        if !objects.is_empty() {
+            host.objects(objects).try_compile(name).map_err(Error::message)?;
+        }
+        write_launchers(&jobs, &translated, &folder, name)
+    }
+
+    /// The compiler and its flags are those that the `cc` crate picks for cargo's target.
+    fn options(&self, host: &cc::Build) -> Result<Options> {
+        let target = ["OS", "POINTER_WIDTH", "ENDIAN"]
+            .map(|it| env::var(format!("CARGO_CFG_TARGET_{it}")).unwrap_or_default());
+        if target != ["linux", "64", "little"] {
+            return Err(Error::message("the target must be 64-bit, little-endian Linux"));
+        }
+        let invocation = flags::parse(self.flags.clone())?;
+        if let Some(Input::File(path)) =
+            invocation.inputs.iter().find(|input| matches!(input, Input::File(_)))
+        {
+            return Err(Error::message(format!("`{}` is not a flag", path.display())));
+        }
+        let (mut options, tool) =
+            (invocation.options, host.try_get_compiler().map_err(Error::message)?);
+        options.compiler.get_or_insert_with(|| tool.path().into());
+        options.host_arguments.splice(0..0, tool.args().iter().cloned());
+        options.includes.splice(0..0, self.options.includes.iter().cloned());
+        options.defines.splice(0..0, self.options.defines.iter().cloned());
+        Ok(options)
+    }
+}
+
+fn write_launchers(
+    jobs: &[(&PathBuf, String)],
+    translated: &[Translated],
+    folder: &Path,
+    name: &str,
+) -> Result<()> {
+    let write = |name: &str, bytes: &[u8]| {
+        fs::write(folder.join(name), bytes).map_err(Error::file("write", &folder.join(name)))
+    };
+    let names: Vec<_> = jobs
+        .iter()
+        .map(|(file, stem)| {
+            (file.file_stem().unwrap_or_default().to_string_lossy(), format!("{stem}.bin"))
+        })
+        .collect();
+    let mut sources = Vec::new();
+    for ((stem, container_path), Translated { container, interface, .. }) in
+        names.iter().zip(translated)
+    {
+        write(container_path, &container.to_bytes())?;
+        sources.push(Source { stem, container_path, container, interface });
+    }
+    write(&format!("{name}.rs"), launchers::print(&sources).map_err(Error::message)?.as_bytes())
+}

@@ -1,0 +1,111 @@
+//! Translates a CUDA file for Rust to launch: every kernel in it, whether or not its host code does.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use culantro_runtime::manifest::Container;
+
+use super::compiler::Compiler;
+use super::device::DevicePass;
+use super::pass::HostPass;
+use super::{Result, object, on_big_stack};
+use crate::front::Unit;
+use crate::front::item::{FunctionBody, Item, ItemKind};
+use crate::interface::Interface;
+use crate::sema::{self, Request};
+
+pub struct Translated {
+    pub container: Container,
+    pub interface: Interface,
+    /// The file's host code, if it has any. It registers the same container.
+    pub object: Option<PathBuf>,
+    /// The file, and the headers that it read.
+    pub inputs: BTreeSet<PathBuf>,
+    /// Those of the instantiations whose template it defines.
+    pub instantiated: Vec<String>,
+}
+
+pub fn translate(
+    compiler: &Compiler,
+    file: &Path,
+    instantiations: &[String],
+    object: &Path,
+) -> Result<Translated> {
+    on_big_stack(|| {
+        let (host, mut device) = (
+            HostPass::new(compiler, file, &[])?,
+            DevicePass::new(compiler.preprocess_device(file)?)?,
+        );
+        let templates: Vec<_> = device
+            .kernels
+            .iter()
+            .filter(|it| it.is_template)
+            .map(|it| device.unit.tokens[it.name].text.clone())
+            .collect();
+        let mut instantiated = instantiations.to_vec();
+        instantiated.retain(|kernel| templates.iter().any(|name| **name == *template_name(kernel)));
+        let plain = device.kernels.iter().filter(|kernel| !kernel.is_template);
+        let mut further: Vec<_> =
+            plain.map(|it| Request::Defined { name: it.name, arguments: Vec::new() }).collect();
+        for kernel in &instantiated {
+            further.push(Request::Spelled(device.append(kernel)?));
+        }
+
+        // A file of kernels alone is often written for no host compiler to see.
+        let has_host_code = defines_host_function(&host.unit, &host.unit.items);
+        let needs_host = has_host_code || !templates.is_empty();
+        let mut assembly =
+            if needs_host { compiler.assembly(&host.rewritten.text)? } else { Vec::new() };
+        let records = host.records(&assembly)?;
+        let mut requests = object::requests(&host, &records, &mut device)?;
+        requests.extend(further);
+        let (module, interface) = sema::analyze_for_launchers(&device.unit, &requests)
+            .map_err(|errors| device.report(errors))?;
+        let (container, text) = object::image(compiler.options, &host, &records, &device, &module)?;
+        if has_host_code {
+            assembly.extend(text.bytes());
+            compiler.assemble(&assembly, object)?;
+        }
+        let files = [&host.unit, &device.unit]
+            .into_iter()
+            .flat_map(|unit| &unit.tokens.files)
+            .map(|it| it.path.clone());
+        let inputs = files
+            .filter(|path| path.is_file() && !path.starts_with(&compiler.headers.path))
+            .collect();
+        Ok(Translated {
+            container,
+            interface,
+            object: has_host_code.then(|| object.into()),
+            inputs,
+            instantiated,
+        })
+    })
+}
+
+/// The `k` of `ns::k<float>`.
+fn template_name(kernel: &str) -> &str {
+    let qualified = kernel.split('<').next().unwrap_or(kernel);
+    qualified.rsplit("::").next().unwrap_or(qualified).trim()
+}
+
+/// Whether the user's own code defines a function that the host could call.
+fn defines_host_function(unit: &Unit, items: &[Rc<Item>]) -> bool {
+    items.iter().any(|item| match &item.kind {
+        ItemKind::Namespace { items, .. } => defines_host_function(unit, items),
+        ItemKind::Function(declared, FunctionBody::Defined { .. }) => {
+            let is_for_host =
+                declared.flags.host || !(declared.flags.device || declared.flags.global);
+            let is_inline = declared.flags.force_inline
+                || declared.flags.is_constexpr
+                || declared.specifiers.positions().any(|pos| &*unit.tokens[pos].text == "inline");
+            is_for_host
+                && !is_inline
+                && !declared.flags.is_static
+                && item.templates.is_empty()
+                && !unit.tokens.files[unit.tokens[item.pos].file as usize].is_system
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,103 @@
+//! The types that cross between the host and some kernels, as the source declares them.
+//!
+//! The IR has lost what a typed launcher needs: enums, bases, and the layout of a class that a
+//! kernel only points to.
+
+use crate::arena::{Arena, Handle};
+use crate::ir::IntType;
+
+pub type DefinitionId = Handle<Definition>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Interface {
+    /// In the order of the module's kernels.
+    pub kernels: Vec<Signature>,
+    /// In the order of the manifest's variables.
+    pub variables: Vec<Shape>,
+    pub definitions: Arena<Definition>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// With a word for each template argument.
+    pub name: String,
+    pub parameters: Vec<Shape>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Also a class that is only declared.
+    Void,
+    Bool,
+    Int(IntType),
+    Float,
+    Double,
+    /// Also a reference.
+    Pointer {
+        pointee: Box<Shape>,
+        is_const: bool,
+    },
+    Array(Box<Shape>, u64),
+    Defined(DefinitionId),
+}
+
+/// A class or an enum.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: String,
+    pub cuda_name: String,
+    pub size: u64,
+    pub align: u64,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// With the fields of its bases, in order of offset. Bit-fields and empty fields are left out.
+    Struct(Vec<Field>),
+    Union(Vec<Field>),
+    Enum(IntType, Vec<(String, i128)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub shape: Shape,
+    pub offset: u64,
+    pub size: u64,
+    pub align: u64,
+}
+
+impl Definition {
+    pub fn fields(&self) -> &[Field] {
+        match &self.body {
+            Body::Struct(fields) | Body::Union(fields) => fields,
+            Body::Enum(..) => &[],
+        }
+    }
+}
+
+impl Shape {
+    /// The class or enum under any pointers and arrays.
+    pub fn definition(&self) -> Option<DefinitionId> {
+        match self {
+            Self::Pointer { pointee: inner, .. } | Self::Array(inner, _) => inner.definition(),
+            Self::Defined(id) => Some(*id),
+            _ => None,
+        }
+    }
+}
+
+impl Interface {
+    /// Whether a shape, or anything that it holds by value, passes a test.
+    pub fn holds(&self, shape: &Shape, test: &dyn Fn(&Shape) -> bool) -> bool {
+        test(shape)
+            || match shape {
+                Shape::Array(element, _) => self.holds(element, test),
+                Shape::Defined(id) => {
+                    self.definitions[*id].fields().iter().any(|it| self.holds(&it.shape, test))
+                }
+                _ => false,
+            }
+    }
+}
