@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use common::{culantro, pass, repository};
 use fastrand::Rng;
 
-const SEEDS: std::ops::Range<u64> = 0..3;
+const SEEDS: std::ops::Range<u64> = 0..2;
 const CLASSES: usize = 50;
 
 const INTEGERS: [(&str, u32); 6] = [

@@ -14,7 +14,6 @@ use super::{Error, Result};
 pub struct Unpacked {
     pub path: PathBuf,
     /// Holds them, where there is no cache to write to.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "it is held for its drop"))]
     temporary: Option<TempDir>,
 }
 
