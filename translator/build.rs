@@ -3,6 +3,7 @@
 //! Stable cargo cannot depend on another package's library file, so this writes a crate that wraps
 //! the shim, and builds it with a cargo of its own.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -20,20 +21,23 @@ lto = true
 codegen-units = 1
 ";
 
+/// The shim's file that defines the library's entry points.
+const ENTRIES: &str = "entries.c";
+/// How the names of the shim's C functions start.
+const PREFIXES: &[&str] = &["cu", "__cu", "nvtx"];
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     if env::var_os("CARGO_FEATURE_CLI").is_none() {
         return Ok(());
     }
     let shim = PathBuf::from(env::var("DEP_CULANTRO_RUNTIME_ROOT")?);
-    for input in ["src", "Cargo.toml"] {
+    for input in ["src", "Cargo.toml", ENTRIES] {
         println!("cargo::rerun-if-changed={}", shim.join(input).display());
     }
     let wrapper = Path::new(&env::var("OUT_DIR")?).join("wrapper");
     write_wrapper(&wrapper, &shim)?;
-    let library = wrapper.join("libculantro.a");
-    let sections = ["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.llvmcmd"];
-    run(Command::new("objcopy").args(sections).arg(build(&wrapper)?).arg(&library))?;
+    let library = package(&build(&wrapper)?, &shim, &wrapper)?;
 
     let mut hasher = DefaultHasher::new();
     fs::read(&library)?.hash(&mut hasher);
@@ -75,7 +79,52 @@ fn build(wrapper: &Path) -> Result<PathBuf> {
     Ok(folder.join(target).join(profile).join("libwrapper.a"))
 }
 
-fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().map_err(|cause| format!("cannot run {command:?}: {cause}"))?;
-    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+/// Makes an archive of one object, whose only global symbols are the entry points. So it links
+/// beside any Rust program's own standard library.
+fn package(built: &Path, shim: &Path, folder: &Path) -> Result<PathBuf> {
+    let tool = |name: &str, arguments: &str| {
+        let mut command = Command::new(name);
+        command.current_dir(folder).args(arguments.split(' '));
+        command
+    };
+    run(tool("objcopy", "--strip-debug -R .llvmbc -R .llvmcmd").arg(built).arg("stripped.a"))?;
+    let symbols = run(&mut tool("nm", "--extern-only --defined-only --portability stripped.a"))?;
+    let names: BTreeSet<&str> = symbols
+        .lines()
+        .filter_map(|line| Some(line.split_once(" T ")?.0))
+        .filter(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
+        .collect();
+    write_lists(&names, folder)?;
+    run(&mut tool("objcopy", "--redefine-syms=renames stripped.a renamed.a"))?;
+    let compile = "-c -w -O2 -fPIC -include entries.h -o entries.o";
+    run(tool("cc", compile).arg(shim.join(ENTRIES)))?;
+    let link = "-r --force-group-allocation --gc-sections entries.o renamed.a";
+    let roots = names.iter().map(|name| format!("--undefined={name}"));
+    run(tool("ld", link).args(roots).args(["-o", "cudart.o"]))?;
+    run(&mut tool("objcopy", "--strip-unneeded --keep-global-symbols=exports cudart.o"))?;
+    run(&mut tool("ar", "rcsD libcudart_static.a cudart.o"))?;
+    Ok(folder.join("libcudart_static.a"))
+}
+
+fn write_lists(names: &BTreeSet<&str>, folder: &Path) -> Result<()> {
+    let list = |row: fn((usize, &&str)) -> String| -> String {
+        names.iter().enumerate().map(row).collect()
+    };
+    fs::write(folder.join("exports"), list(|(_, name)| format!("{name}\n")))?;
+    fs::write(folder.join("renames"), list(|(_, name)| format!("{name} own_{name}\n")))?;
+    let mut hasher = DefaultHasher::new();
+    (env::var("CARGO_PKG_VERSION")?, names).hash(&mut hasher);
+    let (interface, rows) =
+        (hasher.finish() >> 33, list(|(index, name)| format!(" X({index}, {name})")));
+    let header = format!("#define INTERFACE {interface}\n#define EACH_ENTRY(X){rows}\n");
+    Ok(fs::write(folder.join("entries.h"), header)?)
+}
+
+/// Returns its standard output.
+fn run(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|cause| format!("cannot run {command:?}: {cause}"))?;
+    if !output.status.success() {
+        return Err(format!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into())
 }

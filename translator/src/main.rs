@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
-use culantro::driver::{check_distinct, flags, parse_architecture};
+use culantro::driver::{check_distinct, flags, install_toolkit, is_nvcc, parse_architecture};
 use culantro::{Error, Options, Result, Target};
 use culantro_runtime::DeviceInfo;
 
@@ -22,6 +22,11 @@ enum Command {
     Cc {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
+    },
+    /// Write a folder that build systems take for a CUDA installation
+    Toolkit {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
     },
     /// Build a program, run it, and exit with its status
     Run(Run),
@@ -93,9 +98,17 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 }
 
 fn main() -> ExitCode {
-    let status = match Command::parse() {
+    let command = if is_nvcc() {
+        Command::Cc { arguments: std::env::args_os().skip(1).collect() }
+    } else {
+        Command::parse()
+    };
+    let status = match command {
         Command::Translate(command) => translate(command).map(|()| 0),
-        Command::Cc { arguments } => flags::parse(arguments).and_then(|cc| cc.execute()),
+        Command::Cc { arguments } => {
+            flags::parse_with_environment(arguments).and_then(|cc| cc.execute())
+        }
+        Command::Toolkit { folder } => install_toolkit(&folder).map(|()| 0),
         Command::Run(command) => run(command),
         Command::Devices => devices().map(|()| 0),
     };

@@ -7,8 +7,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::compiler::{Compiler, Language, joined, operand};
-use super::{Error, Options, Result, flags, in_parallel, object, toolkit};
+use super::compiler::{Compiler, Language, announce, joined, operand, quoted};
+use super::dependencies::Dependencies;
+use super::link::{self, Runtime};
+use super::options::ARCHITECTURES;
+use super::{Error, Options, Result, flags, in_parallel, toolkit};
 
 const SOURCES: &[(Language, &[&str])] = &[
     (Language::Cuda, &["cu"]),
@@ -16,9 +19,6 @@ const SOURCES: &[(Language, &[&str])] = &[
     (Language::Cpp, &["cpp", "cc", "cxx", "c++", "C"]),
 ];
 const BINARIES: &[&str] = &["o", "obj", "a", "so"];
-
-/// What the shim's library needs, as Rust's standard library does.
-const SYSTEM_LIBRARIES: &[&str] = &["-lpthread", "-ldl", "-lm"];
 
 #[derive(Debug, Default)]
 pub struct Invocation {
@@ -31,27 +31,38 @@ pub struct Invocation {
     pub output_folder: PathBuf,
     /// What `-x` says that every source is.
     pub language: Option<Language>,
-    /// `-MD` and its kin.
-    pub dependency_arguments: Vec<OsString>,
+    pub dependencies: Dependencies,
+    pub runtime: Runtime,
+    /// `-lcudart` or `-lcudart_static` asks for the runtime, even with `-cudart none`.
+    pub names_runtime: bool,
+    pub skips_device_link: bool,
+    pub archiver: Option<PathBuf>,
+    pub archiver_arguments: Vec<OsString>,
     pub run_arguments: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Of two goals on one command line, the later one here is reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Goal {
     #[default]
     Program,
     /// Runs the program, and keeps it only if `-o` names it.
     Run,
-    Objects,
+    /// One object, made of several.
+    PartialLink,
     Archive,
     /// Each object holds its own device code, so this object is empty.
     DeviceLink,
-    /// What the preprocessor prints, given this flag.
-    Text(&'static str),
-    Help,
-    Version,
+    Objects,
+    Preprocessed,
+    /// What the preprocessor prints, given this flag: `-M` or `-MM`.
+    Dependencies(&'static str),
+    /// Lists them, each with this prefix.
+    Architectures(&'static str),
     PrintLibrary,
     PrintHeaders,
+    Version,
+    Help,
 }
 
 #[derive(Debug)]
@@ -72,44 +83,64 @@ impl Invocation {
     /// Returns the status to exit with: that of the program if one ran, or else 0.
     pub fn execute(&self) -> Result<u8> {
         let compiler = Compiler::new(&self.options)?;
+        if let Some(answer) = self.answer(&compiler)? {
+            return print(&answer).map(|()| 0);
+        }
+        if self.options.verbose {
+            link::announce_folders(&compiler)?;
+        }
+        if !self.inputs.iter().any(|input| matches!(input, Input::File(_))) {
+            return Err(Error::message("no input files"));
+        }
         let scratch = toolkit::scratch()?;
         let (jobs, operands) = self.plan(scratch.path())?;
         match self.goal {
-            Goal::Help => print(format!("{USAGE}{}", flags::summary()).as_bytes())?,
-            Goal::Version => print(
-                concat!("Culantro ", env!("CARGO_PKG_VERSION"), ", in the role of nvcc V13.0.88\n")
-                    .as_bytes(),
-            )?,
-            Goal::PrintLibrary => {
-                print_path(&toolkit::library()?.lasting()?.join(toolkit::LIBRARY))?
-            }
-            Goal::PrintHeaders => print_path(compiler.headers.lasting()?)?,
-            _ if !self.inputs.iter().any(|input| matches!(input, Input::File(_))) => {
-                return Err(Error::message("no input files"));
-            }
-            Goal::Text(flag) => self.preprocess(&compiler, &jobs, flag)?,
+            Goal::Preprocessed | Goal::Dependencies(_) => self.preprocess(&compiler, &jobs)?,
             Goal::Objects if jobs.is_empty() => return Err(Error::message("no source to compile")),
-            Goal::Objects => self.compile(&compiler, &jobs)?,
-            Goal::DeviceLink => compiler.assemble(EMPTY_OBJECT, &self.output_or("a_dlink.o"))?,
-            Goal::Archive => {
-                self.compile(&compiler, &jobs)?;
-                self.archive(&compiler, &operands, scratch.path())?;
-            }
-            Goal::Program => {
-                self.compile(&compiler, &jobs)?;
-                link(&compiler, &operands, &self.output_or("a.out"))?;
-            }
-            Goal::Run => {
-                let program = self.output.clone().unwrap_or_else(|| scratch.path().join("a.out"));
-                self.compile(&compiler, &jobs)?;
-                link(&compiler, &operands, &program)?;
-                return run(&program, &self.run_arguments);
+            _ => {
+                in_parallel(&jobs, |job| self.compile(&compiler, job))?;
+                return self.combine(&compiler, operands, scratch.path());
             }
         }
         Ok(0)
     }
 
-    fn output_or(&self, name: impl AsRef<Path>) -> PathBuf {
+    /// The text for a goal that needs no file.
+    fn answer(&self, compiler: &Compiler) -> Result<Option<Vec<u8>>> {
+        let line = |path: &Path| [path.as_os_str().as_bytes(), b"\n"].concat();
+        Ok(Some(match self.goal {
+            Goal::Help => format!("{USAGE}{}", flags::summary()).into(),
+            Goal::Version => VERSION.into(),
+            Goal::Architectures(prefix) => ARCHITECTURES
+                .iter()
+                .flat_map(|it| format!("{prefix}_{it}\n").into_bytes())
+                .collect(),
+            Goal::PrintLibrary => line(&toolkit::libraries()?.lasting()?.join(toolkit::LIBRARY)),
+            Goal::PrintHeaders => line(compiler.headers.lasting()?),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Makes the output of the objects.
+    fn combine(&self, compiler: &Compiler, operands: Vec<OsString>, scratch: &Path) -> Result<u8> {
+        match self.goal {
+            Goal::DeviceLink => compiler.assemble(EMPTY_OBJECT, &self.output_or("a_dlink.o"))?,
+            Goal::Archive => self.archive(compiler, &operands)?,
+            Goal::PartialLink => self.link_partly(compiler, &operands)?,
+            Goal::Program => self.link(compiler, &operands, &self.output_or("a.out"))?,
+            Goal::Run => {
+                let program = self.output.clone().unwrap_or_else(|| scratch.join("a.out"));
+                self.link(compiler, &operands, &program)?;
+                if !self.options.dry_run {
+                    return run(&program, &self.run_arguments);
+                }
+            }
+            _ => {}
+        }
+        Ok(0)
+    }
+
+    pub(super) fn output_or(&self, name: impl AsRef<Path>) -> PathBuf {
         self.output.clone().unwrap_or_else(|| self.output_folder.join(name))
     }
 
@@ -129,6 +160,7 @@ impl Invocation {
                         Path::new(source.file_name().unwrap_or_default()).with_extension("o");
                     let object = match self.goal {
                         Goal::Objects => self.output_or(name),
+                        Goal::Preprocessed | Goal::Dependencies(_) => self.output_folder.join(name),
                         _ => scratch.join(joined(&format!("{}-", jobs.len()), name)),
                     };
                     operands.push(object.clone().into());
@@ -159,56 +191,52 @@ impl Invocation {
         })
     }
 
-    fn compile(&self, compiler: &Compiler, jobs: &[Job]) -> Result<()> {
-        in_parallel(jobs, |job| self.compile_one(compiler, job)).map(drop)
-    }
-
-    fn compile_one(&self, compiler: &Compiler, job: &Job) -> Result<()> {
-        let dependencies = self.dependencies(job);
-        if job.language == Language::Cuda {
-            return object::compile_with(compiler, job.source, &job.object, &dependencies);
-        }
-        let mut command = compiler.reading(job.source, job.language)?;
-        compiler
-            .run(command.args(dependencies).args(["-c", "-o"]).arg(operand(&job.object)))
-            .map(drop)
-    }
-
-    /// The preprocessor never learns the object's name, from which it would make its defaults.
-    fn dependencies(&self, job: &Job) -> Vec<OsString> {
-        let mut arguments = self.dependency_arguments.clone();
-        let has = |flag: &str| {
-            self.dependency_arguments.iter().any(|a| a.as_bytes().starts_with(flag.as_bytes()))
-        };
-        if has("-MD") || has("-MMD") {
-            arguments.extend((!has("-MF")).then(|| joined("-MF", job.object.with_extension("d"))));
-            arguments.extend((!has("-MT")).then(|| joined("-MQ", &job.object)));
-        }
-        arguments
-    }
-
-    /// As with nvcc, a CUDA file's text is the device's.
-    fn preprocess(&self, compiler: &Compiler, jobs: &[Job], flag: &str) -> Result<()> {
-        let mut text = Vec::new();
-        for job in jobs {
+    fn compile(&self, compiler: &Compiler, job: &Job) -> Result<()> {
+        if job.language != Language::Cuda {
             let mut command = compiler.reading(job.source, job.language)?;
-            command.args((job.language == Language::Cuda).then(|| compiler.architecture_macro()));
-            text.extend(compiler.run(command.arg(flag).args(&self.dependency_arguments))?);
+            command.args(self.dependencies.arguments(&job.object));
+            return compiler.run(command.args(["-c", "-o"]).arg(operand(&job.object))).map(drop);
         }
-        match &self.output {
+        if self.options.verbose {
+            // CMake reads the default architecture here.
+            let (source, object) = (quoted(job.source), quoted(&job.object));
+            let version = self.options.architecture() / 10;
+            announce(&format!("culantro cc -arch compute_{version} -c {source} -o {object}"));
+        }
+        if self.options.dry_run {
+            return Ok(());
+        }
+        self.dependencies.compile_cuda(compiler, job.source, &job.object)
+    }
+
+    fn preprocess(&self, compiler: &Compiler, jobs: &[Job]) -> Result<()> {
+        let text = in_parallel(jobs, |job| self.preprocessed(compiler, job))?.concat();
+        let list = self.dependencies.file.as_ref().filter(|_| self.goal != Goal::Preprocessed);
+        match list.or(self.output.as_ref()).filter(|_| !self.options.dry_run) {
             Some(path) => std::fs::write(path, text).map_err(Error::file("write", path)),
             None => print(&text),
         }
     }
 
-    /// `ar` adds to an archive that exists, so it writes a fresh one.
-    fn archive(&self, compiler: &Compiler, operands: &[OsString], scratch: &Path) -> Result<()> {
-        let (fresh, archive) = (scratch.join("fresh.a"), self.output_or("a.a"));
-        let objects = operands.iter().filter(|operand| !operand.as_bytes().starts_with(b"-"));
-        compiler.run(Command::new("ar").arg("qcs").arg(&fresh).args(objects))?;
-        std::fs::copy(fresh, &archive).map(drop).map_err(Error::file("write", &archive))
+    /// As with nvcc, a CUDA file's text is the device's.
+    fn preprocessed(&self, compiler: &Compiler, job: &Job) -> Result<Vec<u8>> {
+        if let Goal::Dependencies(flag) = self.goal {
+            return self.dependencies.list(compiler, flag, (job.source, job.language), &job.object);
+        }
+        let mut command = compiler.reading(job.source, job.language)?;
+        command.args((job.language == Language::Cuda).then(|| compiler.architecture_macro()));
+        compiler.run(command.arg("-E").args(self.dependencies.arguments(&job.object)))
     }
 }
+
+/// Build systems look for nvcc's own words, and for the first version.
+const VERSION: &str = concat!(
+    "nvcc: NVIDIA (R) Cuda compiler driver\n",
+    "This is not NVIDIA's: Culantro (",
+    env!("CARGO_PKG_VERSION"),
+    ") stands in for it, and compiles to OpenCL.\n",
+    "Cuda compilation tools, release 13.0, V13.0.88\n",
+);
 
 const USAGE: &str = "Usage: culantro cc [FLAGS] FILE...\n\n\
     Compiles and links .cu, .cpp, .c, .o and .a files. These flags mean what they do to nvcc, and\n\
@@ -216,14 +244,6 @@ const USAGE: &str = "Usage: culantro cc [FLAGS] FILE...\n\n\
 
 /// Without this note, the linker makes the program's stack executable.
 const EMPTY_OBJECT: &[u8] = b".section .note.GNU-stack,\"\",%progbits\n";
-
-fn link(compiler: &Compiler, operands: &[OsString], program: &Path) -> Result<()> {
-    let library = toolkit::library()?;
-    let mut command = compiler.command();
-    command.args(&compiler.options.host_arguments).args(operands);
-    command.arg(library.path.join(toolkit::LIBRARY)).args(SYSTEM_LIBRARIES);
-    compiler.run(command.arg("-o").arg(operand(program))).map(drop)
-}
 
 /// A program that a signal ends has the status that a shell would give it.
 fn run(program: &Path, arguments: &[OsString]) -> Result<u8> {
@@ -234,10 +254,6 @@ fn run(program: &Path, arguments: &[OsString]) -> Result<u8> {
         return Ok(128 + signal as u8);
     }
     Ok(status.code().map_or(1, |code| code as u8))
-}
-
-fn print_path(path: &Path) -> Result<()> {
-    print(&[path.as_os_str().as_bytes(), b"\n"].concat())
 }
 
 /// Writes to standard output.

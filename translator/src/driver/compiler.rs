@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use super::toolkit::{self, Unpacked};
+use super::toolkit::{self, NVIDIA_HEADER, OWN_HEADER, Unpacked};
 use super::{Error, Options, Result};
 use crate::front::lex;
 use crate::host::QUALIFIERS;
@@ -46,9 +46,6 @@ const DEVICE_ARGUMENTS: &[&str] = &[
     "-U__cpp_impl_three_way_comparison",
 ];
 
-/// Only the include folder of NVIDIA's toolkit holds this file.
-const NVIDIA_HEADER: &str = "crt/host_config.h";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     C,
@@ -82,7 +79,12 @@ impl<'a> Compiler<'a> {
     fn compiling(&self, language: Language) -> Command {
         let mut command = self.command();
         if language != Language::C {
-            command.arg(format!("-std={}", self.options.standard.as_deref().unwrap_or("gnu++17")));
+            let standard = match self.options.standard.as_deref() {
+                // Our stubs need C++11.
+                Some("c++03") if language == Language::Cuda => "c++11",
+                standard => standard.unwrap_or("gnu++17"),
+            };
+            command.arg(format!("-std={standard}"));
         }
         command.args(&self.options.host_arguments);
         command
@@ -94,17 +96,18 @@ impl<'a> Compiler<'a> {
         std::fs::metadata(file).map_err(Error::file("read", file))?;
         let mut command = self.compiling(language);
         for folder in &options.includes {
-            // Makefiles name that folder, and its headers must not hide ours.
-            let is_nvidias = folder.join(NVIDIA_HEADER).exists();
-            command.arg(if is_nvidias { "-idirafter" } else { "-I" }).arg(operand(folder));
+            // Makefiles name a toolkit's folder, whose headers must not hide this compiler's.
+            let is_toolkits = [NVIDIA_HEADER, OWN_HEADER].iter().any(|it| folder.join(it).exists());
+            command.arg(if is_toolkits { "-idirafter" } else { "-I" }).arg(operand(folder));
         }
         command.arg("-isystem").arg(&self.headers.path);
         command.args(NVCC_MACROS.iter().map(|definition| format!("-D{definition}")));
         if language == Language::Cuda {
+            command.args(options.relocatable.then_some("-D__CUDACC_RDC__"));
             command.args(CUDA_MACROS.iter().map(|definition| format!("-D{definition}")));
             command.args(QUALIFIERS.iter().map(|(word, _)| format!("-D{word}={word}")));
             command.arg(format!("-D__CUDA_ARCH_LIST__={}", options.architecture()));
-            command.args(["-include", "culantro/implicit.h"]);
+            command.args(["-include", OWN_HEADER]);
         }
         command.args(options.defines.iter().map(|definition| joined("-D", definition)));
         command.args(&options.preprocessor_arguments);
@@ -119,8 +122,13 @@ impl<'a> Compiler<'a> {
 
     /// The text of a CUDA file for the device.
     pub fn preprocess_device(&self, file: &Path) -> Result<Vec<u8>> {
+        self.preprocess_device_with(file, &[])
+    }
+
+    /// `extra` are further arguments.
+    pub fn preprocess_device_with(&self, file: &Path, extra: &[OsString]) -> Result<Vec<u8>> {
         let mut command = self.reading(file, Language::Cuda)?;
-        command.arg("-E").args(DEVICE_ARGUMENTS);
+        command.arg("-E").args(DEVICE_ARGUMENTS).args(extra);
         command.arg(self.architecture_macro());
         command.args(self.options.fast_math.then_some("-D__CULANTRO_FAST_MATH__"));
         command.arg(prefix_map(&self.headers.path));
@@ -162,7 +170,11 @@ impl<'a> Compiler<'a> {
     /// A few macros can expand to more than memory holds, so it may write only `limit` bytes.
     fn run_within(&self, command: &mut Command, limit: usize) -> Result<Vec<u8>> {
         if self.options.verbose {
-            eprintln!("#$ {command:?}");
+            let words = [command.get_program()].into_iter().chain(command.get_args());
+            announce(&words.map(quoted).collect::<Vec<_>>().join(" "));
+        }
+        if self.options.dry_run {
+            return Ok(Vec::new());
         }
         let program = PathBuf::from(command.get_program());
         let output = capture(command, limit).map_err(|cause| {
@@ -181,6 +193,22 @@ impl<'a> Compiler<'a> {
             Err(Error::rendered(&String::from_utf8_lossy(&output.stderr)))
         }
     }
+}
+
+/// Prints a line of `-v`, in the form that CMake reads.
+pub fn announce(line: &str) {
+    let _ = io::stderr().write_all(format!("#$ {line}\n").as_bytes());
+}
+
+/// A word for a shell. Where it needs quotes they are double ones, which is all that CMake knows.
+pub fn quoted(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    let is_plain = |letter: char| letter.is_alphanumeric() || "+,-./:=@_".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    let escape = |letter| if "\"$\\`".contains(letter) { "\\" } else { "" };
+    format!("\"{}\"", word.chars().map(|it| format!("{}{it}", escape(it))).collect::<String>())
 }
 
 /// Past `limit`, the closed pipe ends the command.

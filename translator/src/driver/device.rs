@@ -113,7 +113,7 @@ pub fn lowering(options: &Options, target: Target) -> lower::Options {
     let defaults = lower::Options::default();
     lower::Options {
         target,
-        fast_math: options.fast_math,
+        fast_math: options.fast_math && !options.precise,
         fuse: !options.never_fuse,
         recursion_depth: options.recursion_depth.unwrap_or(defaults.recursion_depth),
         ..defaults

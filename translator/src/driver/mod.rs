@@ -4,10 +4,13 @@ mod build;
 pub mod cc;
 mod comments;
 mod compiler;
+mod dependencies;
 mod device;
 mod error;
 pub mod flags;
+mod install;
 mod library;
+mod link;
 mod object;
 mod options;
 mod pass;
@@ -18,8 +21,10 @@ mod translate;
 
 pub use build::Build;
 pub use error::{Error, Result};
+pub use install::install_toolkit;
 pub use object::compile;
 pub use options::{Options, parse_architecture};
+pub use toolkit::is_nvcc;
 pub use translate::{Translation, translate};
 
 /// Sema recurses as deep as templates nest. Only the pages that it touches cost memory.

@@ -22,15 +22,21 @@ use crate::target::Target;
 
 /// Compiles the CUDA file `file` to `object`, which links with the shim's library.
 pub fn compile(file: &Path, options: &Options, object: &Path) -> Result<()> {
-    compile_with(&Compiler::new(options)?, file, object, &[])
+    compile_with(&Compiler::new(options)?, file, object, &Extra::default())
 }
 
-/// `extra` are further arguments of the host's preprocessor.
+/// Further arguments of the preprocessor, in each pass.
+#[derive(Default)]
+pub(super) struct Extra {
+    pub host: Vec<OsString>,
+    pub device: Vec<OsString>,
+}
+
 pub(super) fn compile_with(
     compiler: &Compiler,
     file: &Path,
     object: &Path,
-    extra: &[OsString],
+    extra: &Extra,
 ) -> Result<()> {
     on_big_stack(|| {
         let (host, mut assembly, mut device) = read(compiler, file, extra)?;
@@ -46,11 +52,11 @@ pub(super) fn compile_with(
 fn read(
     compiler: &Compiler,
     file: &Path,
-    extra: &[OsString],
+    extra: &Extra,
 ) -> Result<(HostPass, Vec<u8>, DevicePass)> {
     std::thread::scope(|scope| {
-        let device_text = scope.spawn(|| compiler.preprocess_device(file));
-        let mut host = HostPass::new(compiler, file, extra)?;
+        let device_text = scope.spawn(|| compiler.preprocess_device_with(file, &extra.device));
+        let mut host = HostPass::new(compiler, file, &extra.host)?;
         let host_text = std::mem::take(&mut host.rewritten.text);
         let assembly = scope.spawn(move || compiler.assembly(&host_text));
         let device = DevicePass::new(join(device_text)?)?;

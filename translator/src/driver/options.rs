@@ -8,6 +8,9 @@ use super::{Error, Result};
 /// The architecture that the shim reports, as `__CUDA_ARCH__` writes it.
 const DEFAULT_ARCHITECTURE: u32 = 800;
 
+/// Those that nvcc 13.0 lists. We take any other too.
+pub(super) const ARCHITECTURES: &[u32] = &[75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121];
+
 /// What nvcc's flags say about one file. The default is nvcc's.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -27,12 +30,18 @@ pub struct Options {
     pub architectures: Vec<u32>,
     /// `--use_fast_math`
     pub fast_math: bool,
+    /// `-prec-div=true` or `-prec-sqrt=true`, which outweigh fast maths.
+    pub precise: bool,
+    /// `-rdc=true`: the device code waits for a device link.
+    pub relocatable: bool,
     /// `-fmad=false`
     pub never_fuse: bool,
     /// How deep device functions may recurse.
     pub recursion_depth: Option<u32>,
     /// Print each command before it runs.
     pub verbose: bool,
+    /// Run no command.
+    pub dry_run: bool,
 }
 
 impl Options {

@@ -1,5 +1,7 @@
 //! Reads nvcc's command line. Each of its flags stands in [`FLAGS`].
 
+mod table;
+
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -7,225 +9,31 @@ use std::path::PathBuf;
 
 use super::cc::{Goal, Input, Invocation};
 use super::compiler::{Language, joined};
+use super::link;
 use super::{Error, Result, parse_architecture};
 
-use Effect::*;
-use Takes::{List, Nothing, Value};
+use table::Effect::{self, *};
+use table::Takes::{List, Nothing};
+pub use table::summary;
+use table::{FLAGS, Flag};
 
 /// How many files of options one command may read: they can name each other.
 const MAX_OPTION_FILES: usize = 256;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Takes {
-    Nothing,
-    Value,
-    /// Values with commas between them.
-    List,
-}
-
-#[derive(Clone, Copy)]
-enum Effect {
-    Reach(Goal),
-    /// Defines a macro.
-    Announce(&'static str),
-    /// An argument of the host compiler, of its preprocessor, of the host pass alone, or of the link.
-    /// The value, if there is one, is joined to it.
-    Host(&'static str),
-    Preprocessor(&'static str),
-    Dependencies(&'static str),
-    Linker(&'static str),
-    /// It tunes or describes NVIDIA's code generator, or allows what we always allow.
-    Ignore,
-    Refuse,
-    Output,
-    OutputFolder,
-    Include,
-    Library,
-    Compiler,
-    CompilerOptions,
-    LinkerOptions,
-    Standard,
-    SourceLanguage,
-    Machine,
-    Architecture,
-    GenerateCode,
-    FastMath,
-    Fuse,
-    DefaultStream,
-    RecursionDepth,
-    ForwardUnknown,
-    OptionsFile,
-    RunArguments,
-    Verbose,
-}
-
-/// A flag's names after `--` and after `-`, what follows it, and what it does.
-type Flag = (&'static str, &'static str, Takes, Effect);
-
-const FLAGS: &[Flag] = &[
-    ("compile", "c", Nothing, Reach(Goal::Objects)),
-    ("device-c", "dc", Nothing, Reach(Goal::Objects)),
-    ("device-w", "dw", Nothing, Reach(Goal::Objects)),
-    ("device-link", "dlink", Nothing, Reach(Goal::DeviceLink)),
-    ("preprocess", "E", Nothing, Reach(Goal::Text("-E"))),
-    ("generate-dependencies", "M", Nothing, Reach(Goal::Text("-M"))),
-    ("generate-nonsystem-dependencies", "MM", Nothing, Reach(Goal::Text("-MM"))),
-    ("link", "link", Nothing, Reach(Goal::Program)),
-    ("lib", "lib", Nothing, Reach(Goal::Archive)),
-    ("run", "run", Nothing, Reach(Goal::Run)),
-    ("help", "h", Nothing, Reach(Goal::Help)),
-    ("version", "V", Nothing, Reach(Goal::Version)),
-    ("print-library", "print-library", Nothing, Reach(Goal::PrintLibrary)),
-    ("print-headers", "print-headers", Nothing, Reach(Goal::PrintHeaders)),
-    ("output-file", "o", Value, Output),
-    ("output-directory", "odir", Value, OutputFolder),
-    ("include-path", "I", List, Include),
-    ("system-include", "isystem", List, Preprocessor("-isystem")),
-    ("pre-include", "include", List, Preprocessor("-include")),
-    ("define-macro", "D", List, Preprocessor("-D")),
-    ("undefine-macro", "U", List, Preprocessor("-U")),
-    ("generate-dependencies-with-compile", "MD", Nothing, Dependencies("-MD")),
-    ("generate-nonsystem-dependencies-with-compile", "MMD", Nothing, Dependencies("-MMD")),
-    ("generate-dependency-targets", "MP", Nothing, Dependencies("-MP")),
-    ("dependency-output", "MF", Value, Dependencies("-MF")),
-    ("dependency-target-name", "MT", Value, Dependencies("-MT")),
-    ("library", "l", List, Library),
-    ("library-path", "L", List, Linker("-L")),
-    ("shared", "shared", Nothing, Linker("-shared")),
-    ("linker-options", "Xlinker", List, LinkerOptions),
-    ("compiler-bindir", "ccbin", Value, Compiler),
-    ("compiler-options", "Xcompiler", Value, CompilerOptions),
-    ("optimize", "O", Value, Host("-O")),
-    ("debug", "g", Nothing, Host("-g")),
-    ("profile", "pg", Nothing, Host("-pg")),
-    ("disable-warnings", "w", Nothing, Host("-w")),
-    ("Wreorder", "Wreorder", Nothing, Host("-Wreorder")),
-    (
-        "Wno-deprecated-declarations",
-        "Wno-deprecated-declarations",
-        Nothing,
-        Host("-Wno-deprecated-declarations"),
-    ),
-    ("no-exceptions", "noeh", Nothing, Host("-fno-exceptions")),
-    ("ftemplate-depth", "ftemplate-depth", Value, Host("-ftemplate-depth=")),
-    (
-        "ftemplate-backtrace-limit",
-        "ftemplate-backtrace-limit",
-        Value,
-        Host("-ftemplate-backtrace-limit="),
-    ),
-    ("frandom-seed", "frandom-seed", Value, Host("-frandom-seed=")),
-    ("std", "std", Value, Standard),
-    ("x", "x", Value, SourceLanguage),
-    ("machine", "m", Value, Machine),
-    ("gpu-architecture", "arch", Value, Architecture),
-    ("generate-code", "gencode", Value, GenerateCode),
-    ("use_fast_math", "use_fast_math", Nothing, FastMath),
-    ("fmad", "fmad", Value, Fuse),
-    ("default-stream", "default-stream", Value, DefaultStream),
-    ("recursion-depth", "recursion-depth", Value, RecursionDepth),
-    ("extended-lambda", "extended-lambda", Nothing, Announce("__CUDACC_EXTENDED_LAMBDA__")),
-    (
-        "expt-extended-lambda",
-        "expt-extended-lambda",
-        Nothing,
-        Announce("__CUDACC_EXTENDED_LAMBDA__"),
-    ),
-    (
-        "expt-relaxed-constexpr",
-        "expt-relaxed-constexpr",
-        Nothing,
-        Announce("__CUDACC_RELAXED_CONSTEXPR__"),
-    ),
-    (
-        "forward-unknown-to-host-compiler",
-        "forward-unknown-to-host-compiler",
-        Nothing,
-        ForwardUnknown,
-    ),
-    ("forward-unknown-to-host-linker", "forward-unknown-to-host-linker", Nothing, ForwardUnknown),
-    ("forward-unknown-opts", "forward-unknown-opts", Nothing, ForwardUnknown),
-    ("options-file", "optf", List, OptionsFile),
-    ("run-args", "run-args", List, RunArguments),
-    ("verbose", "v", Nothing, Verbose),
-    ("ptx", "ptx", Nothing, Refuse),
-    ("cubin", "cubin", Nothing, Refuse),
-    ("fatbin", "fatbin", Nothing, Refuse),
-    ("cuda", "cuda", Nothing, Refuse),
-    ("optix-ir", "optix-ir", Nothing, Refuse),
-    ("ltoir", "ltoir", Nothing, Refuse),
-    ("dryrun", "dryrun", Nothing, Refuse),
-    ("m64", "m64", Nothing, Ignore),
-    ("gpu-code", "code", Value, Ignore),
-    ("relocatable-device-code", "rdc", Value, Ignore),
-    ("no-device-link", "nodlink", Nothing, Ignore),
-    ("cudart", "cudart", Value, Ignore),
-    ("cudadevrt", "cudadevrt", Value, Ignore),
-    ("device-debug", "G", Nothing, Ignore),
-    ("generate-line-info", "lineinfo", Nothing, Ignore),
-    ("source-in-ptx", "src-in-ptx", Nothing, Ignore),
-    ("optimization-info", "opt-info", Value, Ignore),
-    ("resource-usage", "res-usage", Nothing, Ignore),
-    ("dopt", "dopt", Value, Ignore),
-    ("Ofast-compile", "Ofc", Value, Ignore),
-    ("dlink-time-opt", "dlto", Nothing, Ignore),
-    ("lto", "lto", Nothing, Ignore),
-    ("ptxas-options", "Xptxas", Value, Ignore),
-    ("nvlink-options", "Xnvlink", Value, Ignore),
-    ("fatbin-options", "Xfatbin", Value, Ignore),
-    ("cudafe-options", "Xcudafe", Value, Ignore),
-    ("maxrregcount", "maxrregcount", Value, Ignore),
-    ("ftz", "ftz", Value, Ignore),
-    ("prec-div", "prec-div", Value, Ignore),
-    ("prec-sqrt", "prec-sqrt", Value, Ignore),
-    ("restrict", "restrict", Nothing, Ignore),
-    ("extra-device-vectorization", "extra-device-vectorization", Nothing, Ignore),
-    ("jump-table-density", "jtd", Value, Ignore),
-    ("keep-device-functions", "keep-device-functions", Nothing, Ignore),
-    ("static-global-template-stub", "static-global-template-stub", Value, Ignore),
-    ("device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", Value, Ignore),
-    ("no-compress", "no-compress", Nothing, Ignore),
-    ("compress-mode", "compress-mode", Value, Ignore),
-    ("threads", "t", Value, Ignore),
-    ("split-compile", "split-compile", Value, Ignore),
-    ("split-compile-extended", "split-compile-extended", Value, Ignore),
-    ("keep", "keep", Nothing, Ignore),
-    ("keep-dir", "keep-dir", Value, Ignore),
-    ("save-temps", "save-temps", Nothing, Ignore),
-    ("objdir-as-tempdir", "objtemp", Nothing, Ignore),
-    ("allow-unsupported-compiler", "allow-unsupported-compiler", Nothing, Ignore),
-    ("Werror", "Werror", Value, Ignore),
-    ("Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", Nothing, Ignore),
-    ("Wdefault-stream-launch", "Wdefault-stream-launch", Nothing, Ignore),
-    ("Wmissing-launch-bounds", "Wmissing-launch-bounds", Nothing, Ignore),
-    ("Wext-lambda-captures-this", "Wext-lambda-captures-this", Nothing, Ignore),
-    ("display-error-number", "err-no", Nothing, Ignore),
-    ("no-display-error-number", "no-err-no", Nothing, Ignore),
-    ("diag-suppress", "diag-suppress", Value, Ignore),
-    ("diag-warn", "diag-warn", Value, Ignore),
-    ("diag-error", "diag-error", Value, Ignore),
-    ("brief-diagnostics", "brief-diag", Value, Ignore),
-];
-
 /// The libraries of CUDA whose part the shim plays.
-const OWN_LIBRARIES: &[&str] = &["cudart", "cudart_static", "cudadevrt", "cuda"];
+const OWN_LIBRARIES: &[&str] = &["cudart", "cudart_static"];
 
-/// Each flag that has an effect, by its short name.
-pub fn summary() -> String {
-    let honoured = FLAGS.iter().filter(|flag| !matches!(flag.3, Ignore | Refuse));
-    let line = |&(long, short, takes, _): &Flag| {
-        let value = match takes {
-            Nothing => "",
-            Value => " VALUE",
-            List => " VALUE,...",
-        };
-        if long == short {
-            format!("  -{short}{value}\n")
-        } else {
-            format!("  -{short}, --{long}{value}\n")
-        }
+/// As [`parse`], with the flags that nvcc takes from the environment.
+pub fn parse_with_environment(arguments: Vec<OsString>) -> Result<Invocation> {
+    let words = |name: &str| {
+        let words = shlex::split(&std::env::var(name).unwrap_or_default());
+        let words =
+            words.ok_or_else(|| Error::message(format!("a quote in {name} is never closed")));
+        words.map(|words| words.into_iter().map(OsString::from).collect())
     };
-    honoured.map(line).collect()
+    let compiler = std::env::var_os("NVCC_CCBIN").filter(|name| !name.is_empty());
+    let compiler = compiler.map(|name| joined("-ccbin=", name)).into_iter().collect();
+    parse([compiler, words("NVCC_PREPEND_FLAGS")?, arguments, words("NVCC_APPEND_FLAGS")?].concat())
 }
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Invocation> {
@@ -237,7 +45,8 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Invocation> {
         return Err(Error::message(format!("unknown flag `{}`", flag.display()))
             .help("pass a flag of the host compiler with `-Xcompiler`"));
     }
-    parser.invocation.options.host_arguments.extend(parser.unknown);
+    let for_compiler = parser.unknown.into_iter().filter(|flag| !is_for_linker(flag));
+    parser.invocation.options.host_arguments.extend(for_compiler);
     Ok(parser.invocation)
 }
 
@@ -257,6 +66,10 @@ impl Parser {
             return Ok(());
         }
         let Some((&(_, name, takes, effect), attached)) = find(argument.as_bytes()) else {
+            // The linker minds where these stand among the files.
+            if is_for_linker(&argument) {
+                self.invocation.inputs.push(Input::Argument(argument.clone()));
+            }
             self.unknown.push(argument);
             return Ok(());
         };
@@ -278,16 +91,30 @@ impl Parser {
         let text = value.to_string_lossy().into_owned();
         let invalid = || Error::message(format!("`-{name}` cannot be `{text}`"));
         match (effect, &*text) {
-            (Reach(goal), _) => invocation.goal = goal,
+            (Reach(goal), _) => invocation.goal = invocation.goal.max(goal),
+            (CompileRelocatable(is_relocatable), _) => {
+                invocation.goal = invocation.goal.max(Goal::Objects);
+                options.relocatable = is_relocatable;
+            }
+            (Relocatable, "true" | "false") => options.relocatable = text == "true",
+            (NoDeviceLink, _) => invocation.skips_device_link = true,
+            (Runtime, "static") => invocation.runtime = link::Runtime::Static,
+            (Runtime, "shared") => invocation.runtime = link::Runtime::Shared,
+            (Runtime, "none") => invocation.runtime = link::Runtime::None,
+            (Archiver, _) => invocation.archiver = Some(value.into()),
+            (ArchiverOptions, _) => invocation.archiver_arguments.push(value),
             (Announce(name), _) => options.defines.push(name.into()),
             (Host(flag), _) => options.host_arguments.push(joined(flag, value)),
             (Preprocessor(flag), _) => options.preprocessor_arguments.push(joined(flag, value)),
-            (Dependencies(flag), _) => invocation.dependency_arguments.push(joined(flag, value)),
+            (Dependencies(flag), _) => invocation.dependencies.flag = Some(flag),
+            (DependencyFile, _) => invocation.dependencies.file = Some(value.into()),
+            (DependencyTarget, _) => invocation.dependencies.target = Some(value),
+            (PhonyDependencies, _) => invocation.dependencies.adds_phony_targets = true,
             (Linker(flag), _) => invocation.inputs.push(Input::Argument(joined(flag, value))),
             (Output, _) => invocation.output = Some(value.into()),
             (OutputFolder, _) => invocation.output_folder = value.into(),
             (Include, _) => options.includes.push(value.into()),
-            (Library, name) if OWN_LIBRARIES.contains(&name) => {}
+            (Library, name) if OWN_LIBRARIES.contains(&name) => invocation.names_runtime = true,
             (Library, _) => invocation.inputs.push(Input::Argument(joined("-l", value))),
             (Compiler, _) => options.compiler = Some(value.into()),
             (CompilerOptions, _) => {
@@ -297,7 +124,7 @@ impl Parser {
                 let words = shlex::split(&text).ok_or_else(invalid)?.into_iter();
                 invocation.inputs.extend(words.map(|word| Input::Argument(joined("-Wl,", word))));
             }
-            (Standard, "c++11" | "c++14" | "c++17" | "c++20") => {
+            (Standard, "c++03" | "c++11" | "c++14" | "c++17" | "c++20") => {
                 options.standard = Some(text.clone())
             }
             (SourceLanguage, "c") => invocation.language = Some(Language::C),
@@ -311,6 +138,7 @@ impl Parser {
             }
             (FastMath, _) => options.fast_math = true,
             (Fuse, "true" | "false") => options.never_fuse = text == "false",
+            (Precision, "true" | "false") => options.precise |= text == "true",
             (DefaultStream, "per-thread") => {
                 options.defines.push("CUDA_API_PER_THREAD_DEFAULT_STREAM=1".into())
             }
@@ -321,13 +149,15 @@ impl Parser {
             (OptionsFile, _) => self.read_options(value.into())?,
             (RunArguments, _) => invocation.run_arguments.push(value),
             (Verbose, _) => options.verbose = true,
+            (DryRun, _) => (options.verbose, options.dry_run) = (true, true),
             (Ignore, _) | (Machine, "64") | (DefaultStream, "legacy" | "null") => {}
             (Refuse, _) => {
                 return Err(Error::message(format!("`-{name}` is not supported")).help(
                     "Culantro writes objects and programs; `culantro translate` prints the OpenCL",
                 ));
             }
-            (Standard | SourceLanguage | Machine | Fuse | DefaultStream, _) => {
+            (Standard | SourceLanguage | Machine | Fuse | DefaultStream, _)
+            | (Relocatable | Runtime | Precision, _) => {
                 return Err(invalid());
             }
         }
@@ -349,6 +179,10 @@ impl Parser {
     }
 }
 
+fn is_for_linker(flag: &OsStr) -> bool {
+    flag.as_bytes().starts_with(b"-Wl,")
+}
+
 /// The flag that `argument` spells, and the value attached to it: `-arch=sm_80`, `-O3`, `-Idir`.
 fn find(argument: &[u8]) -> Option<(&'static Flag, Option<&[u8]>)> {
     let is_long = argument.starts_with(b"--");
@@ -360,8 +194,12 @@ fn find(argument: &[u8]) -> Option<(&'static Flag, Option<&[u8]>)> {
         _ => None,
     });
     // `-march=native` and `-traditional` are the host compiler's, and not `-m` and `-t`.
-    let joins =
-        |flag: &&Flag| !is_long && ["I", "D", "U", "L", "l", "O", "o", "isystem"].contains(&flag.1);
+    let is_number = body.iter().skip(1).all(u8::is_ascii_digit);
+    let joins = |flag: &&Flag| match flag.1 {
+        "I" | "D" | "U" | "L" | "l" | "O" | "o" | "isystem" => !is_long,
+        "t" => !is_long && is_number,
+        _ => false,
+    };
     whole.or_else(|| FLAGS.iter().filter(joins).find_map(|flag| Some((flag, Some(after(flag)?)))))
 }
 
