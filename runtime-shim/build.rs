@@ -1,7 +1,16 @@
-//! Lists the headers, and turns their tables into Rust, so that C and Rust cannot disagree.
+//! Lists the headers, and turns their tables into Rust, so that C and Rust cannot disagree. The
+//! headers for what Culantro lacks go the other way, from a table in Rust.
 
+#[path = "src/support/table.rs"]
+mod table;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+/// The headers whose constants and functions the runtime has.
+const API_HEADERS: &[&str] =
+    &["driver_types.h", "cuda_runtime_api.h", "culantro/graphs.h", "cuda_profiler_api.h"];
 
 fn main() -> io::Result<()> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo names the package"));
@@ -11,24 +20,66 @@ fn main() -> io::Result<()> {
 
     let include = root.join("include");
     let read = |name: &str| fs::read_to_string(include.join(name));
-    let flags =
-        read("driver_types.h")? + &read("cuda_runtime_api.h")? + &read("culantro/graphs.h")?;
+    let mut files = Vec::new();
+    collect_files(&include, &mut files)?;
+    files.sort();
+    let api = API_HEADERS.iter().map(|name| read(name)).collect::<io::Result<String>>()?;
     let properties = read("culantro/device_properties.h")?;
-    fs::write(out.join("headers.rs"), header_list(&include)?)?;
+    fs::write(out.join("headers.rs"), header_list(&include, &files))?;
     fs::write(out.join("errors.rs"), error_codes(&read("culantro/errors.h")?))?;
-    fs::write(out.join("constants.rs"), constants(&flags))?;
+    fs::write(out.join("constants.rs"), constants(&api))?;
+    fs::write(out.join("functions.rs"), functions(&api))?;
     fs::write(out.join("properties.rs"), property_struct(&properties) + &attributes(&properties))
 }
 
-fn header_list(include: &Path) -> io::Result<String> {
-    let mut files = Vec::new();
-    collect_files(include, &mut files)?;
-    files.sort();
-    let rows = files.iter().map(|path| {
+fn header_list(include: &Path, files: &[PathBuf]) -> String {
+    let written = files.iter().map(|path| {
         let name = path.strip_prefix(include).expect("the walk began there");
         format!("({name:?}, include_str!({path:?})),\n")
     });
-    Ok(format!("&[{}]", rows.collect::<String>()))
+    let made = missing_features().chain(missing_libraries());
+    let made = made.map(|(name, text)| format!("({name:?}, {text:?}),\n"));
+    format!("&[{}]", written.chain(made).collect::<String>())
+}
+
+/// For each header that has missing functions, one to include that declares them.
+fn missing_features() -> impl Iterator<Item = (String, String)> {
+    let mut texts = BTreeMap::<_, String>::new();
+    for feature in table::FEATURES {
+        let message = feature.message();
+        let rows = feature.functions().map(|it| format!("__CULANTRO_MISSING({it}, {message:?})\n"));
+        texts.entry(format!("culantro/missing/{}", feature.header)).or_default().extend(rows);
+    }
+    texts.into_iter()
+}
+
+fn missing_libraries() -> impl Iterator<Item = (String, String)> {
+    table::LIBRARIES.iter().flat_map(|library| {
+        let text =
+            format!("#ifndef __CULANTRO_READ_ON__\n#error {:?}\n#endif\n", library.message());
+        library.headers().map(move |name| (name.to_owned(), text.clone()))
+    })
+}
+
+/// The functions that are declared under each heading: a comment that stands alone.
+fn functions(header: &str) -> String {
+    let mut areas: Vec<(&str, Vec<&str>)> = Vec::new();
+    for paragraph in header.split("\n\n") {
+        match paragraph.strip_prefix("/* ").and_then(|it| it.strip_suffix(" */")) {
+            Some(heading) if !heading.contains('\n') => areas.push((heading, Vec::new())),
+            _ => areas.last_mut().into_iter().for_each(|(_, names)| {
+                names.extend(paragraph.lines().filter_map(declared_function));
+            }),
+        }
+    }
+    let areas = areas.iter().filter(|(_, names)| !names.is_empty());
+    let rows = areas.map(|(heading, names)| format!("({heading:?}, &{names:?}),\n"));
+    format!("&[{}]", rows.collect::<String>())
+}
+
+fn declared_function(line: &str) -> Option<&str> {
+    let (start, _) = line.split_once('(').filter(|_| line.starts_with(char::is_lowercase))?;
+    start.rsplit_once([' ', '*']).map(|(_, name)| name).filter(|name| name.starts_with("cuda"))
 }
 
 fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {

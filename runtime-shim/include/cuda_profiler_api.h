@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+/* Marks for a profiler */
+
 cudaError_t cudaProfilerStart(void);
 cudaError_t cudaProfilerStop(void);
 

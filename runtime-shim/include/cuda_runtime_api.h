@@ -1,5 +1,5 @@
-/* The functions of CUDA's runtime API, for C and C++. Only what the runtime provides is declared,
-   so that calling anything else fails when the program is built. */
+/* The functions of CUDA's runtime API, for C and C++. The runtime's build reads the list of
+   them from here, under their headings. */
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__
 
@@ -178,5 +178,11 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 #ifdef __cplusplus
 }
 #endif
+
+#include "culantro/missing.h"
+#include "culantro/missing_types.h"
+#define __CULANTRO_MISSING_RESULT cudaError_t
+#include "culantro/missing/cuda_runtime_api.h"
+#undef __CULANTRO_MISSING_RESULT
 
 #endif

@@ -20,6 +20,7 @@ mod opencl;
 mod records;
 mod settings;
 mod stream;
+pub mod support;
 mod typed;
 
 use std::fmt;

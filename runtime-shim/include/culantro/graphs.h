@@ -70,9 +70,13 @@ struct cudaHostNodeParams {
 extern "C" {
 #endif
 
+/* Stream capture */
+
 cudaError_t cudaStreamBeginCapture(cudaStream_t __stream, enum cudaStreamCaptureMode __mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t __stream, cudaGraph_t *__graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t __stream, enum cudaStreamCaptureStatus *__status);
+
+/* Graphs */
 
 cudaError_t cudaGraphCreate(cudaGraph_t *__graph, unsigned __flags);
 cudaError_t cudaGraphClone(cudaGraph_t *__clone, cudaGraph_t __graph);

@@ -190,7 +190,9 @@ impl<'a> Compiler<'a> {
         } else if output.stderr.is_empty() {
             Err(Error::message(format!("`{}` failed ({})", program.display(), output.status)))
         } else {
-            Err(Error::rendered(&String::from_utf8_lossy(&output.stderr)))
+            let errors = String::from_utf8_lossy(&output.stderr);
+            let missing = culantro_runtime::support::explain(&errors).into_iter();
+            Err(missing.fold(Error::rendered(&errors), Error::help))
         }
     }
 }

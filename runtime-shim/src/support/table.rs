@@ -1,0 +1,236 @@
+//! What CUDA has and Culantro lacks. The build makes headers from this table, and the porting
+//! report and the manual read it.
+
+/// A part of CUDA's host API that is missing.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Feature {
+    /// What users call it.
+    pub name: &'static str,
+    /// The header that declares its functions, so that only a call of one fails.
+    pub header: &'static str,
+    /// Its functions, parted by white space.
+    pub function_names: &'static str,
+    /// How its other names begin, those of types and constants too, parted by white space.
+    pub prefixes: &'static str,
+}
+
+/// A library of NVIDIA's that is missing.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Library {
+    /// What users call it.
+    pub name: &'static str,
+    /// The headers that stand in for its own and refuse to compile, parted by white space. A
+    /// library that is no part of CUDA's toolkit has none, since programs test for its presence.
+    pub header_names: &'static str,
+    /// How the paths of all its headers begin, parted by white space.
+    pub prefixes: &'static str,
+}
+
+const RUNTIME: &str = "cuda_runtime_api.h";
+
+/// Every missing feature.
+pub const FEATURES: &[Feature] = &[
+    Feature {
+        name: "graphics interop",
+        header: RUNTIME,
+        function_names: "cudaGraphicsMapResources cudaGraphicsUnmapResources
+            cudaGraphicsUnregisterResource cudaGraphicsResourceSetMapFlags
+            cudaGraphicsResourceGetMappedPointer cudaGraphicsSubResourceGetMappedArray
+            cudaGraphicsResourceGetMappedMipmappedArray",
+        prefixes: "cudaGraphics cudaEGL cudaEgl cudaD3D cudaVDPAU",
+    },
+    Feature {
+        name: "graphics interop with OpenGL",
+        header: "cuda_gl_interop.h",
+        function_names: "cudaGraphicsGLRegisterBuffer cudaGraphicsGLRegisterImage cudaGLGetDevices
+            cudaGLSetGLDevice cudaGLRegisterBufferObject cudaGLUnregisterBufferObject
+            cudaGLMapBufferObject cudaGLUnmapBufferObject cudaGLMapBufferObjectAsync
+            cudaGLUnmapBufferObjectAsync cudaGLSetBufferObjectMapFlags",
+        prefixes: "cudaGL",
+    },
+    Feature {
+        name: "external memory and semaphores",
+        header: RUNTIME,
+        function_names: "cudaImportExternalMemory cudaDestroyExternalMemory
+            cudaExternalMemoryGetMappedBuffer cudaExternalMemoryGetMappedMipmappedArray
+            cudaImportExternalSemaphore cudaDestroyExternalSemaphore
+            cudaSignalExternalSemaphoresAsync cudaWaitExternalSemaphoresAsync
+            cudaGraphAddExternalSemaphoresSignalNode cudaGraphAddExternalSemaphoresWaitNode
+            cudaDeviceGetNvSciSyncAttributes cudaDeviceFlushGPUDirectRDMAWrites",
+        prefixes: "cudaExternal cudaGraphExternal cudaGraphExecExternal cudaNvSci",
+    },
+    Feature {
+        name: "cooperative launches and grid-wide synchronisation",
+        header: RUNTIME,
+        function_names: "cudaLaunchCooperativeKernel cudaLaunchCooperativeKernelMultiDevice",
+        prefixes: "cudaLaunchParams cudaCooperativeLaunch",
+    },
+    Feature {
+        name: "inter-process handles (IPC)",
+        header: RUNTIME,
+        function_names: "cudaIpcGetMemHandle cudaIpcOpenMemHandle cudaIpcCloseMemHandle
+            cudaIpcGetEventHandle cudaIpcOpenEventHandle cudaMemPoolExportPointer
+            cudaMemPoolImportPointer cudaMemPoolExportToShareableHandle
+            cudaMemPoolImportFromShareableHandle",
+        prefixes: "cudaIpc",
+    },
+    Feature {
+        name: "thread block clusters",
+        header: RUNTIME,
+        function_names: "cudaOccupancyMaxActiveClusters cudaOccupancyMaxPotentialClusterSize",
+        prefixes: "cudaCluster",
+    },
+    Feature {
+        name: "conditional graph nodes",
+        header: RUNTIME,
+        function_names: "cudaGraphConditionalHandleCreate",
+        prefixes: "cudaGraphCond cudaConditional cudaGraphSetConditional
+            cudaGraphNodeTypeConditional",
+    },
+    Feature {
+        name: "sparse, planar and block-compressed arrays",
+        header: RUNTIME,
+        function_names: "cudaArrayGetPlane cudaArrayGetSparseProperties
+            cudaMipmappedArrayGetSparseProperties cudaArrayGetMemoryRequirements
+            cudaMipmappedArrayGetMemoryRequirements",
+        prefixes: "cudaArraySparse cudaArrayDeferredMapping cudaChannelFormatKindNV12
+            cudaChannelFormatKindUnsignedBlock cudaChannelFormatKindSignedBlock
+            cudaResViewFormatUnsignedBlock cudaResViewFormatSignedBlock",
+    },
+    Feature {
+        name: "loading PTX and cubins at run time",
+        header: RUNTIME,
+        function_names: "cudaLibraryLoadData cudaLibraryLoadFromFile cudaLibraryUnload
+            cudaLibraryGetKernel cudaLibraryGetKernelCount cudaLibraryEnumerateKernels
+            cudaLibraryGetGlobal cudaLibraryGetManaged cudaLibraryGetUnifiedFunction
+            cudaGetKernel cudaKernelSetAttributeForDevice",
+        prefixes: "cudaLibrary cudaJit",
+    },
+    Feature {
+        name: "the driver's logs and notifications",
+        header: RUNTIME,
+        function_names: "cudaLogsCurrent cudaLogsDumpToFile cudaLogsDumpToMemory
+            cudaLogsRegisterCallback cudaLogsUnregisterCallback
+            cudaDeviceRegisterAsyncNotification cudaDeviceUnregisterAsyncNotification",
+        prefixes: "cudaLogs cudaLogLevel cudaLogIterator cudaAsyncNotification cudaAsyncCallback",
+    },
+    Feature {
+        name: "entry points of the driver API",
+        header: RUNTIME,
+        function_names: "cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion
+            cudaGetFuncBySymbol cudaGetExportTable",
+        prefixes: "cudaDriverEntryPoint",
+    },
+    Feature {
+        name: "the driver API",
+        header: "cuda.h",
+        function_names: "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString cuGetProcAddress
+            cuDeviceGet cuDeviceGetCount cuDeviceGetName cuDeviceGetAttribute cuDeviceGetUuid
+            cuDeviceTotalMem cuDeviceComputeCapability cuDeviceCanAccessPeer
+            cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease cuDevicePrimaryCtxReset
+            cuCtxCreate cuCtxDestroy cuCtxGetCurrent cuCtxSetCurrent cuCtxPushCurrent
+            cuCtxPopCurrent cuCtxGetDevice cuCtxSynchronize cuCtxEnablePeerAccess
+            cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuModuleUnload
+            cuModuleGetFunction cuModuleGetGlobal cuLibraryLoadData cuLibraryGetKernel
+            cuLinkCreate cuLinkAddData cuLinkAddFile cuLinkComplete cuLinkDestroy
+            cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel cuLaunchKernelEx
+            cuOccupancyMaxPotentialBlockSize cuOccupancyMaxActiveBlocksPerMultiprocessor
+            cuMemAlloc cuMemAllocPitch cuMemAllocManaged cuMemAllocHost cuMemAllocAsync cuMemFree
+            cuMemFreeHost cuMemFreeAsync cuMemHostAlloc cuMemHostRegister cuMemHostUnregister
+            cuMemHostGetDevicePointer cuMemGetInfo cuMemGetAddressRange cuPointerGetAttribute
+            cuMemAddressReserve cuMemAddressFree cuMemCreate cuMemRelease cuMemMap cuMemUnmap
+            cuMemSetAccess cuMemGetAllocationGranularity
+            cuMemcpy cuMemcpyAsync cuMemcpyHtoD cuMemcpyDtoH cuMemcpyDtoD cuMemcpyHtoDAsync
+            cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemcpy2D cuMemcpy3D cuMemsetD8 cuMemsetD16
+            cuMemsetD32 cuArrayCreate cuArrayDestroy cuTexObjectCreate cuTexObjectDestroy
+            cuTensorMapEncodeTiled cuStreamCreate cuStreamDestroy cuStreamQuery
+            cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventDestroy cuEventRecord
+            cuEventQuery cuEventSynchronize cuEventElapsedTime",
+        prefixes: "cuCtx cuDevicePrimaryCtx cuDeviceGet cuModule cuMemcpy cuMemset cuMemPool
+            cuGraph cuTexRef cuSurfObject cuIpc CUDA_ERROR_ CUDA_MEMCPY CUDA_ARRAY CUDA_RESOURCE_
+            CUDA_TEXTURE_ CU_DEVICE_ CU_CTX_ CU_MEM_ CU_MEMORYTYPE_ CU_JIT_ CU_LAUNCH_ CU_FUNC_
+            CU_STREAM_ CU_EVENT_ CU_POINTER_ CU_TENSOR_MAP_ CU_COMPUTEMODE_ CUmem CUjit CUlink
+            CUctx CUtensorMap CUdevice_",
+    },
+];
+
+/// Every missing library.
+pub const LIBRARIES: &[Library] = &[
+    Library {
+        name: "cuBLAS",
+        header_names: "cublas.h cublas_v2.h cublas_api.h cublasLt.h cublasXt.h",
+        prefixes: "cublas nvblas",
+    },
+    Library {
+        name: "Thrust",
+        header_names: "thrust/binary_search.h thrust/complex.h thrust/copy.h thrust/count.h
+            thrust/device_ptr.h thrust/device_vector.h thrust/execution_policy.h thrust/extrema.h
+            thrust/fill.h thrust/for_each.h thrust/functional.h thrust/gather.h thrust/generate.h
+            thrust/host_vector.h thrust/inner_product.h thrust/iterator/constant_iterator.h
+            thrust/iterator/counting_iterator.h thrust/iterator/zip_iterator.h thrust/pair.h
+            thrust/random.h thrust/reduce.h thrust/remove.h thrust/scan.h thrust/sequence.h
+            thrust/sort.h thrust/transform.h thrust/transform_reduce.h thrust/tuple.h
+            thrust/unique.h thrust/version.h",
+        prefixes: "thrust/",
+    },
+    Library {
+        name: "CUB",
+        header_names: "cub/cub.cuh cub/block/block_load.cuh cub/block/block_reduce.cuh
+            cub/block/block_scan.cuh cub/block/block_store.cuh cub/device/device_radix_sort.cuh
+            cub/device/device_reduce.cuh cub/device/device_scan.cuh cub/warp/warp_reduce.cuh",
+        prefixes: "cub/",
+    },
+    Library { name: "cuSPARSE", header_names: "cusparse.h cusparse_v2.h", prefixes: "cusparse" },
+    Library { name: "cuRAND", header_names: "curand.h curand_kernel.h", prefixes: "curand" },
+    Library { name: "cuFFT", header_names: "cufft.h cufftXt.h cufftw.h", prefixes: "cufft" },
+    Library {
+        name: "cuSOLVER",
+        header_names: "cusolverDn.h cusolverSp.h cusolverRf.h cusolver_common.h",
+        prefixes: "cusolver",
+    },
+    Library { name: "NVRTC", header_names: "nvrtc.h", prefixes: "nvrtc.h nvJitLink nvPTXCompiler" },
+    Library { name: "NPP", header_names: "npp.h nppi.h npps.h", prefixes: "npp" },
+    Library { name: "nvJPEG", header_names: "nvjpeg.h", prefixes: "nvjpeg" },
+    Library { name: "NVML", header_names: "", prefixes: "nvml.h" },
+    Library { name: "CUPTI", header_names: "", prefixes: "cupti" },
+    Library { name: "cuFile", header_names: "", prefixes: "cufile.h" },
+    Library { name: "cuDNN", header_names: "", prefixes: "cudnn" },
+    Library { name: "cuTENSOR", header_names: "", prefixes: "cutensor" },
+    Library { name: "NCCL", header_names: "", prefixes: "nccl.h" },
+    Library { name: "NVSHMEM", header_names: "", prefixes: "nvshmem" },
+    Library {
+        name: "libcu++, beyond the standard library's headers",
+        header_names: "",
+        prefixes: "cuda/std/ cuda/atomic cuda/barrier cuda/latch cuda/semaphore cuda/pipeline
+            cuda/ptx cuda/functional cuda/annotated_ptr cuda/memory_resource cuda/stream_ref",
+    },
+    Library {
+        name: "graphics interop with EGL, VDPAU, Direct3D or the driver API",
+        header_names: "cuda_egl_interop.h cuda_vdpau_interop.h cudaGL.h cudaEGL.h",
+        prefixes: "cuda_egl_ cuda_vdpau_ cuda_d3d cudaGL.h cudaEGL cudaVDPAU cudaD3D",
+    },
+];
+
+impl Feature {
+    /// Its functions.
+    pub fn functions(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.function_names.split_whitespace()
+    }
+
+    /// What a program that uses it is told.
+    pub fn message(&self) -> String {
+        format!("Culantro does not support {}", self.name)
+    }
+}
+
+impl Library {
+    /// The headers that stand in for its own.
+    pub fn headers(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.header_names.split_whitespace()
+    }
+
+    /// What a program that includes it is told.
+    pub fn message(&self) -> String {
+        format!("Culantro does not support {}", self.name)
+    }
+}
