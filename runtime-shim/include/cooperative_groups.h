@@ -1,4 +1,4 @@
-// Cooperative groups: a block, tiles of up to a warp, and the lanes that happen to run together.
+// Cooperative groups: a block, its tiles, and the lanes that happen to run together.
 #ifndef __CULANTRO_COOPERATIVE_GROUPS_H__
 #define __CULANTRO_COOPERATIVE_GROUPS_H__
 
@@ -180,15 +180,13 @@ class coalesced_group : public __detail::__lane_group {
   }
 };
 
-template <unsigned _Size, class _Parent = void> class thread_block_tile;
+namespace __detail {
 
-template <unsigned _Size> class thread_block_tile<_Size, void> : public __detail::__lane_group {
-  static_assert(_Size >= 1 && _Size <= 32 && (_Size & (_Size - 1)) == 0, "a tile holds 1, 2, 4, 8, 16 or 32 threads");
-
+template <unsigned _Size> class __narrow_tile : public __lane_group {
  public:
   static constexpr unsigned __most_threads = _Size;
 
-  __device__ thread_block_tile(unsigned __part_rank, unsigned __parts)
+  __device__ __narrow_tile(unsigned __part_rank, unsigned __parts)
       : __lane_group(__lanes(), __part_rank, __parts) {}
 
   static __device__ constexpr unsigned num_threads() { return _Size; }
@@ -222,6 +220,22 @@ template <unsigned _Size> class thread_block_tile<_Size, void> : public __detail
   }
 };
 
+}  // namespace __detail
+}  // namespace cooperative_groups
+
+#include "culantro/wide_tiles.h"
+
+namespace cooperative_groups {
+
+template <unsigned _Size, class _Parent = void> class thread_block_tile;
+
+template <unsigned _Size> class thread_block_tile<_Size, void> : public __detail::__tile<_Size> {
+  static_assert(_Size >= 1 && _Size <= 1024 && (_Size & (_Size - 1)) == 0, "a tile's size is a power of two, up to 1024");
+
+ public:
+  __device__ thread_block_tile(unsigned __part_rank, unsigned __parts) : __detail::__tile<_Size>(__part_rank, __parts) {}
+};
+
 template <unsigned _Size, class _Parent> class thread_block_tile : public thread_block_tile<_Size, void> {
  public:
   __device__ thread_block_tile(unsigned __part_rank, unsigned __parts)
@@ -230,11 +244,17 @@ template <unsigned _Size, class _Parent> class thread_block_tile : public thread
 
 __device__ inline grid_group this_grid() { return grid_group(); }
 __device__ inline thread_block this_thread_block() { return thread_block(); }
+
+// Our tiles have shared memory of their own.
+template <unsigned _Most = 1024> struct block_tile_memory {};
+template <unsigned _Most> __device__ thread_block this_thread_block(block_tile_memory<_Most> &) { return thread_block(); }
+
 __device__ inline thread_block_tile<1> this_thread() { return thread_block_tile<1>(0, 1); }
 __device__ inline coalesced_group coalesced_threads() { return coalesced_group(__activemask(), 0, 1); }
 
 template <unsigned _Size, class _Parent>
 __device__ thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &__parent) {
+  __detail::__prepare_tiles(std::integral_constant<bool, (_Size > 32) && std::is_same<_Parent, thread_block>::value>());
   return thread_block_tile<_Size, _Parent>(__parent.thread_rank() / _Size, (__parent.size() + _Size - 1) / _Size);
 }
 
@@ -263,6 +283,11 @@ __device__ inline coalesced_group binary_partition(const __detail::__lane_group 
 }
 
 template <class _Group> __device__ void sync(const _Group &__group) { __group.sync(); }
+
+template <class _Group, class _Function, class... _Arguments>
+__device__ void invoke_one(const _Group &__group, _Function &&__function, _Arguments &&...__arguments) {
+  if (__group.thread_rank() == 0) __function(static_cast<_Arguments &&>(__arguments)...);
+}
 
 template <class _Group> __device__ auto thread_rank(const _Group &__group) -> decltype(__group.thread_rank()) {
   return __group.thread_rank();

@@ -8,12 +8,18 @@
 
 namespace cooperative_groups {
 
-template <unsigned _Size, class _Parent, class _Tp, class _Operator>
-__device__ _Tp reduce(const thread_block_tile<_Size, _Parent> &__tile, _Tp __value, _Operator __operator) {
+template <unsigned _Size, class _Tp, class _Operator>
+__device__ _Tp reduce(const __detail::__narrow_tile<_Size> &__tile, _Tp __value, _Operator __operator) {
   for (unsigned __bits = _Size / 2; __bits > 0; __bits /= 2) {
     __value = __operator(__value, __tile.shfl_xor(__value, __bits));
   }
   return __value;
+}
+
+template <unsigned _Size, class _Tp, class _Operator>
+__device__ _Tp reduce(const __detail::__wide_tile<_Size> &__tile, _Tp __value, _Operator __operator) {
+  __value = cooperative_groups::reduce(thread_block_tile<32>(0, 1), __value, __operator);
+  return __tile.__fold(__value, _Size / 32, __operator);
 }
 
 template <class _Tp, class _Operator>

@@ -64,3 +64,22 @@ uint warp_redux_{O}(uint mask, uint value) {
     asm volatile("redux.sync.{O}.{O1} %0, %1, %2;" : "=r"(result) : "r"(value), "r"(mask));
     return result;
 }
+
+//: has_hardware_warps nvidia
+int has_hardware_warps(void) { return 1; }
+
+//: has_hardware_warps
+int has_hardware_warps(void) { return 0; }
+
+//: wait_for_warps_$0 nvidia atomic volatile
+// One lane of each of some warps arrives, and waits for the others. The count only ever grows.
+void wait_for_warps_$0(volatile $0 uint *arrivals, uint warps) {
+    threadfence_block();
+    uint round = atomic_inc(arrivals) / warps;
+    while (*arrivals / warps == round) continue;
+    threadfence_block();
+}
+
+//: wait_for_warps_$0
+// It is never reached: without hardware warps, the whole block meets at a barrier.
+void wait_for_warps_$0(volatile $0 uint *arrivals, uint warps) {}
