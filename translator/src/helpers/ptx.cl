@@ -56,6 +56,9 @@ uint ptx_sad_{S}32({S1} a, {S1} b, uint c) { return sad_{S1}(a, b, c); }
 //: ptx_mul24_lo_{S}32 S=u:uint,s:int
 {S1} ptx_mul24_lo_{S}32({S1} a, {S1} b) { return mul24_{S1}(a, b); }
 
+//: ptx_mad24_lo_{S}32 S=u:uint,s:int
+uint ptx_mad24_lo_{S}32({S1} a, {S1} b, uint c) { return mul24_{S1}(a, b) + c; }
+
 //: ptx_{O}_{S}32_{S}32 O=dp4a,dp2a_lo,dp2a_hi S=u:uint,s:int
 {S1} ptx_{O}_{S}32_{S}32({S1} a, {S1} b, {S1} c) { return {O}_{S1}(a, b, c); }
 
@@ -119,6 +122,12 @@ uint ptx_{O}_b{W}({W1} a) { return {O1}(a); }
 
 //: ptx_bfind_{S}{W} S=u:u,s: W=32:int,64:long
 uint ptx_bfind_{S}{W}({S1}{W1} a) { return {W} - 1 - clz(a < 0 ? ~a : a); }
+
+//: ptx_bfind_shiftamt_{S}{W} S=u:u,s: W=32:int,64:long
+uint ptx_bfind_shiftamt_{S}{W}({S1}{W1} a) {
+    uint top = ptx_bfind_{S}{W}(a);
+    return top == ~0u ? top : {W} - 1 - top;
+}
 
 //: ptx_bfe_u{W} W=32:uint,64:ulong
 {W1} ptx_bfe_u{W}({W1} a, uint start, uint count) {
@@ -186,6 +195,9 @@ float ptx_flush(float a) { return fabs(a) < FLT_MIN ? copysign(0.0f, a) : a; }
 
 //: ptx_{O}_{T} O=abs:fabs,neg:-,rcp:1/,sqrt:sqrt,rsqrt:rsqrt T=f32:float,f64:double
 {T1} ptx_{O}_{T}({T1} a) { return {O1}(a); }
+
+//: ptx_copysign_{T} T=f32:float,f64:double
+{T1} ptx_copysign_{T}({T1} sign, {T1} a) { return copysign(a, sign); }
 
 //: ptx_{O}_f32 O=ex2:exp2,lg2:log2,sin:sin,cos:cos,tanh:tanh
 float ptx_{O}_f32(float a) { return {O1}(a); }

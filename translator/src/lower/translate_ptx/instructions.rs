@@ -57,7 +57,15 @@ impl Registers<'_> {
                 let source = self.apply(&format!("ptx_source_lane_{mode}"), [lane, bounds], false);
                 self.shuffle(to, value, source?.ok_or_else(|| unsupported(instruction))?, mask)?;
             }
-            (["mov", ty], [to, from]) => self.copy(ty, to, from)?,
+            (["vote", "sync", mode @ ("any" | "all"), "pred"], [to, vote, mask]) => {
+                // All vote yes if none votes no.
+                let negated = |it: Expr| if *mode == "all" { it.unary(UnaryOp::Not) } else { it };
+                let arguments = [self.read(mask, uint)?, negated(self.read(vote, bool)?).cast(int)];
+                self.write(to, negated(self.call(uint, "warp_ballot", arguments).cast(bool)))?;
+            }
+            (["mov", ty] | ["cvta", "global", ty] | ["cvta", "to", "global", ty], [to, from]) => {
+                self.copy(ty, to, from)?
+            }
             (["ld" | "ldu" | "st", ..], [_, _]) => self.access(instruction, &opcode)?,
             (_, [to, sources @ ..]) => {
                 let value = self.compute(&opcode, sources)?;
