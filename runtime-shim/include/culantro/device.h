@@ -39,6 +39,20 @@ __CULANTRO_BUILTIN("trap", void, __trap, ())
 #include "rows/simd.h"
 #include "rows/atomics.h"
 
+// Each part of a vector is added atomically, and not the whole.
+#define __CULANTRO_VECTOR_SUMS(add)                                               \
+  __device__ inline float2 add(float2 *__to, float2 __x) {                        \
+    return float2{add(&__to->x, __x.x), add(&__to->y, __x.y)};                    \
+  }                                                                               \
+  __device__ inline float4 add(float4 *__to, float4 __x) {                        \
+    return float4{add(&__to->x, __x.x), add(&__to->y, __x.y), add(&__to->z, __x.z), \
+                  add(&__to->w, __x.w)};                                          \
+  }
+__CULANTRO_VECTOR_SUMS(atomicAdd)
+__CULANTRO_VECTOR_SUMS(atomicAdd_block)
+__CULANTRO_VECTOR_SUMS(atomicAdd_system)
+#undef __CULANTRO_VECTOR_SUMS
+
 #include "clang_templates.h"
 #include "complex_numbers.h"
 #include "ordered_atomics.h"

@@ -65,3 +65,21 @@ __ROWS(max)
 #undef __ROWS
 #undef __ROWS_SIGNED
 #undef __ROWS_ANY
+
+// These also say whether they chose the first operand. The high half's answer comes first.
+#define __ROWS_WORD(name, type, T, test) \
+  __ROW_DEVICE_INLINE(T, __vib##name##type, (T, T, bool *), (*__c = __a test __b) ? __a : __b)
+#define __ROWS_HALVES(name, s, test)                                                       \
+  __ROW_DEVICE_INLINE(unsigned, __vib##name##_##s##16x2, (unsigned, unsigned, bool *, bool *), \
+                      *__c = __vcmp##test##s##2(__a, __b) >> 16,                           \
+                      *__d = __vcmp##test##s##2(__a, __b) & 1, __v##name##s##2(__a, __b))
+#define __ROWS(name, symbol, test)          \
+  __ROWS_WORD(name, _s32, int, symbol)      \
+  __ROWS_WORD(name, _u32, unsigned, symbol) \
+  __ROWS_HALVES(name, s, test)              \
+  __ROWS_HALVES(name, u, test)
+__ROWS(min, <=, le)
+__ROWS(max, >=, ge)
+#undef __ROWS
+#undef __ROWS_HALVES
+#undef __ROWS_WORD
