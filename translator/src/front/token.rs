@@ -112,17 +112,6 @@ impl std::ops::Index<Pos> for Tokens {
     }
 }
 
-/// Identifies a declaration in both the host pass and the device pass, by the token of its name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
-    pub name: String,
-    pub file: std::path::PathBuf,
-    pub line: u32,
-    /// How many earlier tokens have the same spelling, file and line: a macro may declare several
-    /// overloads on one line, and a file may be included twice.
-    pub occurrence: u32,
-}
-
 impl Tokens {
     /// The bracket that closes the `(`, `[` or `{` at `open`; for any other token, itself.
     pub fn closer(&self, open: Pos) -> Pos {
@@ -146,18 +135,5 @@ impl Tokens {
     pub(super) fn pack_at(&self, pos: Pos) -> Option<u64> {
         let changes = self.packs.partition_point(|&(start, _)| start <= pos);
         self.packs[..changes].last()?.1
-    }
-
-    pub fn place(&self, name: Pos) -> Place {
-        let token = &self[name];
-        let twins = self.tokens[..name.0 as usize].iter().filter(|other| {
-            other.line == token.line && other.file == token.file && other.text == token.text
-        });
-        Place {
-            name: token.text.to_string(),
-            file: self.files[token.file as usize].path.clone(),
-            line: token.line,
-            occurrence: twins.count() as u32,
-        }
     }
 }

@@ -100,11 +100,15 @@ impl Module {
 impl Function {
     /// A function of our own making, as yet without parameters or a body.
     pub fn generated(name: impl Into<String>, comment: &str, pos: Pos, result: TypeId) -> Self {
+        Self { comment: Some(comment.to_owned()), ..Self::new(name, pos, result) }
+    }
+
+    pub fn new(name: impl Into<String>, pos: Pos, result: TypeId) -> Self {
         Self {
             name: name.into(),
             cpp_name: String::new(),
             pos,
-            comment: Some(comment.to_owned()),
+            comment: None,
             is_library: true,
             inlining: Inlining::Free,
             parameters: Vec::new(),

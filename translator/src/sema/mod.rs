@@ -13,6 +13,7 @@ mod functions;
 mod interface;
 mod kernels;
 mod names;
+mod placed_constants;
 mod templates;
 mod types;
 
@@ -177,6 +178,7 @@ impl<'u> Sema<'u> {
             }
         }
         sema.build_reached_functions();
+        placed_constants::run(&mut sema.module);
         sema
     }
 

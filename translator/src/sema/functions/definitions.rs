@@ -279,16 +279,9 @@ impl Sema<'_> {
     pub(super) fn empty_function(&mut self, instance: InstanceId) -> ir::FunctionId {
         let pos = self.decl_of(instance).pos;
         let function = ir::Function {
-            name: self.function_name(instance),
             cpp_name: self.spell_instance(instance),
-            pos,
-            comment: None,
             is_library: self.is_library(pos),
-            inlining: ir::Inlining::Free,
-            parameters: Vec::new(),
-            result: self.ir_type(Ty::VOID),
-            locals: Default::default(),
-            body: Vec::new(),
+            ..ir::Function::new(self.function_name(instance), pos, self.ir_type(Ty::VOID))
         };
         self.module.functions.add(function)
     }

@@ -104,16 +104,8 @@ impl Sema<'_> {
     pub(in crate::sema) fn pointer_dispatcher(&mut self, ty: Ty, pos: Pos) -> ir::FunctionId {
         self.dispatcher(Switch::Pointer(ty), |sema| {
             let function = ir::Function {
-                name: "call_pointer".to_string(),
                 cpp_name: format!("a call through a pointer to {}", sema.spell(ty)),
-                pos,
-                comment: None,
-                is_library: true,
-                inlining: ir::Inlining::Free,
-                parameters: Vec::new(),
-                result: sema.ir_type(Ty::VOID),
-                locals: Default::default(),
-                body: Vec::new(),
+                ..ir::Function::new("call_pointer", pos, sema.ir_type(Ty::VOID))
             };
             sema.module.functions.add(function)
         })
