@@ -105,6 +105,7 @@ pub enum Fault {
     Assert = 1,
     Trap = 2,
     StackOverflow = 3,
+    Stall = 4,
 }
 
 /// What a record says.
@@ -115,6 +116,8 @@ pub enum Message {
     Printf { format: Option<Vec<u8>>, arguments: Vec<PrintfArgument> },
     /// Its payload is `blockIdx` and `threadIdx`: six `ulong`s.
     Assert { file: String, line: u32, function: String, condition: String },
+    /// The loop at this file and line gave up waiting. It has no payload.
+    Stall { place: String },
 }
 
 /// How an argument of `printf` stands in a record's payload.

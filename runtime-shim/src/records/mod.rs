@@ -131,10 +131,14 @@ impl Records {
         let is_assert = |it: &&Record| matches!(self.message(it), Some(Message::Assert { .. }));
         let last = records.iter().find(is_assert).map_or(u64::MAX, |record| record.tag);
         records.iter().take_while(|it| it.tag <= last).for_each(|it| _ = self.show(it));
-        Ok(fault)
+        let stalled = records.iter().find_map(|it| match self.message(it)? {
+            Message::Stall { place } => Some(place.as_str()),
+            _ => None,
+        });
+        Ok(fault.map(|fault| error_for(fault, stalled)))
     }
 
-    fn collect(&self, buffer: &Buffer, into: &mut Vec<Record>) -> Result<Option<Error>, Failure> {
+    fn collect(&self, buffer: &Buffer, into: &mut Vec<Record>) -> Result<Option<u32>, Failure> {
         let mut header = [[0; 4]; 4];
         self.chores.read_now(buffer, 0, header.as_flattened_mut())?;
         let [asked, room, fault, _] = header.map(u32::from_ne_bytes);
@@ -151,7 +155,7 @@ impl Records {
                 self.capacity
             ));
         }
-        Ok((fault != 0).then(|| error_for(fault)))
+        Ok((fault != 0).then_some(fault))
     }
 
     fn clear(&self, buffer: &Buffer, used: usize) -> Result<(), Failure> {
@@ -185,6 +189,7 @@ impl Records {
                      Assertion `{condition}` failed."
                 ));
             }
+            Message::Stall { .. } => {}
         }
         Some(())
     }
@@ -215,12 +220,18 @@ fn take_argument(kind: &PrintfArgument, payload: &mut &[u64]) -> Option<Argument
     })
 }
 
-fn error_for(fault: u32) -> Error {
+/// `stalled` is the place of the first wait that gave up.
+fn error_for(fault: u32, stalled: Option<&str>) -> Error {
     match fault {
         _ if fault == Fault::Assert as u32 => Code::Assert.into(),
         _ if fault == Fault::StackOverflow as u32 => {
             Code::IllegalAddress.because("a kernel's recursion overflowed its stack")
         }
+        _ if fault == Fault::Stall as u32 => Code::LaunchTimeout.because(format!(
+            "{}: this loop waits for a thread that never ran; on this device, no thread can wait \
+             for another of its block, or for a block that has not started",
+            stalled.unwrap_or("a kernel")
+        )),
         _ => Code::LaunchFailure.into(),
     }
 }

@@ -1,23 +1,29 @@
 //! Says what a host must pass to each kernel, and what each variable starts as.
 
 use crate::diagnostic::Diagnostic;
-use crate::front::token::Pos;
+use crate::front::token::{Pos, Tokens};
 use crate::ir::*;
 use crate::lower::constants::{Image, integer_value};
 use crate::lower::{Program, Signature};
 use culantro_runtime::manifest::{
-    Argument, FORMAT_VERSION, KernelManifest, Manifest, Relocation, Source, Variable,
+    Argument, FORMAT_VERSION, KernelManifest, Manifest, Message, Relocation, Source, Variable,
 };
 use rustc_hash::FxHashMap;
 
 /// Its `variables` are left empty: they belong to the whole module, and [`variables`] lists them.
-pub fn describe(program: &Program) -> Manifest {
+pub fn describe(program: &Program, tokens: &Tokens) -> Manifest {
     let kernels = program.module.kernels.iter().zip(&program.signatures);
-    let kernels = kernels.map(|(kernel, signature)| describe_kernel(program, kernel, signature));
+    let kernels =
+        kernels.map(|(kernel, signature)| describe_kernel(program, tokens, kernel, signature));
     Manifest { format: FORMAT_VERSION, kernels: kernels.collect(), variables: Vec::new() }
 }
 
-fn describe_kernel(program: &Program, kernel: &Kernel, signature: &Signature) -> KernelManifest {
+fn describe_kernel(
+    program: &Program,
+    tokens: &Tokens,
+    kernel: &Kernel,
+    signature: &Signature,
+) -> KernelManifest {
     let module = &program.module;
     let function = &module.functions[kernel.function];
     let arguments = function.parameters.iter().zip(&signature.sources);
@@ -28,6 +34,7 @@ fn describe_kernel(program: &Program, kernel: &Kernel, signature: &Signature) ->
     });
     let shared = signature.shared.iter().map(|id| module.globals[*id].ty);
     let has_records = signature.sources.contains(&Source::Records);
+    let messages = program.messages.iter().filter(|_| has_records);
     KernelManifest {
         name: function.name.clone(),
         cuda_name: function.cpp_name.clone(),
@@ -39,8 +46,15 @@ fn describe_kernel(program: &Program, kernel: &Kernel, signature: &Signature) ->
         max_block_threads: kernel.max_block_threads,
         fast_math: program.options.fast_math,
         follows_addresses: signature.follows_addresses,
-        messages: if has_records { program.messages.clone() } else { Vec::new() },
+        messages: messages.map(|(pos, message)| located(message, *pos, tokens)).collect(),
     }
+}
+
+fn located(message: &Message, pos: Pos, tokens: &Tokens) -> Message {
+    let Message::Stall { .. } = message else { return message.clone() };
+    let token = &tokens[pos];
+    let file = tokens.files[token.file as usize].path.file_name().unwrap_or_default();
+    Message::Stall { place: format!("{}:{}", file.display(), token.line) }
 }
 
 /// Whether a kernel's argument has a hook for its value. A float never has: a constant would change

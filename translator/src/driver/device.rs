@@ -103,7 +103,7 @@ impl DevicePass {
         let program = lower::lower(module, kernels, options)?;
         Ok(Printed {
             text: back::opencl::print(&program, &self.unit.tokens),
-            manifest: back::manifest::describe(&program),
+            manifest: back::manifest::describe(&program, &self.unit.tokens),
             needs: program.needs(),
         })
     }

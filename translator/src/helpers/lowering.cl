@@ -79,9 +79,15 @@ uint record_open(global ulong *records, ulong tag, uint message, uint payload) {
 }
 
 //: record_fault reads writes volatile
-// Tells the host why a thread stopped: 1 is an assertion, 2 a trap, 3 a full stack.
+// Tells the host why a thread stopped: 1 is an assertion, 2 a trap, 3 a full stack, 4 a stall.
 void record_fault(global ulong *records, uint fault) {
     atomic_cmpxchg((volatile global uint *)records + 2, 0, fault);
+}
+
+//: record_has_stalled reads writes volatile varies
+// Whether a wait has gone on too long, or some thread has failed, which may be the one awaited.
+bool record_has_stalled(global ulong *records, uint rounds) {
+    return atomic_or((volatile global uint *)records + 2, 0) != 0 || rounds == 1 << 28;
 }
 
 //: record_text_length_$0 reads

@@ -40,6 +40,7 @@ pub use permit_aliasing::Aliasing;
 pub use signature::Signature;
 
 use crate::diagnostic::Diagnostic;
+use crate::front::token::Pos;
 use crate::helpers::Helper;
 use crate::ir::verify::{Stage, verify};
 use crate::ir::*;
@@ -92,7 +93,8 @@ pub struct Program {
     /// Each after those that it uses.
     pub helpers: Vec<Helper>,
     pub aliasing: Aliasing,
-    pub messages: Vec<Message>,
+    /// Each with the token that it comes from.
+    pub messages: Vec<(Pos, Message)>,
 }
 
 /// What the globals that come from the host are to it.
@@ -130,6 +132,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     drop_empty_parameters::run(module);
     translate_ptx::run(module, target)?;
     asm_addresses::run(module)?;
+    warps::limit_waits(module, target);
     let hidden = Hidden { variables, records: records::run(module)? };
     stop_threads::run(module, target);
     build_pointer_tables::run(module);

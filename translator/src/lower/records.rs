@@ -17,6 +17,9 @@ use culantro_runtime::manifest::{Fault, Message, PrintfArgument};
 
 /// The builtin that a call makes when its private stack is full.
 pub const STACK_OVERFLOW: &str = "stack_overflow";
+/// The builtin that ends a wait which has gone on too long, and the helper that says when.
+pub const STALL: &str = "stall";
+pub const HAS_STALLED: &str = "record_has_stalled";
 /// The helpers in `lowering.cl` whose names start so touch only the records.
 pub const HELPER_PREFIX: &str = "record_";
 
@@ -24,7 +27,7 @@ pub const HELPER_PREFIX: &str = "record_";
 pub struct Records {
     pub buffer: GlobalId,
     pub tag: GlobalId,
-    pub messages: Vec<Message>,
+    pub messages: Vec<(Pos, Message)>,
 }
 
 pub fn run(module: &mut Module) -> Result<Records, Vec<Diagnostic>> {
@@ -74,6 +77,14 @@ impl Writer<'_> {
             }
             "trap" => self.fail(Fault::Trap, Vec::new()),
             STACK_OVERFLOW => self.fail(Fault::StackOverflow, Vec::new()),
+            STALL => {
+                let report = self.report_stall();
+                self.fail(Fault::Stall, vec![report.statement()])
+            }
+            HAS_STALLED => {
+                arguments.insert(0, self.buffer());
+                return Ok(());
+            }
             _ => return Ok(()),
         };
         Ok(())
@@ -112,6 +123,14 @@ impl Writer<'_> {
         let mut report = Function::generated("report_assert", &comment, self.pos, self.basics.void);
         self.write(&mut report, message, items);
         Ok(self.call(report, Vec::new()))
+    }
+
+    /// The manifest's printer fills in the place.
+    fn report_stall(&mut self) -> Expr {
+        let comment = "Reports that a wait did not end.";
+        let mut report = Function::generated("report_stall", comment, self.pos, self.basics.void);
+        self.write(&mut report, Message::Stall { place: String::new() }, Vec::new());
+        self.call(report, Vec::new())
     }
 
     fn printf(&mut self, mut values: Vec<Expr>, result: TypeId) -> Result<Expr, Diagnostic> {
@@ -196,7 +215,7 @@ impl Writer<'_> {
         }
         let tag = Expr::new(pos, ulong, ExprKind::Global(self.records.tag));
         let index = Expr::int(pos, uint, self.records.messages.len() as u64);
-        self.records.messages.push(message);
+        self.records.messages.push((pos, message));
         let open = Expr::builtin(pos, uint, "record_open", vec![self.buffer(), tag, index, length]);
         let (declaration, at) = function.locals.declare("at", open);
         let stores: Block = items.into_iter().map(|item| self.store(at.clone(), item)).collect();

@@ -25,6 +25,8 @@ mod survey;
 mod uniformity;
 mod waits;
 
+pub use waits::limit as limit_waits;
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, Storage};
 use crate::target::Target;

@@ -1,77 +1,125 @@
-//! Refuses loops that wait for another thread of the block. OpenCL may run a group's work-items
-//! one after another between barriers, so the other thread would never get its turn.
+//! Deals with loops that wait for another thread. OpenCL may run a group's work-items one after
+//! another between barriers, so a thread of the same block might never get its turn.
 //!
-//! A loop *waits* if its way out depends on polling shared memory, and if going round changes
-//! neither memory nor any variable that the way out depends on. A wait on global memory is taken
-//! for a wait on another block, which is legal.
+//! A loop *waits* if its way out depends on polling memory, and on no variable that counts. One
+//! that polls shared memory and stores nothing is refused. Any other may be waiting for another
+//! block or for the host, which works, so it is stopped only once it has gone on too long:
+//!
+//! ```text
+//! while (!*flag) {}           uint rounds = 0;
+//!                             while (!*flag) { if (has_stalled(++rounds)) stall(); }
+//! ```
 
+use super::lockstep::is_volatile;
 use super::survey::{BLOCK_BARRIER, BLOCK_VOTE_COUNT, constant, leaves};
-use super::uniformity::Findings;
+use super::uniformity::{Findings, Site};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::helpers;
 use crate::ir::*;
 use crate::lower::editor::break_unless;
+use crate::lower::records::{HAS_STALLED, STALL};
 use crate::lower::uses::*;
+use crate::target::Target;
 use rustc_hash::FxHashMap;
 
+/// Gives each wait a limit.
+pub fn limit(module: &mut Module, target: Target) {
+    if target == Target::Nvidia {
+        return;
+    }
+    let Basics { void, bool, uint, .. } = module.basics();
+    for Wait { site: (function, pos), .. } in find(module, None) {
+        let Function { body, locals, .. } = &mut module.functions[function];
+        each_block_mut(body, &mut |block| {
+            for statement in block.iter_mut().filter(|it| it.pos == pos) {
+                let StmtKind::Loop(parts) = &mut statement.kind else { continue };
+                let (declaration, rounds) = locals.declare("rounds", Expr::int(pos, uint, 0));
+                let (place, is_increment, is_postfix) = (Box::new(rounds), true, false);
+                let next = Expr::new(pos, uint, ExprKind::Step { place, is_increment, is_postfix });
+                let stall = Expr::builtin(pos, void, STALL, Vec::new()).statement();
+                let has_stalled = Expr::builtin(pos, bool, HAS_STALLED, vec![next]);
+                parts.body.insert(0, Stmt::when(has_stalled, vec![stall]));
+                statement.kind = StmtKind::Block(vec![declaration, statement.clone()]);
+            }
+        });
+    }
+}
+
+/// Refuses the waits that only a thread of the same block can end.
 pub fn check(module: &Module, findings: &Findings) -> Result<(), Vec<Diagnostic>> {
+    let endless = find(module, Some(findings)).into_iter().filter(|wait| !wait.stores);
+    super::unless_any(endless.map(refusal).collect())
+}
+
+fn refusal(wait: Wait) -> Diagnostic {
+    let message = "this loop waits for another thread of its block, which OpenCL may never run";
+    Diagnostic::new(wait.site.1, message)
+        .note(wait.poll, "it polls shared memory here")
+        .help("hand over with `__syncthreads()`, or use an atomic that needs no lock")
+}
+
+struct Wait {
+    site: Site,
+    poll: Pos,
+    stores: bool,
+}
+
+fn find(module: &Module, shared: Option<&Findings>) -> Vec<Wait> {
     let mut callees = FxHashMap::default();
-    let mut errors = Vec::new();
+    let mut waits = Vec::new();
     for function in module.live_functions() {
-        let judge = Judge { module, findings, function, callees: &callees };
+        let judge = Judge { module, shared, function, callees: &callees };
         let body = &module.functions[function].body;
         each_stmt(body, &mut |statement| {
-            if let StmtKind::Loop(parts) = &statement.kind
-                && let Some(poll) = judge.wait(parts)
-            {
-                errors.push(refusal(statement.pos, poll));
+            if let StmtKind::Loop(parts) = &statement.kind {
+                waits.extend(judge.wait(statement.pos, parts));
             }
         });
         let conduct = judge.conduct(body);
         callees.insert(function, conduct);
     }
-    super::unless_any(errors)
-}
-
-fn refusal(wait: Pos, poll: Pos) -> Diagnostic {
-    Diagnostic::new(
-        wait,
-        "this loop waits for another thread of its block, which OpenCL may never run",
-    )
-    .note(poll, "it polls shared memory here")
-    .help("hand over with `__syncthreads()`, or use an atomic that needs no lock")
+    waits.dedup_by_key(|wait| wait.site);
+    waits
 }
 
 /// What some code does to memory.
 #[derive(Clone, Copy, Default)]
 struct Conduct {
     poll: Option<Pos>,
-    /// It changes memory, or lets the rest of the block run.
-    advances: bool,
+    stores: bool,
+    /// It lets the rest of the block run.
+    yields: bool,
 }
 
 struct Judge<'a> {
     module: &'a Module,
-    findings: &'a Findings,
+    /// If it is there, only the polls that it finds in shared memory count.
+    shared: Option<&'a Findings>,
     function: FunctionId,
     callees: &'a FxHashMap<FunctionId, Conduct>,
 }
 
 impl Judge<'_> {
-    /// Where a loop polls, if it waits.
-    fn wait(&self, parts: &Loop) -> Option<Pos> {
+    fn wait(&self, pos: Pos, parts: &Loop) -> Option<Wait> {
         let head = parts.condition.iter().cloned().map(break_unless);
+        let body = parts.body.iter().filter(|it| !is_limit(it)).cloned();
         let step = parts.step.iter().cloned().map(Expr::statement);
-        let round: Block = head.chain(parts.body.iter().cloned()).chain(step).collect();
+        let round: Block = head.chain(body).chain(step).collect();
         let conduct = self.conduct(&round);
-        if conduct.poll.is_none() || conduct.advances {
+        if conduct.poll.is_none() || conduct.yields {
             return None;
         }
-        let sources = self.sources(&round);
+        let poll = self.deciding_poll(&round)?;
+        Some(Wait { site: (self.function, pos), poll, stores: conduct.stores })
+    }
+
+    /// A poll on which the way out depends, unless that depends on a counter too.
+    fn deciding_poll(&self, round: &[Stmt]) -> Option<Pos> {
+        let sources = self.sources(round);
         let mut deciders = LocalSet::default();
         loop {
-            let mut inputs = self.conditions(&round, &deciders);
+            let mut inputs = self.conditions(round, &deciders);
             inputs.extend(deciders.iter().filter_map(|it| sources.get(it)).flatten().cloned());
             let named: LocalSet = inputs.iter().flat_map(locals_in).collect();
             if named.is_subset(&deciders) {
@@ -122,47 +170,59 @@ impl Judge<'_> {
         each_expr(block, &mut |expr| {
             let own = self.conduct_of(expr);
             conduct.poll = conduct.poll.or(own.poll);
-            conduct.advances |= own.advances;
+            conduct.stores |= own.stores;
+            conduct.yields |= own.yields;
         });
         // An atomic whose result is dropped, as one that frees a lock, is there for what it stores.
         each_stmt(block, &mut |statement| {
-            conduct.advances |= matches!(&statement.kind, StmtKind::Expr(it) if self.is_atomic(it));
+            conduct.stores |= matches!(&statement.kind, StmtKind::Expr(it) if self.is_atomic(it));
         });
         conduct
     }
 
     fn conduct_of(&self, expr: &Expr) -> Conduct {
-        let polls = Conduct { poll: Some(expr.pos), advances: false };
-        let advances = match &expr.kind {
+        let polls = Conduct { poll: Some(expr.pos), ..Conduct::default() };
+        let stores = match &expr.kind {
             ExprKind::Call(callee, _) => {
                 return self.callees.get(callee).copied().unwrap_or_default();
             }
+            ExprKind::Builtin(name, _) if [BLOCK_BARRIER, BLOCK_VOTE_COUNT].contains(&&**name) => {
+                return Conduct { yields: true, ..Conduct::default() };
+            }
             ExprKind::Builtin(name, arguments) if self.is_atomic(expr) => {
-                let operand = arguments.get(1).and_then(constant);
+                let operand = arguments.get(1).map_or(Some(0), constant);
                 let counts = ["add", "sub", "inc", "dec"].iter().any(|word| name.contains(word));
                 if operand.is_some_and(|operand| operand == 0 || !counts) {
                     return polls;
                 }
                 true
             }
-            ExprKind::Builtin(name, _) => {
-                [BLOCK_BARRIER, BLOCK_VOTE_COUNT].contains(&name.as_str())
-                    || helpers::effects(name).is_none_or(|effects| effects.writes)
-            }
-            _ if expr.is_place()
-                && self.findings.loads_volatile_shared((self.function, expr.pos)) =>
-            {
-                return polls;
-            }
+            ExprKind::Builtin(name, _) => helpers::effects(name).is_none_or(|it| it.writes),
+            _ if expr.is_place() && self.is_volatile(expr) => return polls,
             _ => stored_place(expr).is_some_and(|it| root_local(self.module, it).is_none()),
         };
-        Conduct { poll: None, advances }
+        Conduct { stores, ..Conduct::default() }
     }
 
-    fn is_atomic(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Builtin(..))
-            && self.findings.is_shared_atomic((self.function, expr.pos))
+    fn is_volatile(&self, place: &Expr) -> bool {
+        match self.shared {
+            Some(findings) => findings.loads_volatile_shared((self.function, place.pos)),
+            None => is_volatile(self.module, place),
+        }
     }
+
+    /// The clock is read with an atomic too, but it moves on by itself.
+    fn is_atomic(&self, expr: &Expr) -> bool {
+        let ExprKind::Builtin(name, _) = &expr.kind else { return false };
+        helpers::effects(name).is_some_and(|it| it.synchronizes && it.writes && !it.is_volatile)
+            && self.shared.is_none_or(|it| it.is_shared_atomic((self.function, expr.pos)))
+    }
+}
+
+/// Whether it is the test that [`limit`] adds.
+fn is_limit(statement: &Stmt) -> bool {
+    let StmtKind::If { condition, .. } = &statement.kind else { return false };
+    matches!(&condition.kind, ExprKind::Builtin(name, _) if name == HAS_STALLED)
 }
 
 fn locals_in(expr: &Expr) -> LocalSet {
