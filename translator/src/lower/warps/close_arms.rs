@@ -12,6 +12,7 @@
 //! sends every work-item the way that the first one goes.
 
 use super::survey::{CLOSING_BARRIER, Survey, called_builtin, is_barrier};
+use crate::front::token::Pos;
 use crate::ir::*;
 use crate::lower::uses::{continues, is_pure_builtin};
 
@@ -26,6 +27,10 @@ pub fn run(module: &mut Module, survey: &Survey, id: FunctionId) -> bool {
         closer.close(body);
     }
     closer.has_added
+}
+
+pub fn closing_barrier(pos: Pos, void: TypeId) -> Stmt {
+    Expr::builtin(pos, void, CLOSING_BARRIER, Vec::new()).statement()
 }
 
 /// Removes them from an arm that all threads will run.
@@ -93,7 +98,7 @@ impl Closer<'_> {
             return;
         }
         let last = &mut block[end - 1];
-        let barrier = Expr::builtin(last.pos, self.void, CLOSING_BARRIER, Vec::new()).statement();
+        let barrier = closing_barrier(last.pos, self.void);
         match (self.survey.holds_operation(last), &mut last.kind) {
             (true, StmtKind::Block(inner)) => self.close(inner),
             _ => {

@@ -13,7 +13,7 @@
 //! Each exchange, and each function that only some threads call, takes the flag as its first
 //! argument.
 
-use super::close_arms::reopen;
+use super::close_arms::{closing_barrier, reopen};
 use super::isolate::{arguments_mut, operation};
 use super::jumps::{Construct, Regions};
 use super::pair_arms;
@@ -282,7 +282,10 @@ impl Predicator<'_> {
         let repetition = Stmt::new(pos, StmtKind::Loop(Box::new(parts)));
         // With no thread active, nothing promises that the loop ends.
         out.push(match self.regions.flag().filter(|_| !is_brief) {
-            Some(flag) => Stmt::when(vote(flag), vec![repetition]),
+            Some(flag) => {
+                let end = closing_barrier(pos, self.editor.basics.void);
+                Stmt::when(vote(flag), vec![repetition, end])
+            }
             None => repetition,
         });
     }
