@@ -8,8 +8,17 @@
 #include "../vector_functions.h"
 #include "builtin.h"
 
-#if defined(__CUDA_ARCH__) && defined(__CHAR_UNSIGNED__)
+// These tell the translator where the host's ABI differs from x86-64's.
+#ifdef __CUDA_ARCH__
+#ifdef __CHAR_UNSIGNED__
 typedef void __culantro_char_is_unsigned;
+#endif
+#if __WCHAR_MAX__ > __INT_MAX__
+typedef void __culantro_wchar_is_unsigned;
+#endif
+#ifdef __aarch64__
+typedef void __culantro_unnamed_bits_align;
+#endif
 #endif
 
 #ifdef __CUDA_ARCH__

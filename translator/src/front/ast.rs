@@ -89,6 +89,8 @@ pub enum Fundamental {
     SignedChar,
     UnsignedChar,
     WideChar,
+    /// The same for `wchar_t`.
+    WideCharWithoutSign,
     Char16,
     Char32,
     Short,

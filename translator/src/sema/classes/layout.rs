@@ -289,11 +289,14 @@ impl Sema<'_> {
             start = start.next_multiple_of(natural * 8);
         }
         builder.end = builder.end.max(start + width);
+        let align = if is_packed && builder.pack.is_none() { 1 } else { builder.cap(natural) };
+        if !field.is_padding() || self.abi_has("__culantro_unnamed_bits_align") {
+            builder.layout.align =
+                builder.layout.align.max(if width == 0 { natural } else { align });
+        }
         if field.is_padding() {
             return Ok(Slot::default());
         }
-        let align = if is_packed && builder.pack.is_none() { 1 } else { builder.cap(natural) };
-        builder.layout.align = builder.layout.align.max(align);
         builder.layout.is_pod &= field.initializer.is_none();
         let index = match builder.open_bits.filter(|_| !builder.is_union) {
             Some(open) => open,

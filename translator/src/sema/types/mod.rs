@@ -68,7 +68,7 @@ pub(super) struct Signature {
 type FundamentalRow = (Fundamental, &'static str, u64, Option<bool>);
 
 /// In the order of the enum.
-const FUNDAMENTALS: [FundamentalRow; 23] = [
+const FUNDAMENTALS: [FundamentalRow; 24] = [
     (Fundamental::Void, "void", 1, None),
     (Fundamental::Bool, "bool", 1, Some(false)),
     (Fundamental::Char, "char", 1, Some(true)),
@@ -76,6 +76,7 @@ const FUNDAMENTALS: [FundamentalRow; 23] = [
     (Fundamental::SignedChar, "signed char", 1, Some(true)),
     (Fundamental::UnsignedChar, "unsigned char", 1, Some(false)),
     (Fundamental::WideChar, "wchar_t", 4, Some(true)),
+    (Fundamental::WideCharWithoutSign, "wchar_t", 4, Some(false)),
     (Fundamental::Char16, "char16_t", 2, Some(false)),
     (Fundamental::Char32, "char32_t", 4, Some(false)),
     (Fundamental::Short, "short", 2, Some(true)),
@@ -198,11 +199,21 @@ impl Sema<'_> {
         Ty { id: self.types.intern(kind), cv: UNQUALIFIED }
     }
 
-    /// Our headers declare a marker where the host compiler's `char` has no sign.
+    /// Our headers declare a marker for each way in which the host's ABI differs from x86-64's.
+    pub(super) fn abi_has(&self, marker: &str) -> bool {
+        !self.items_named(self.global, marker).is_empty()
+    }
+
     pub(super) fn fundamental(&self, fundamental: Fundamental) -> Ty {
-        let is_unsigned = fundamental == Fundamental::Char
-            && !self.items_named(self.global, "__culantro_char_is_unsigned").is_empty();
-        Ty::of(if is_unsigned { Fundamental::CharWithoutSign } else { fundamental })
+        Ty::of(match fundamental {
+            Fundamental::Char if self.abi_has("__culantro_char_is_unsigned") => {
+                Fundamental::CharWithoutSign
+            }
+            Fundamental::WideChar if self.abi_has("__culantro_wchar_is_unsigned") => {
+                Fundamental::WideCharWithoutSign
+            }
+            other => other,
+        })
     }
 
     pub(super) fn kind(&self, ty: Ty) -> &TypeKind {
