@@ -46,6 +46,14 @@ impl Device {
             let message = format!("cannot open {}: OpenCL's status is {status}", info.name);
             Code::DevicesUnavailable.because(message)
         })?;
+        Device::open_in(context, info, settings)
+    }
+
+    pub(crate) fn open_in(
+        context: Context,
+        info: DeviceInfo,
+        settings: &Settings,
+    ) -> Result<Device> {
         let context = Arc::new(context);
         // The runtime's own commands go here, so that they never wait for the program's.
         let chores = Arc::new(Queue::new(&context)?);

@@ -28,8 +28,11 @@ enum Storage {
 
 impl Backing {
     pub fn device(context: &Context, span: Range<usize>) -> Result<Arc<Backing>, Failure> {
-        let buffer = Buffer::new(context, span.len())?.into();
-        Ok(Arc::new(Backing { buffer, storage: Storage::Device, span }))
+        Ok(Backing::in_buffer(Buffer::new(context, span.len())?, span))
+    }
+
+    pub fn in_buffer(buffer: Buffer, span: Range<usize>) -> Arc<Backing> {
+        Arc::new(Backing { buffer: buffer.into(), storage: Storage::Device, span })
     }
 
     pub fn shared(context: &Arc<Context>, size: usize) -> Result<Arc<Backing>, Failure> {

@@ -186,6 +186,23 @@ impl Memory {
         Ok((span, backing.inspect_err(|_| free.give_back(room))?))
     }
 
+    /// Makes an allocation of the program's own buffer, which takes a device without SVM.
+    #[cfg(feature = "opencl3")]
+    pub fn adopt(&mut self, buffer: Buffer, size: usize) -> Result<Address> {
+        let space = self.space.as_mut().filter(|_| size <= self.free_bytes);
+        let room = space.and_then(|it| it.free.take(footprint(size)));
+        let span = within_margins(room.ok_or(Code::MemoryAllocation)?.start, size);
+        Ok(self.insert(span.clone(), MemoryKind::Device, Backing::in_buffer(buffer, span)))
+    }
+
+    /// The buffer that holds an allocation and nothing else, if it has one. The program may keep
+    /// that buffer, so it must never be used for another.
+    #[cfg(feature = "opencl3")]
+    pub fn sole_buffer(&self, address: Address) -> Option<&Buffer> {
+        let allocation = self.holding(address.0).filter(|it| it.backing.span == it.span)?;
+        allocation.backing.buffer(&self.context).ok()
+    }
+
     fn place_in_slab(&mut self, size: usize) -> Result<(Range<usize>, Arc<Backing>)> {
         loop {
             for slab in &mut self.slabs {

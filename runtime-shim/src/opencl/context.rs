@@ -21,7 +21,14 @@ impl Context {
         Ok(Context { object: ContextObject(raw?), device })
     }
 
-    pub(super) fn raw(&self) -> Raw {
+    /// # Safety
+    /// The caller gives up one reference to a context that holds the device.
+    #[cfg(feature = "opencl3")]
+    pub unsafe fn from_raw(raw: Raw, device: DeviceId) -> Context {
+        Context { object: ContextObject(raw), device }
+    }
+
+    pub fn raw(&self) -> Raw {
         self.object.0
     }
 

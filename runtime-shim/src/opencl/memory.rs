@@ -68,7 +68,14 @@ impl Buffer {
         self.id
     }
 
-    pub(super) fn raw(&self) -> Raw {
+    /// # Safety
+    /// The caller gives up one reference to a buffer.
+    #[cfg(feature = "opencl3")]
+    pub unsafe fn from_raw(raw: Raw) -> Buffer {
+        Buffer::own(raw)
+    }
+
+    pub fn raw(&self) -> Raw {
         self.object.0
     }
 }

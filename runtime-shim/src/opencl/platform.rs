@@ -48,7 +48,7 @@ const SVM_FINE_GRAIN_BUFFER: u64 = 1 << 1;
 pub struct DeviceId(usize);
 
 impl DeviceId {
-    pub(super) fn raw(self) -> Raw {
+    pub(crate) fn raw(self) -> Raw {
         self.0 as Raw
     }
 }

@@ -50,7 +50,11 @@ impl Device {
             0 => Address(0),
             size => self.allocate(MemoryKind::Device, size)?,
         };
-        Ok(Buffer { device: self.clone(), address, length, element: PhantomData })
+        Ok(self.owner_of(address, length))
+    }
+
+    pub(super) fn owner_of<T>(&self, address: Address, length: usize) -> Buffer<T> {
+        Buffer { device: self.clone(), address, length, element: PhantomData }
     }
 }
 

@@ -109,6 +109,7 @@ fn buffers_go_to_opencl3_and_back() -> Result<()> {
     use opencl3::command_queue::CommandQueue;
     use opencl3::context::Context;
     use opencl3::device::{CL_DEVICE_TYPE_ALL, get_all_devices};
+    use opencl3::memory::ClMem;
 
     let device = Device::new()?;
     let id = get_all_devices(CL_DEVICE_TYPE_ALL).unwrap()[0];
@@ -118,8 +119,20 @@ fn buffers_go_to_opencl3_and_back() -> Result<()> {
     // SAFETY: the fill is within the buffer, which holds numbers.
     let ours = unsafe {
         queue.enqueue_fill_buffer(&mut theirs, &[9], 4, 4, &[]).unwrap();
-        culantro_runtime::Buffer::from_opencl(&device, &queue, &theirs)?
+        culantro_runtime::Buffer::from_opencl(&device, &queue, theirs)?
     };
     assert_eq!(ours.to_vec()?, [1, 9, 3]);
+
+    // In the program's own context, one `cl_mem` changes hands.
+    let (shared, program) = (Device::from_opencl(&context)?, Program::new(container(0)));
+    let theirs = device.upload(&[5u64, 7])?.into_opencl(&context)?;
+    let handle = theirs.get();
+    // SAFETY: it holds numbers.
+    let mut ours = unsafe { culantro_runtime::Buffer::from_opencl(&shared, &queue, theirs) }?;
+    add(&program, &shared, ours.slice_mut(1..), &shared.upload(&[10u64])?)?;
+    let (theirs, mut values) = (ours.into_opencl(&context)?, [0; 2]);
+    // SAFETY: the read blocks.
+    unsafe { queue.enqueue_read_buffer(&theirs, 1, 0, &mut values, &[]) }.unwrap();
+    assert_eq!((theirs.get(), theirs.reference_count().unwrap(), values), (handle, 1, [5, 17]));
     Ok(())
 }
