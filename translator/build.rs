@@ -37,7 +37,12 @@ fn main() -> Result<()> {
     }
     let wrapper = Path::new(&env::var("OUT_DIR")?).join("wrapper");
     write_wrapper(&wrapper, &shim)?;
-    let library = package(&build(&wrapper)?, &shim, &wrapper)?;
+    // `cargo install` without `--locked` may have fetched other versions than our lock file names.
+    let built = build(&wrapper).or_else(|_| {
+        fs::write(wrapper.join("Cargo.lock"), "")?;
+        build(&wrapper)
+    })?;
+    let library = package(&built, &shim, &wrapper)?;
 
     let mut hasher = DefaultHasher::new();
     fs::read(&library)?.hash(&mut hasher);

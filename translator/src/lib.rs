@@ -23,5 +23,5 @@ pub mod sema;
 pub mod target;
 
 pub use culantro_runtime::manifest::Manifest;
-pub use driver::{Build, Error, Options, Result, Translation, compile, translate};
+pub use driver::{Build, Error, Options, Result, Translation, compile, compile_kernels, translate};
 pub use target::Target;

@@ -109,22 +109,10 @@ impl Build {
             .map(|(file, index)| (file, format!("{name}-{index}")))
             .collect();
         let translated = in_parallel(&jobs, |(file, stem)| {
-            library::translate(
-                &compiler,
-                file,
-                &self.instantiations,
-                &folder.join(format!("{stem}.o")),
-            )
+            let object = folder.join(format!("{stem}.o"));
+            library::translate(&compiler, file, &self.instantiations, Some(&object))
         })?;
-        if let Some(missing) = self
-            .instantiations
-            .iter()
-            .find(|&kernel| translated.iter().all(|it| !it.instantiated.contains(kernel)))
-        {
-            return Err(Error::message(format!(
-                "no file defines a kernel template for `{missing}`"
-            )));
-        }
+        library::check_instantiated(&self.instantiations, &translated)?;
         for input in translated.iter().flat_map(|it| &it.inputs) {
             // Cargo reads a line at a time, so a path with a line break would be another command.
             let path = input.to_str().filter(|path| !path.contains(['\n', '\r']));

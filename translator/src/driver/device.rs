@@ -40,6 +40,12 @@ impl DevicePass {
         report::render(&self.unit.tokens, errors)
     }
 
+    /// The request for each kernel that is no template.
+    pub fn plain_kernels(&self) -> Vec<Request> {
+        let plain = self.kernels.iter().filter(|kernel| !kernel.is_template);
+        plain.map(|kernel| Request::Defined { name: kernel.name, arguments: Vec::new() }).collect()
+    }
+
     /// Which of `names` each of the host's definitions of a kind is.
     pub fn twins(
         &self,

@@ -9,7 +9,7 @@ use culantro_runtime::manifest::Container;
 use super::compiler::Compiler;
 use super::device::DevicePass;
 use super::pass::HostPass;
-use super::{Result, object, on_big_stack};
+use super::{Error, Options, Result, object, on_big_stack};
 use crate::front::Unit;
 use crate::front::item::{FunctionBody, Item, ItemKind};
 use crate::interface::Interface;
@@ -26,11 +26,39 @@ pub struct Translated {
     pub instantiated: Vec<String>,
 }
 
+/// Translates what [`translate`](super::translate) does, for every kind of device, so that a
+/// program can launch kernels by name with no build script. The file's host code is left out.
+///
+/// ```no_run
+/// let container = culantro::compile_kernels("saxpy.cu".as_ref(), &Default::default(), &[])?;
+/// let program = culantro_runtime::Program::new(container.to_bytes().leak());
+/// assert_eq!(program.find("saxpy"), Some(0));
+/// # Ok::<(), culantro::Error>(())
+/// ```
+pub fn compile_kernels(
+    file: &Path,
+    options: &Options,
+    instantiations: &[String],
+) -> Result<Container> {
+    let translated = translate(&Compiler::new(options)?, file, instantiations, None)?;
+    check_instantiated(instantiations, std::slice::from_ref(&translated))?;
+    Ok(translated.container)
+}
+
+/// Refuses an instantiation that none of the files answered.
+pub fn check_instantiated(instantiations: &[String], files: &[Translated]) -> Result<()> {
+    let is_missing = |kernel: &&String| files.iter().all(|it| !it.instantiated.contains(kernel));
+    instantiations.iter().find(is_missing).map_or(Ok(()), |missing| {
+        Err(Error::message(format!("no file defines a kernel template for `{missing}`")))
+    })
+}
+
+/// The file's host code goes to `object`, if there are both.
 pub fn translate(
     compiler: &Compiler,
     file: &Path,
     instantiations: &[String],
-    object: &Path,
+    object: Option<&Path>,
 ) -> Result<Translated> {
     on_big_stack(|| {
         let (host, mut device) = (
@@ -45,16 +73,14 @@ pub fn translate(
             .collect();
         let mut instantiated = instantiations.to_vec();
         instantiated.retain(|kernel| templates.iter().any(|name| **name == *template_name(kernel)));
-        let plain = device.kernels.iter().filter(|kernel| !kernel.is_template);
-        let mut further: Vec<_> =
-            plain.map(|it| Request::Defined { name: it.name, arguments: Vec::new() }).collect();
+        let mut further = device.plain_kernels();
         for kernel in &instantiated {
             further.push(Request::Spelled(device.append(kernel)?));
         }
 
         // A file of kernels alone is often written for no host compiler to see.
-        let has_host_code = defines_host_function(&host.unit, &host.unit.items);
-        let needs_host = has_host_code || !templates.is_empty();
+        let object = object.filter(|_| defines_host_function(&host.unit, &host.unit.items));
+        let needs_host = object.is_some() || !templates.is_empty();
         let mut assembly =
             if needs_host { compiler.assembly(&host.rewritten.text)? } else { Vec::new() };
         let records = host.records(&assembly)?;
@@ -63,7 +89,7 @@ pub fn translate(
         let (module, interface) = sema::analyze_for_launchers(&device.unit, &requests)
             .map_err(|errors| device.report(errors))?;
         let (container, text) = object::image(compiler.options, &host, &records, &device, &module)?;
-        if has_host_code {
+        if let Some(object) = object {
             assembly.extend(text.bytes());
             compiler.assemble(&assembly, object)?;
         }
@@ -77,7 +103,7 @@ pub fn translate(
         Ok(Translated {
             container,
             interface,
-            object: has_host_code.then(|| object.into()),
+            object: object.map(Into::into),
             inputs,
             instantiated,
         })

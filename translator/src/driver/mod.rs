@@ -22,6 +22,7 @@ mod translate;
 pub use build::Build;
 pub use error::{Error, Result};
 pub use install::install_toolkit;
+pub use library::compile_kernels;
 pub use object::compile;
 pub use options::{Options, parse_architecture};
 pub use toolkit::is_nvcc;

@@ -69,9 +69,7 @@ fn defined_kernels(
     file: &Path,
     device: &mut DevicePass,
 ) -> Result<Vec<Request>> {
-    let plain = device.kernels.iter().filter(|kernel| !kernel.is_template);
-    let mut requests: Vec<_> =
-        plain.map(|kernel| Request::Defined { name: kernel.name, arguments: Vec::new() }).collect();
+    let mut requests = device.plain_kernels();
     if device.kernels.iter().any(|kernel| kernel.is_template) {
         let host = HostPass::new(compiler, file, &[])?;
         let mut records = host.records(&compiler.assembly(&host.rewritten.text)?)?;
