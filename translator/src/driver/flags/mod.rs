@@ -1,4 +1,4 @@
-//! Reads nvcc's command line. Each of its flags stands in [`FLAGS`].
+//! Reads nvcc's command line. Each of its flags stands in the table.
 
 mod table;
 
