@@ -100,6 +100,7 @@ __attribute__((constructor(100))) static void start(void) {
   dl_iterate_phdr(join, &first);
   /* Other copies will call into this one, so dlclose must leave it mapped. */
   Dl_info file;
-  if (first == culantro_table && dladdr(culantro_table, &file))
-    dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  if (first == culantro_table && dladdr(culantro_table, &file) &&
+      !dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+    dlerror(); /* It is the program itself, which must not find this error. */
 }

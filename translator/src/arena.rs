@@ -76,6 +76,10 @@ impl<T> Arena<T> {
         handle
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// The handle that the next item will get.
     pub fn next_handle(&self) -> Handle<T> {
         Handle::from_index(self.0.len())

@@ -1,6 +1,7 @@
 //! Uses the `culantro` command as people and Makefiles do.
 
 mod common;
+mod toolkit;
 
 use std::fs;
 use std::path::{Path, PathBuf};

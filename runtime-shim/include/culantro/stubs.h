@@ -87,28 +87,31 @@ template <unsigned __number, class __Arguments, class... __P> struct __Stub {
 
 }  // namespace
 
-struct __Entry {
-  const void *const *__record;
-  size_t __index;
-};
-
-/* Each list ends with an entry that has no record. */
-struct __Image {
+/* The device code, and the index in it of each of the image's kernels and then of its variables. */
+struct __Code {
   const void *__container;
   size_t __size;
-  const __Entry *__kernels;
-  const __Entry *__variables;
+  const size_t *__indices;
+};
+
+/* Each list of records ends with a null pointer. */
+struct __Image {
+  const __Code *__code;
+  const void *const *const *__kernels;
+  const void *const *const *__variables;
 };
 
 extern "C" __attribute__((__visibility__("hidden"))) const __Image __culantro_image;
 
 /* The priority puts it before the program's own static constructors, which may launch kernels. */
 __attribute__((__constructor__(101))) static void __register() {
-  void *__module = __culantroRegisterModule(__culantro_image.__container, __culantro_image.__size);
-  for (const __Entry *__e = __culantro_image.__kernels; __e->__record; ++__e)
-    __culantroRegisterKernel(__module, *__e->__record, static_cast<unsigned>(__e->__index));
-  for (const __Entry *__e = __culantro_image.__variables; __e->__record; ++__e)
-    __culantroRegisterVariable(__module, *__e->__record, static_cast<unsigned>(__e->__index));
+  const __Code &__code = *__culantro_image.__code;
+  void *__module = __culantroRegisterModule(__code.__container, __code.__size);
+  const size_t *__index = __code.__indices;
+  for (const void *const *const *__record = __culantro_image.__kernels; *__record; ++__record)
+    __culantroRegisterKernel(__module, **__record, static_cast<unsigned>(*__index++));
+  for (const void *const *const *__record = __culantro_image.__variables; *__record; ++__record)
+    __culantroRegisterVariable(__module, **__record, static_cast<unsigned>(*__index++));
 }
 
 }  // namespace __culantro

@@ -52,9 +52,28 @@ static VARIABLES: Symbols = Mutex::new(BTreeMap::new());
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __culantroRegisterModule(container: *const u8, size: usize) -> &'static Image {
     super::exit::watch_main_thread();
-    // SAFETY: the caller passes constant data of its own, which lasts until exit.
+    keep_mapped(container);
+    // SAFETY: the caller passes constant data of its own, which now lasts until exit.
     let bytes = unsafe { std::slice::from_raw_parts(container, size) };
-    Image::add(&mut lock(&IMAGES), bytes)
+    // The files of a device link register one container, and share its variables.
+    let mut images = lock(&IMAGES);
+    let known = images.iter().copied().find(|image| std::ptr::eq(image.bytes, bytes));
+    known.unwrap_or_else(|| Image::add(&mut images, bytes))
+}
+
+/// Has `dlclose` leave the library that holds an address, lest another take its kernels' addresses.
+fn keep_mapped(address: *const u8) {
+    let mut file = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` fills the struct when it succeeds, and `dlopen` is told to load nothing.
+    unsafe {
+        if libc::dladdr(address.cast(), file.as_mut_ptr()) != 0 {
+            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+            if libc::dlopen(file.assume_init().dli_fname, flags).is_null() {
+                // It is the program itself, which must not find this error.
+                libc::dlerror();
+            }
+        }
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -11,7 +11,7 @@ use super::compiler::{Compiler, Language, announce, joined, operand, quoted};
 use super::dependencies::Dependencies;
 use super::link::{self, Runtime};
 use super::options::ARCHITECTURES;
-use super::{Error, Options, Result, flags, in_parallel, toolkit};
+use super::{Error, Options, Result, device_link, flags, in_parallel, toolkit};
 
 const SOURCES: &[(Language, &[&str])] = &[
     (Language::Cuda, &["cu"]),
@@ -51,7 +51,7 @@ pub enum Goal {
     /// One object, made of several.
     PartialLink,
     Archive,
-    /// Each object holds its own device code, so this object is empty.
+    /// The object that holds the device code of relocatable ones.
     DeviceLink,
     Objects,
     Preprocessed,
@@ -122,9 +122,25 @@ impl Invocation {
     }
 
     /// Makes the output of the objects.
-    fn combine(&self, compiler: &Compiler, operands: Vec<OsString>, scratch: &Path) -> Result<u8> {
+    fn combine(
+        &self,
+        compiler: &Compiler,
+        mut operands: Vec<OsString>,
+        scratch: &Path,
+    ) -> Result<u8> {
+        if self.goal <= Goal::PartialLink && !self.skips_device_link {
+            let (files, object) =
+                (device_link::gather(compiler, &operands)?, scratch.join("dlink.o"));
+            if !files.is_empty() {
+                device_link::link(compiler, files, &object)?;
+                operands.insert(0, object.into());
+            }
+        }
         match self.goal {
-            Goal::DeviceLink => compiler.assemble(EMPTY_OBJECT, &self.output_or("a_dlink.o"))?,
+            Goal::DeviceLink => {
+                let files = device_link::gather(compiler, &operands)?;
+                device_link::link(compiler, files, &self.output_or("a_dlink.o"))?;
+            }
             Goal::Archive => self.archive(compiler, &operands)?,
             Goal::PartialLink => self.link_partly(compiler, &operands)?,
             Goal::Program => self.link(compiler, &operands, &self.output_or("a.out"))?,
@@ -241,9 +257,6 @@ const VERSION: &str = concat!(
 const USAGE: &str = "Usage: culantro cc [FLAGS] FILE...\n\n\
     Compiles and links .cu, .cpp, .c, .o and .a files. These flags mean what they do to nvcc, and\n\
     those that only tune NVIDIA's code generator are accepted too:\n\n";
-
-/// Without this note, the linker makes the program's stack executable.
-const EMPTY_OBJECT: &[u8] = b".section .note.GNU-stack,\"\",%progbits\n";
 
 /// A program that a signal ends has the status that a shell would give it.
 fn run(program: &Path, arguments: &[OsString]) -> Result<u8> {

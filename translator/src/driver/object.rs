@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use culantro_runtime::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Lowering, Variable};
+use culantro_runtime::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Lowering};
 use rustc_hash::FxHashMap;
 
 use super::compiler::Compiler;
 use super::device::{self, DevicePass};
 use super::pass::HostPass;
+use super::relocatable::{self, Source};
 use super::{Options, Result, join, on_big_stack, report};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
@@ -39,28 +40,39 @@ pub(super) fn compile_with(
     extra: &Extra,
 ) -> Result<()> {
     on_big_stack(|| {
-        let (host, mut assembly, mut device) = read(compiler, file, extra)?;
+        let (host, mut assembly, mut device, text) = read(compiler, file, extra)?;
         let records = host.records(&assembly)?;
         let requests = requests(&host, &records, &mut device)?;
-        let module = device.analyze(&requests)?;
-        assembly.extend(image(compiler.options, &host, &records, &device, &module)?.1.bytes());
+        let image = match text {
+            Some(text) => {
+                let name = object.file_name().unwrap_or_default();
+                let source = Source { options: compiler.options, name, text };
+                relocatable::image(source, &host, &records, &device, &requests)?
+            }
+            None => {
+                let module = device.analyze(&requests)?;
+                image(compiler.options, &host, &records, &device, &module)?.1
+            }
+        };
+        assembly.extend(image.bytes());
         compiler.assemble(&assembly, object)
     })
 }
 
-/// Both passes, and the host's assembly. The compiler works on one while we read the other.
-fn read(
-    compiler: &Compiler,
-    file: &Path,
-    extra: &Extra,
-) -> Result<(HostPass, Vec<u8>, DevicePass)> {
+/// Both passes, the host's assembly, and the device's text if a device link will need it.
+type Passes = (HostPass, Vec<u8>, DevicePass, Option<Vec<u8>>);
+
+/// The compiler works on one pass while we read the other.
+fn read(compiler: &Compiler, file: &Path, extra: &Extra) -> Result<Passes> {
     std::thread::scope(|scope| {
         let device_text = scope.spawn(|| compiler.preprocess_device_with(file, &extra.device));
         let mut host = HostPass::new(compiler, file, &extra.host)?;
         let host_text = std::mem::take(&mut host.rewritten.text);
         let assembly = scope.spawn(move || compiler.assembly(&host_text));
-        let device = DevicePass::new(join(device_text)?)?;
-        Ok((host, join(assembly)?, device))
+        let text = join(device_text)?;
+        let kept = compiler.options.relocatable.then(|| text.clone());
+        let device = DevicePass::new(text)?;
+        Ok((host, join(assembly)?, device, kept))
     })
 }
 
@@ -86,30 +98,59 @@ pub(super) fn image(
     device: &DevicePass,
     module: &Module,
 ) -> Result<(Container, String)> {
-    let kernels: Vec<_> = of_kind(records, DefinitionKind::Kernel).zip(0..).collect();
-    let (names, variables): (Vec<Pos>, Vec<Variable>) =
-        device.variables(module)?.into_iter().unzip();
-    let shadows = shadows(host, device, module, records);
+    let (entries, errors) = Entries::checked(host, records, device, module);
+    let container = container(device, module, errors, |_| options.clone())?;
+    let assembly = image::assembly(&container.to_bytes(), &entries.kernels, &entries.variables);
+    Ok((container, assembly))
+}
 
+/// What the host's records stand for in a module.
+pub(super) struct Entries<'r> {
+    pub kernels: Vec<Entry<'r>>,
+    pub variables: Vec<Entry<'r>>,
+}
+
+impl<'r> Entries<'r> {
+    /// With an error for each that the host lays out in another way.
+    pub fn checked(
+        host: &HostPass,
+        records: &'r [Record],
+        device: &DevicePass,
+        module: &Module,
+    ) -> (Self, Vec<Diagnostic>) {
+        let kernels: Vec<_> = of_kind(records, DefinitionKind::Kernel).zip(0..).collect();
+        let variables = shadows(host, device, module, records);
+        let globals: Vec<_> = module.host_variables().map(|id| &module.globals[id]).collect();
+        let mut errors = layouts::check_fields(&host.unit, &device.unit, module);
+        for &(record, index) in &kernels {
+            errors.extend(layouts::check_kernel(record, module, &module.kernels[index]));
+        }
+        for &(record, index) in &variables {
+            errors.extend(layouts::check_variable(record, module, globals[index]));
+        }
+        (Self { kernels, variables }, errors)
+    }
+}
+
+/// Lowers each kernel with its own options. `errors` are reported together with theirs.
+pub(super) fn container(
+    device: &DevicePass,
+    module: &Module,
+    mut errors: Vec<Diagnostic>,
+    options: impl Fn(usize) -> Options,
+) -> Result<Container> {
     let mut warnings = Vec::new();
-    let mut errors = layouts::check_fields(&host.unit, &device.unit, module);
-    for &(record, index) in &kernels {
-        errors.extend(layouts::check_kernel(record, module, &module.kernels[index]));
-    }
-    for &(record, index) in &shadows {
-        errors.extend(layouts::check_variable(record, names[index], &variables[index]));
-    }
     let embed = |kernel| {
-        embed(options, device, module, kernel, &mut warnings).map_err(|e| errors.extend(e)).ok()
+        let embedded = embed(&options(kernel), device, module, kernel, &mut warnings);
+        embedded.map_err(|more| errors.extend(more)).ok()
     };
-    let embedded = (0..module.kernels.len()).filter_map(embed).collect();
+    let kernels = (0..module.kernels.len()).filter_map(embed).collect();
     if !errors.is_empty() {
         return Err(device.report(errors));
     }
     report::warn(&device.unit.tokens, warnings);
-    let container = Container { format: FORMAT_VERSION, kernels: embedded, variables };
-    let assembly = image::assembly(&container.to_bytes(), &kernels, &shadows);
-    Ok((container, assembly))
+    let variables = device.variables(module)?.into_iter().map(|(_, variable)| variable).collect();
+    Ok(Container { format: FORMAT_VERSION, kernels, variables })
 }
 
 fn of_kind(records: &[Record], kind: DefinitionKind) -> impl Iterator<Item = &Record> {

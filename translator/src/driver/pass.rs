@@ -47,8 +47,8 @@ impl HostPass {
     pub fn new(compiler: &Compiler, file: &Path, extra: &[OsString]) -> Result<Self> {
         let Indexed { text, unit, captures } =
             Indexed::new(compiler.preprocess_host(file, extra)?)?;
-        let rewritten =
-            host::rewrite(&text, &unit).map_err(|errors| report::render(&unit.tokens, errors))?;
+        let rewritten = host::rewrite(&text, &unit, compiler.options.relocatable)
+            .map_err(|errors| report::render(&unit.tokens, errors))?;
         Ok(Self { unit, captures, rewritten })
     }
 

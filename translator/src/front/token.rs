@@ -131,6 +131,15 @@ impl Tokens {
         text
     }
 
+    /// Puts another unit's tokens after these, so that one position can name a token of either.
+    /// They then serve to say where something is, and no longer to be parsed.
+    pub fn join(&mut self, other: Tokens) {
+        let files = self.files.len() as u32;
+        let moved = other.tokens.into_iter().map(|it| Token { file: it.file + files, ..it });
+        self.tokens.extend(moved);
+        self.files.extend(other.files);
+    }
+
     /// The `#pragma pack` in force at `pos`.
     pub(super) fn pack_at(&self, pos: Pos) -> Option<u64> {
         let changes = self.packs.partition_point(|&(start, _)| start <= pos);

@@ -21,13 +21,27 @@ use crate::front::token::{Pos, Span, Symbol, TokenKind, Tokens};
 const UNUSED: &str = "__attribute__((__unused__))";
 const TRAP: &str = "__builtin_trap();";
 
-pub fn rewrite(unit: &Unit, edits: &mut Edits, errors: &mut Vec<Diagnostic>) -> Vec<Definition> {
+pub fn rewrite(
+    unit: &Unit,
+    is_relocatable: bool,
+    edits: &mut Edits,
+    errors: &mut Vec<Diagnostic>,
+) -> Vec<Definition> {
     let tokens = &unit.tokens;
     let device_tokens =
         tokens.all().positions().filter(|&p| tokens.text(p) == "__device__").collect();
     let (definitions, externs, templates) = Default::default();
-    let mut walk =
-        Walk { unit, tokens, edits, errors, device_tokens, definitions, externs, templates };
+    let mut walk = Walk {
+        unit,
+        is_relocatable,
+        tokens,
+        edits,
+        errors,
+        device_tokens,
+        definitions,
+        externs,
+        templates,
+    };
     walk.items(&unit.items);
     walk.templates.rewrite_uses(tokens, walk.edits);
     walk.definitions
@@ -35,6 +49,7 @@ pub fn rewrite(unit: &Unit, edits: &mut Edits, errors: &mut Vec<Diagnostic>) -> 
 
 struct Walk<'a, 't> {
     unit: &'a Unit,
+    is_relocatable: bool,
     tokens: &'a Tokens,
     edits: &'a mut Edits<'t>,
     errors: &'a mut Vec<Diagnostic>,
@@ -190,9 +205,11 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// As with nvcc, each file has its own copy of a variable that a header defines.
+    /// As with nvcc, each file has its own copy of a variable that a header defines, unless it
+    /// takes part in a device link.
     fn make_static(&mut self, item: &Item, declared: &Declared) {
         let has_linkage = declared.flags.is_static
+            || (self.is_relocatable && !declared.flags.shared)
             || self.externs.contains(&item.name)
             || item.qualifier.is_some()
             || self.tokens[declared.specifiers.start.previous()].kind == TokenKind::String;

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use culantro_runtime::manifest::Variable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairing::{self, Pass};
@@ -11,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
 use crate::front::item::{Item, ItemKind};
 use crate::front::token::{Pos, Symbol};
-use crate::ir::{Kernel, Module, Type};
+use crate::ir::{Global, Kernel, Module, Type};
 
 const HELP: &str = "a type must be laid out alike whether or not `__CUDA_ARCH__` is defined, \
                     and no flag of the host compiler may change it";
@@ -40,10 +39,10 @@ pub fn check_kernel(record: &Record, module: &Module, kernel: &Kernel) -> Option
     None
 }
 
-pub fn check_variable(record: &Record, name: Pos, variable: &Variable) -> Option<Diagnostic> {
-    let (host, device) = (record.layouts.first()?.size, variable.size);
+pub fn check_variable(record: &Record, module: &Module, variable: &Global) -> Option<Diagnostic> {
+    let (host, device) = (record.layouts.first()?.size, module.size_of(variable.ty));
     let message = format!("this variable has size {host} on the host, and {device} on the device");
-    (host != device).then(|| Diagnostic::new(name, message).help(HELP))
+    (host != device).then(|| Diagnostic::new(variable.pos, message).help(HELP))
 }
 
 /// Refuses a class that kernels are handed, if `__CUDA_ARCH__` moves one of its fields. That need

@@ -49,11 +49,16 @@ pub enum DefinitionKind {
     VariableTemplate,
 }
 
-/// Rewrites `text`, from which `unit` was made.
-pub fn rewrite(text: &[u8], unit: &Unit) -> Result<Rewritten, Vec<Diagnostic>> {
+/// Rewrites `text`, from which `unit` was made. Other files may name the device variables of one
+/// that `is_relocatable`.
+pub fn rewrite(
+    text: &[u8],
+    unit: &Unit,
+    is_relocatable: bool,
+) -> Result<Rewritten, Vec<Diagnostic>> {
     let mut edits = edits::Edits::new(&unit.tokens);
     let mut errors = Vec::new();
-    let definitions = declarations::rewrite(unit, &mut edits, &mut errors);
+    let definitions = declarations::rewrite(unit, is_relocatable, &mut edits, &mut errors);
     qualifiers::rewrite(&unit.tokens, &mut edits, &mut errors);
     launches::rewrite(unit, &mut edits, &mut errors);
     if errors.is_empty() {

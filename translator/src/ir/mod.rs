@@ -6,6 +6,7 @@
 
 mod build;
 mod code;
+pub mod link;
 mod query;
 pub mod text;
 mod types;

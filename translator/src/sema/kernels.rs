@@ -153,11 +153,12 @@ impl Sema<'_> {
         Ok(self.arguments_at(span, self.instances[kernel].scope)?.into_iter().map(bound).collect())
     }
 
-    /// Building a function may give a dispatcher new targets, so this goes on until none does.
-    pub(super) fn build_reached_functions(&mut self) {
+    /// Builds what the kernels and `roots` reach. Building a function may give a dispatcher new
+    /// targets, so this goes on until none does.
+    pub(super) fn build_reached_functions(&mut self, roots: &[ir::FunctionId]) {
         let mut callers = Callers::default();
-        let mut pending: Vec<_> =
-            self.module.kernels.iter().rev().map(|kernel| (kernel.function, None)).collect();
+        let roots = self.module.kernels.iter().map(|kernel| &kernel.function).chain(roots);
+        let mut pending: Vec<_> = roots.rev().map(|&root| (root, None)).collect();
         let (mut dispatchers, mut targets) = (Vec::new(), None);
         loop {
             while let Some((function, caller)) = pending.pop() {
@@ -213,7 +214,12 @@ impl Sema<'_> {
             );
             current = caller;
         }
-        let kernel = &self.module.functions[current];
-        self.report(error.note(kernel.pos, format!("in the kernel `{}`", kernel.cpp_name)));
+        let ir::Function { pos, ref cpp_name, .. } = self.module.functions[current];
+        let origin = if self.module.kernels.iter().any(|kernel| kernel.function == current) {
+            format!("in the kernel `{cpp_name}`")
+        } else {
+            format!("in `{cpp_name}`, which the device link needs")
+        };
+        self.report(error.note(pos, origin));
     }
 }

@@ -12,6 +12,7 @@ mod expr;
 mod functions;
 mod interface;
 mod kernels;
+mod linking;
 mod names;
 mod placed_constants;
 mod templates;
@@ -20,6 +21,8 @@ mod types;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::linking::{Linked, analyze_relocatable, link};
 
 use self::body::{Body, Variable, VariableId};
 use self::classes::{Class, Members};
@@ -123,6 +126,7 @@ struct Sema<'u> {
     definitions: FxHashMap<InstanceId, Option<InstanceId>>,
     sources: FxHashMap<ir::FunctionId, Source>,
     dispatch: Dispatch,
+    linkage: linking::Linkage,
 
     body: Body,
     bodies_started: u32,
@@ -160,6 +164,7 @@ impl<'u> Sema<'u> {
             definitions: FxHashMap::default(),
             sources: FxHashMap::default(),
             dispatch: Dispatch::default(),
+            linkage: Default::default(),
             body: Body::default(),
             bodies_started: 0,
         };
@@ -171,15 +176,19 @@ impl<'u> Sema<'u> {
 
     fn answering(unit: &'u Unit, requests: &[Request]) -> Self {
         let mut sema = Self::new(unit);
-        sema.define_device_variables();
-        for request in requests {
-            if let Err(error) = sema.answer(request) {
-                sema.report(error);
-            }
-        }
-        sema.build_reached_functions();
+        sema.answer_all(requests);
         placed_constants::run(&mut sema.module);
         sema
+    }
+
+    fn answer_all(&mut self, requests: &[Request]) {
+        self.define_device_variables();
+        for request in requests {
+            if let Err(error) = self.answer(request) {
+                self.report(error);
+            }
+        }
+        self.build_reached_functions(&[]);
     }
 
     fn finish<T>(mut self, extra: T) -> std::result::Result<(ir::Module, T), Vec<Diagnostic>> {

@@ -34,8 +34,9 @@ impl Sema<'_> {
         let built = self.nested(pos, |sema| {
             sema.with_body(body, |sema| sema.build_body(function, declared, defined))
         });
+        let has_body = !self.is_imported(defined);
         if let Some(source) = self.sources.get_mut(&function) {
-            (source.is_started, source.is_built) = (built.is_ok(), built.is_ok());
+            (source.is_started, source.is_built) = (built.is_ok(), built.is_ok() && has_body);
         }
         built.map_err(crate::sema::error::Error::fatal)
     }
@@ -95,6 +96,9 @@ impl Sema<'_> {
         scope: ScopeId,
         out: &mut ir::Block,
     ) -> Result<()> {
+        if self.is_imported(instance) {
+            return Ok(());
+        }
         let decl = self.instances[instance].decl;
         let (class, pos) = (self.decls[decl].class, self.decls[decl].pos);
         if let (Some(object), Some(class), DESTRUCTOR) = (&object, class, &*self.decls[decl].name) {

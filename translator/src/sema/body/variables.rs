@@ -154,10 +154,9 @@ impl Sema<'_> {
             _ => None,
         };
         if flags.is_extern && !flags.shared && declarator.initializer.is_none() {
-            return if storage.is_some() {
-                unsupported(pos, "a device variable that another file defines")
-            } else {
-                Ok(Err("it is declared here".to_string()))
+            return match storage {
+                Some(storage) => self.imported_variable(declarator, storage, scope).map(Ok),
+                None => Ok(Err("it is declared here".to_string())),
             };
         }
         let is_constant = flags.is_constexpr
@@ -200,6 +199,22 @@ impl Sema<'_> {
         Ok(Ok(Value { declared: Some(ty), ..value }))
     }
 
+    fn imported_variable(
+        &mut self,
+        declarator: &Declarator,
+        storage: Storage,
+        scope: ScopeId,
+    ) -> Result<Value> {
+        if !self.linkage.is_relocatable {
+            let message =
+                format!("the device variable `{}` is not defined in this file", declarator.name);
+            let help = "define it here, or link it from another file with `-rdc=true`";
+            return Err(Error::invalid(declarator.pos, message).help(help).fatal());
+        }
+        let ty = self.declared_type(declarator, scope)?;
+        Ok(Value { declared: Some(ty), ..self.add_global(declarator, ty, storage, None, scope)? })
+    }
+
     fn constant_initializer(
         &mut self,
         declarator: &Declarator,
@@ -233,7 +248,10 @@ impl Sema<'_> {
     ) -> Result<Value> {
         let pos = declarator.pos;
         let stored = match self.array(ty) {
-            Some((element, _)) if storage == Storage::DynamicShared => {
+            Some((element, length))
+                if storage == Storage::DynamicShared
+                    || (length.is_none() && declarator.flags.is_extern) =>
+            {
                 self.array_of(element, Some(0))
             }
             _ => ty,
@@ -256,6 +274,7 @@ impl Sema<'_> {
             self.constant_globals.insert(global);
         }
         self.global_types.insert(global, ty);
+        self.note_variable(global, declarator, ty.cv.is_const, scope)?;
         Ok(Value::lvalue(ty, ir::Expr::new(pos, lowered, ExprKind::Global(global))))
     }
 

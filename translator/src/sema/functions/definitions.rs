@@ -135,13 +135,19 @@ impl Sema<'_> {
         let is_special =
             |other: &OutOfLine| other.item.templates.iter().any(|header| header.is_empty());
         others.sort_by_key(|other| !is_special(other));
+        // A specialisation that is only declared still keeps the template's own body out.
+        let mut is_specialized = false;
         for other in others {
             let (is_special, is_explicit) =
                 (is_special(&other), other.header.as_ref().is_some_and(|header| header.is_empty()));
             let other = self.declare_function(other);
             let would_win =
                 is_special || !is_defined || (!is_final && self.decls[other].flags.device);
-            if !would_win || !self.is_definition(other)? {
+            if !would_win || (is_specialized && !is_special) {
+                continue;
+            }
+            let is_definition = self.is_definition(other)?;
+            if !is_definition && (!is_special || self.is_library(self.decls[other].pos)) {
                 continue;
             }
             let found = if is_explicit {
@@ -149,15 +155,16 @@ impl Sema<'_> {
             } else {
                 self.as_redeclaration_of(other, instance)
             };
-            if let Some(found) = found.if_valid()?.flatten() {
-                return Ok(Some(found));
+            match found.if_valid()?.flatten() {
+                Some(found) if is_definition => return Ok(Some(found)),
+                found => is_specialized |= found.is_some(),
             }
         }
-        Ok(is_defined.then_some(instance))
+        Ok((is_defined && !is_specialized).then_some(instance))
     }
 
     /// The instance of `other` that is the same function, if `other` declares it again.
-    pub(super) fn as_redeclaration_of(
+    pub(in crate::sema) fn as_redeclaration_of(
         &mut self,
         other: DeclId,
         instance: InstanceId,
@@ -240,10 +247,15 @@ impl Sema<'_> {
         if let Some(defined) = self.definition_of(instance)? {
             return Ok(defined);
         }
+        if self.may_be_imported(instance) {
+            return Ok(instance);
+        }
         let (name, decl) = (self.spell_instance(instance), self.decl_of(instance));
         let error = if decl.flags.device {
             Error::invalid(pos, format!("the device function `{name}` is not defined in this file"))
-                .help("define it in this file, or in a header that this file includes")
+                .help(
+                    "define it here or in a header, or link it from another file with `-rdc=true`",
+                )
         } else {
             Error::invalid(
                 pos,

@@ -2,7 +2,7 @@
 //! *dispatcher*: a switch over every target that the module could mean.
 //!
 //! A function's address, and the dynamic type that an object holds in place of a virtual pointer,
-//! are hashes of names, so they mean the same in every kernel.
+//! are hashes of names, so they mean the same in every kernel. A device link numbers the names.
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,7 @@ use crate::sema::body::Body;
 use crate::sema::classes::ClassId;
 use crate::sema::error::{Result, unsupported};
 use crate::sema::expr::{Category, Value};
+use crate::sema::linking::Head;
 use crate::sema::types::Ty;
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub(in crate::sema) struct Dispatch {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Switch {
+pub(in crate::sema) enum Switch {
     Pointer(Ty),
     Virtual(InstanceId),
 }
@@ -57,6 +58,18 @@ impl Dispatch {
         self.switches.contains_key(&function)
     }
 
+    pub fn switch_of(&self, function: ir::FunctionId) -> Option<Switch> {
+        self.switches.get(&function).copied()
+    }
+
+    pub fn has_functions_of(&self, ty: Ty) -> bool {
+        self.addressed.iter().any(|target| target.2 == ty)
+    }
+
+    pub fn has_objects_of(&self, class: ClassId) -> bool {
+        self.subobjects.iter().any(|it| it.path.last().is_some_and(|step| step.0 == class))
+    }
+
     /// A number that is never zero, and that stands for nothing else in the module.
     fn tag(&mut self, name: &str, tagged: Tagged) -> i128 {
         let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, name);
@@ -80,9 +93,9 @@ impl Sema<'_> {
             return Ok(1);
         }
         let function = self.callable_function(instance, pos)?;
-        let tag = self
-            .dispatch
-            .tag(&self.module.functions[function].cpp_name, Tagged::Function(function));
+        let tag = self.shared_tag(|sema| sema.link_name(instance)).unwrap_or_else(|| {
+            self.dispatch.tag(&self.module.functions[function].cpp_name, Tagged::Function(function))
+        });
         if self.addressed_function(tag).is_none() {
             self.dispatch.addressed.push((tag, instance, ty));
         }
@@ -157,9 +170,12 @@ impl Sema<'_> {
         if !self.is_polymorphic(class)? {
             return Ok(());
         }
-        let tag = self
-            .dispatch
-            .tag(&format!("{} {offset}", self.spell_class(whole)), Tagged::Object(whole, offset));
+        let shared = self.shared_tag(|sema| {
+            let whole = sema.class_name(whole);
+            sema.name(Head::Numbered(offset), vec![whole])
+        });
+        let name = format!("{} {offset}", self.spell_class(whole));
+        let tag = shared.unwrap_or_else(|| self.dispatch.tag(&name, Tagged::Object(whole, offset)));
         if !self.dispatch.subobjects.iter().any(|known| known.path == path) {
             self.dispatch.subobjects.push(Subobject { tag, path: path.clone() });
         }

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 pub(super) use conversions::Conversion;
 pub(super) use definitions::Source;
-pub(super) use dispatch::Dispatch;
+pub(super) use dispatch::{Dispatch, Switch};
 pub(super) use overload::{Call, Candidate, Choice, OverloadSet};
 
 use super::Sema;

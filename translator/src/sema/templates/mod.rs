@@ -240,6 +240,7 @@ impl Sema<'_> {
             _ => match self.select_definition(id, &flat, pos)? {
                 Some((declaration, arguments)) => {
                     let scope = self.scope_with_arguments(&declaration, &arguments);
+                    self.note_variable_instance(scope, id, &flat);
                     Entity::Variable(self.declare_variable(declaration.item, scope))
                 }
                 None => return invalid(pos, format!("`{}` has no definition", item.name)),

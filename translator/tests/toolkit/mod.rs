@@ -1,0 +1,113 @@
+//! Builds projects with their own build systems, which know only that `nvcc` is on `PATH`.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+use crate::common::{command, culantro, fail, pass, repository, succeed};
+use crate::{Folder, project};
+
+/// It is written in one place and used in another, since a toolkit can be moved.
+static TOOLKIT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let [first, last] =
+        ["toolkit", "le toolkit é"].map(|name| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+    let _ = fs::remove_dir_all(&last);
+    succeed(culantro("toolkit").arg(&first));
+    succeed(culantro("toolkit").arg(&first));
+    fs::rename(first, &last).unwrap();
+    last
+});
+
+/// A copy of a project, beside the checks that it includes.
+struct Project(TempDir);
+
+impl Project {
+    fn new(name: &str) -> Self {
+        let folder = TempDir::with_prefix("culantro-project-").unwrap();
+        let sources = [project(name).join("."), repository().join("fixtures/check.h")];
+        succeed(command("cp").arg("-R").args(sources).arg(folder.path()));
+        Self(folder)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let (words, path) = (shlex::split(line).unwrap(), env::var_os("PATH").unwrap());
+        let folders = [TOOLKIT.join("bin")].into_iter().chain(env::split_paths(&path));
+        let mut command = command(&words[0]);
+        command
+            .args(&words[1..])
+            .current_dir(&self.0)
+            .env("PATH", env::join_paths(folders).unwrap());
+        command
+    }
+}
+
+#[test]
+fn make_links_device_code_across_objects_and_archives() {
+    let project = Project::new("make");
+    succeed(&mut project.command("make -j4"));
+    pass(&mut project.command("./by_nvcc"));
+    pass(&mut project.command("./by_host"));
+    succeed(&mut project.command("make --question"));
+    let stale = succeed(&mut project.command("make --dry-run --what-if=device_only.cuh"));
+    assert!(stale.contains("numbers.cpp") && !stale.contains("main.cu"), "{stale}");
+}
+
+#[test]
+fn cmake_builds_libraries_that_share_one_runtime() {
+    let project = Project::new("cmake");
+    succeed(&mut project.command("cmake -G Ninja -B build"));
+    succeed(&mut project.command("cmake --build build"));
+    pass(&mut project.command("env --chdir=build ./program"));
+}
+
+#[test]
+fn the_cc_crate_builds_cuda() {
+    let project = Project::new("crate");
+    let mut cargo = project.command("cargo run --offline --quiet");
+    pass(cargo.env("CARGO_TARGET_DIR", project.0.path().join("target")));
+}
+
+#[test]
+fn two_mpi_ranks_each_use_a_device() {
+    let project = Project::new("mpi");
+    succeed(&mut project.command("nvcc -ccbin mpicxx exchange.cu -o exchange"));
+    let on_this_machine = "--oversubscribe --mca pml ob1 --mca btl self,vader";
+    pass(
+        &mut project
+            .command(&format!("mpirun --allow-run-as-root {on_this_machine} -n 2 ./exchange")),
+    );
+}
+
+#[test]
+fn a_failed_device_link_says_where() {
+    let folder = Folder::new();
+    let uses = "extern __device__ int n;\n__device__ int f(int);\n\
+                __global__ void k(int *p) {\n  *p = f(1);\n  *p += n;\n}";
+    folder.write("uses.cu", uses);
+    folder.write("one.cu", "__device__ int n;\n__device__ int f(int) { return 1; }");
+    folder.write("two.cu", "__device__ float n;\n__device__ float f(int) { return 2; }");
+    succeed(&mut folder.culantro("cc -dc uses.cu one.cu two.cu"));
+    for (line, expected) in [
+        ("cc -c uses.cu", ["`f(int)` is not defined in this file", "uses.cu:4:8", "-rdc=true"]),
+        ("cc -dlink uses.o", ["`f(int)` is not defined in any", "uses.cu:4:8", "uses.cu:5:9"]),
+        ("cc -dlink one.o two.o", ["defined in two files", "two.cu:1:18", "one.cu:2:16"]),
+        ("cc -dlink uses.o two.o", ["disagree on the type", "uses.cu:1:23", "two.cu:2:18"]),
+    ] {
+        let message = fail(&mut folder.culantro(line));
+        assert!(expected.iter().all(|part| message.contains(part)), "{line}: {message}");
+    }
+    assert!(!folder.path("a_dlink.o").exists());
+}
+
+#[test]
+fn another_toolkit_is_not_overwritten() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("bin")).unwrap();
+    let nvcc = folder.write("bin/nvcc", "theirs");
+    assert!(fail(&mut folder.culantro("toolkit .")).contains("holds another CUDA toolkit"));
+    assert_eq!(fs::read_to_string(nvcc).unwrap(), "theirs");
+}
