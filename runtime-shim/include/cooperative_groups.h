@@ -114,7 +114,7 @@ class grid_group {
  public:
   static __device__ bool is_valid() { return false; }
   template <class _Tp = void> __device__ void sync() const {
-    static_assert(sizeof(_Tp *) == 0, "OpenCL has no barrier across a grid: end the kernel here and launch another");
+    static_assert(sizeof(_Tp *) == 0, "grid-wide synchronisation is not supported, since OpenCL has none: end the kernel here and launch another");
   }
   static __device__ unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }
   static __device__ unsigned long long block_rank() {
