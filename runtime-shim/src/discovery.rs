@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::error::{Code, Result};
 use crate::opencl::{self, DeviceKind, Properties};
-use crate::settings::Settings;
+use crate::settings::{Imposed, Settings};
 
 const NVIDIA_VENDOR: u32 = 0x10de;
 
@@ -85,12 +85,20 @@ pub fn devices_with(settings: &Settings) -> Result<Vec<DeviceInfo>> {
             path: path_of(&properties, settings),
             chosen: false,
             id,
-            properties,
+            properties: limited(properties, settings.limits),
         })
         .collect();
     let chosen = choose(&devices, settings.device.as_deref())?;
     devices[chosen].chosen = true;
     Ok(devices)
+}
+
+fn limited(mut properties: Properties, limits: Imposed) -> Properties {
+    let lower =
+        |own: &mut usize, limit: Option<usize>| *own = limit.map_or(*own, |it| it.min(*own));
+    lower(&mut properties.max_group_threads, limits.work_group);
+    lower(&mut properties.local_memory, limits.local_memory);
+    properties
 }
 
 /// Coarse-grained SVM is not worth having: NVIDIA's pins host memory for every allocation, which

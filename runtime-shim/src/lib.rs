@@ -32,11 +32,11 @@ pub use discovery::{DeviceInfo, DevicePath, devices, devices_with};
 pub use error::{Code, Error, Result};
 #[cfg(feature = "half")]
 pub use half;
-pub use kernel::{Dim3, Kernel, Launch, Limits, Parameters};
+pub use kernel::{Dim3, Kernel, Launch, Limits, Parameters, SlowPath};
 pub use memory::{ALIGNMENT, Address, Completion, Extent, MemoryKind, Strided};
 pub use module::Module;
 pub use opencl::DeviceKind;
-pub use settings::{Settings, Specialize, cache_directory};
+pub use settings::{Imposed, Settings, Specialize, ThreadLoops, cache_directory};
 pub use stream::{Event, Stream, StreamKind};
 pub use typed::{Buffer, Element, Pointee, Program, Ptr, PtrMut, Queue, Slice, SliceMut, Symbol};
 

@@ -33,6 +33,20 @@ pub struct KernelManifest {
     pub follows_addresses: bool,
     /// What its records mean. A record names one of these by index.
     pub messages: Vec<Message>,
+    /// Set if a work-item runs several threads. The text must then be built with
+    /// `CULANTRO_BLOCK_X`, `_Y` and `_Z`, and with `CULANTRO_GROUP`: how many work-items, in a row,
+    /// run a block. That is at least 1 and at most the block's size.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread_loops: Option<ThreadLoops>,
+}
+
+/// Describes a kernel that loops over the threads of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ThreadLoops {
+    /// The private memory in which each thread keeps its variables from one loop to the next.
+    pub kept_bytes: u64,
+    /// On a CPU, one work-item for each block should beat the kernel's other lowerings.
+    pub gains_on_cpu: bool,
 }
 
 /// A parameter of a CUDA kernel, as the host lays it out.
@@ -77,6 +91,15 @@ pub enum Source {
     /// Local memory through which warps talk: `bytes + bytes_per_thread * threads`, where
     /// `threads` is the size of the block rounded up to whole warps.
     Scratch { bytes: u64, bytes_per_thread: u64 },
+    /// A buffer that stands in for local memory, with a [`Source::SharedStride`] for each group.
+    /// The groups form a row along x, which may hold only some of the grid's blocks.
+    SharedBuffer,
+    /// A `ulong`: `bytes` and the launch's dynamic shared size, rounded up to `align`.
+    SharedStride { bytes: u64, align: u64 },
+    /// A `ulong`: the number of the block that the first group runs. Blocks count along x first.
+    FirstBlock,
+    /// A `ulong`: how many blocks the grid has along an axis.
+    GridSize { axis: u32 },
     /// A read-only buffer that holds every CUDA parameter, each at its alignment, as a struct would.
     ParameterBlock,
     /// One of [`HEAP_BUFFERS`] buffers that hold every allocation and variable between them, in
@@ -172,7 +195,8 @@ pub struct Container {
     pub variables: Vec<Variable>,
 }
 
-/// A kernel's distinct lowerings, best first. A device takes the first whose needs it meets.
+/// A kernel's distinct lowerings, best first. A launch takes the first whose needs the device meets,
+/// and for which it has room.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EmbeddedKernel {
     pub lowerings: Vec<Lowering>,

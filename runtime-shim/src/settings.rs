@@ -16,6 +16,27 @@ pub enum Specialize {
     Always,
 }
 
+/// When one work-item runs a whole block, as loops over its threads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ThreadLoops {
+    /// Never. Several still share a block that is too large for the device.
+    Off,
+    /// On a CPU, in the kernels that gain by it.
+    #[default]
+    WhereFaster,
+    /// On any device, in every kernel.
+    Always,
+}
+
+/// Limits that every device is taken to have, if its own are not lower.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Imposed {
+    /// The most work-items in a group.
+    pub work_group: Option<usize>,
+    /// The bytes of local memory.
+    pub local_memory: Option<usize>,
+}
+
 /// How the runtime should behave. The default takes nothing from the environment.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -25,6 +46,10 @@ pub struct Settings {
     pub portable: bool,
     /// If unset, variants are measured on the NVIDIA path and off elsewhere.
     pub specialize: Option<Specialize>,
+    /// When one work-item runs a whole block.
+    pub thread_loops: ThreadLoops,
+    /// For rehearsing a port to a smaller device.
+    pub limits: Imposed,
     /// Where built programs are kept. If unset, nothing is kept.
     pub cache: Option<PathBuf>,
     /// Report builds and choices of variant on standard error.
@@ -38,6 +63,27 @@ const SPECIALIZE: &[(&str, Specialize)] = &[
     ("measure", Specialize::Measure),
     ("always", Specialize::Always),
 ];
+const THREAD_LOOPS: &[(&str, ThreadLoops)] =
+    &[("0", ThreadLoops::Off), ("1", ThreadLoops::WhereFaster), ("always", ThreadLoops::Always)];
+
+impl Imposed {
+    /// Reads a list such as `work-group=256,local-memory=32768`.
+    pub fn parse(list: &str) -> Result<Imposed> {
+        let mut limits = Imposed::default();
+        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            match item.split_once('=').map(|(name, value)| (name, value.parse())) {
+                Some(("work-group", Ok(items @ 1..))) => limits.work_group = Some(items),
+                Some(("local-memory", Ok(bytes))) => limits.local_memory = Some(bytes),
+                _ => {
+                    return Err(Code::InitializationError.because(format!(
+                        "`{item}` is no limit; write them as in `work-group=256,local-memory=32768`"
+                    )));
+                }
+            }
+        }
+        Ok(limits)
+    }
+}
 
 impl Settings {
     /// Reads the `CULANTRO_*` variables. One that is empty counts as unset.
@@ -46,6 +92,8 @@ impl Settings {
             device: text("CULANTRO_DEVICE"),
             portable: choice("CULANTRO_PORTABLE", SWITCH)?.unwrap_or(false),
             specialize: choice("CULANTRO_SPECIALIZE", SPECIALIZE)?,
+            thread_loops: choice("CULANTRO_THREAD_LOOPS", THREAD_LOOPS)?.unwrap_or_default(),
+            limits: Imposed::parse(&text("CULANTRO_LIMITS").unwrap_or_default())?,
             cache: cache_directory(),
             log: choice("CULANTRO_LOG", SWITCH)?.unwrap_or(false),
         })

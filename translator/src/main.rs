@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
 use culantro::driver::{check_distinct, flags, install_toolkit, is_nvcc, parse_architecture};
-use culantro::{Error, Options, Result, Target};
+use culantro::{Error, Form, Options, Result, Target};
 use culantro_runtime::DeviceInfo;
 
 /// Translates unmodified CUDA into readable OpenCL C 1.2, and runs it on any OpenCL device.
@@ -52,6 +52,9 @@ struct Translate {
     /// The kind of device to write for
     #[arg(long, default_value = Target::default().name(), value_parser = target_parser())]
     target: Target,
+    /// How threads and shared memory become work-items and OpenCL's memory
+    #[arg(long, default_value = Form::default().name(), value_parser = form_parser())]
+    form: Form,
     /// Write how a host sets each kernel's arguments
     #[arg(long, value_name = "OUT.json")]
     manifest: Option<PathBuf>,
@@ -97,6 +100,11 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
     names.try_map(|name| Target::from_name(&name).ok_or("unknown target"))
 }
 
+fn form_parser() -> impl TypedValueParser<Value = Form> {
+    let names = PossibleValuesParser::new(Form::ALL.map(Form::name));
+    names.try_map(|name| Form::from_name(&name).ok_or("unknown form"))
+}
+
 fn main() -> ExitCode {
     let command = if is_nvcc() {
         Command::Cc { arguments: std::env::args_os().skip(1).collect() }
@@ -119,10 +127,14 @@ fn main() -> ExitCode {
 }
 
 fn translate(command: Translate) -> Result<()> {
-    let Translate { file, output, check, source, instantiate, target, manifest } = command;
+    let Translate { file, output, check, source, instantiate, target, form, manifest } = command;
     check_distinct(&file, output.as_deref())?;
     check_distinct(&file, manifest.as_deref())?;
-    let translation = culantro::translate(&file, &source.options()?, target, &instantiate)?;
+    if target == Target::Nvidia && matches!(form, Form::Looped | Form::Cpu) {
+        return Err(Error::message("only the portable target has thread loops"));
+    }
+    let options = Options { form, ..source.options()? };
+    let translation = culantro::translate(&file, &options, target, &instantiate)?;
     if let Some(path) = &check {
         return compare(path, &translation.opencl);
     }

@@ -1,4 +1,4 @@
-//! The kinds of device that we write OpenCL for.
+//! The kinds of device that we write OpenCL for, and the forms that a kernel can take.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -22,5 +22,37 @@ impl Target {
 
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|target| target.name() == name)
+    }
+}
+
+/// How a block's threads and shared memory become OpenCL's work-items and memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// A thread is a work-item, and shared memory is local.
+    #[default]
+    Direct,
+    /// A work-item loops over several threads. Not for NVIDIA's target.
+    Looped,
+    /// The same, with those loops inside the kernel's own where that suits a CPU.
+    Cpu,
+    /// Shared memory lies in a global buffer. For the portable target it is looped too.
+    Spilled,
+}
+
+impl Form {
+    pub const ALL: [Self; 4] = [Self::Direct, Self::Looped, Self::Cpu, Self::Spilled];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Looped => "looped",
+            Self::Cpu => "cpu",
+            Self::Spilled => "spilled",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|form| form.name() == name)
     }
 }

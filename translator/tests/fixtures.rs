@@ -22,6 +22,14 @@ const MODES: &[(&str, Test)] = &[
     ("oclgrind", Fixture::passes_under_oclgrind),
 ];
 
+/// These take every kernel through a fallback. Each is ignored unless a fixture asks for it, or
+/// is of one of its topics.
+const FALLBACK_MODES: &[(&str, Test, &[&str])] = &[
+    ("one_item", Fixture::passes_with_one_item_a_block, &[]),
+    ("small_groups", Fixture::passes_in_small_groups, &[]),
+    ("spilled", Fixture::passes_without_local_memory, &["devices", "warps"]),
+];
+
 struct Fixture {
     topic: String,
     name: String,
@@ -38,6 +46,13 @@ fn main() {
     for &(mode, test) in MODES {
         let fixtures = programs.iter().filter(|f| f.words(&format!("skip {mode}")).is_empty());
         trials.extend(fixtures.map(|fixture| trial(fixture, mode, test)));
+    }
+    for &(mode, test, topics) in FALLBACK_MODES {
+        let skip = format!("skip {}", if mode == "spilled" { "oclgrind" } else { "default" });
+        trials.extend(programs.iter().filter(|f| f.words(&skip).is_empty()).map(|f| {
+            let is_wanted = topics.contains(&&*f.topic) || f.words("also").contains(&mode);
+            trial(f, mode, test).with_ignored_flag(!is_wanted)
+        }));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
@@ -141,6 +156,10 @@ impl Fixture {
                     "nvidia.cl",
                     &succeed(self.translator().arg("--target=nvidia")),
                 ),
+                "looped" | "cpu" | "spilled" => self.assert_snapshot(
+                    &format!("{extra}.cl"),
+                    &succeed(self.translator().args(["--form", extra])),
+                ),
                 _ => panic!("unknown snapshot `{extra}`"),
             }
         }
@@ -166,9 +185,32 @@ impl Fixture {
         pass(self.runner(None).env("CULANTRO_PORTABLE", "1"));
     }
 
+    fn passes_with_one_item_a_block(&self) {
+        let forced = ["CULANTRO_THREAD_LOOPS", "CULANTRO_SPECIALIZE"].map(|name| (name, "always"));
+        pass(self.runner(None).envs(forced));
+    }
+
+    fn passes_in_small_groups(&self) {
+        pass(self.runner(None).envs([
+            ("POCL_MAX_WORK_GROUP_SIZE", "64"),
+            ("CULANTRO_LIMITS", "work-group=64"),
+            ("CULANTRO_THREAD_LOOPS", "0"),
+        ]));
+    }
+
+    /// Groups of 24 divide few blocks, and no warp.
+    fn passes_without_local_memory(&self) {
+        self.simulate("spilled.log", "work-group=24,local-memory=0");
+    }
+
     fn passes_under_oclgrind(&self) {
-        let log = self.output("log");
+        self.simulate("log", "");
+    }
+
+    fn simulate(&self, log: &str, limits: &str) {
+        let log = self.output(log);
         let mut oclgrind = command("oclgrind");
+        oclgrind.env("CULANTRO_LIMITS", limits).args(["--local-mem-size", "32768"]);
         oclgrind
             .env_remove("CULANTRO_DEVICE")
             .args(["--data-races", "--max-errors", "5", "--log"])

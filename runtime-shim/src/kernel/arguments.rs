@@ -2,6 +2,7 @@
 
 use super::Launch;
 use super::facts::{Reach, Values};
+use super::spilling;
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Source, Usage};
 use crate::memory::{Access, Address, Loans, Memory, MemoryKind};
@@ -44,6 +45,8 @@ enum Value<'a> {
     Word(u64),
     Buffer(Option<&'a Buffer>),
     Local(usize),
+    /// It is set for each batch of blocks.
+    Later,
 }
 
 /// The local memory that an argument takes.
@@ -114,6 +117,7 @@ impl Sources<'_> {
                 Value::Word(word) => kernel.set_bytes(index, &word.to_ne_bytes()),
                 Value::Buffer(buffer) => kernel.set_buffer(index, buffer),
                 Value::Local(size) => kernel.set_local(index, size),
+                Value::Later => Ok(()),
             }?;
         }
         Ok(bound)
@@ -147,6 +151,13 @@ impl Sources<'_> {
             Source::DynamicShared | Source::Scratch { .. } => {
                 Value::Local(local_bytes(source, self.launch))
             }
+            Source::SharedBuffer | Source::FirstBlock => Value::Later,
+            Source::SharedStride { bytes, align } => {
+                Value::Word(spilling::stride(bytes, align, self.launch))
+            }
+            Source::GridSize { axis } => Value::Word(
+                (*self.launch.grid.get(axis as usize).ok_or(Code::InvalidKernelImage)?).into(),
+            ),
             Source::ParameterBlock => {
                 let block = Buffer::holding(context, &self.parameter_block()?)?;
                 Value::Buffer(Some(bound.parameter_block.insert(block)))

@@ -5,17 +5,23 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::cache::{Cache, Key};
-use super::facts::Variant;
+use super::facts::{Facts, Variant};
 use crate::discovery::{DeviceInfo, DevicePath};
 use crate::error::{Code, Result};
 use crate::manifest::Lowering;
-use crate::opencl::{self, Context, Failure, Program};
-use crate::settings::{Settings, Specialize};
+use crate::opencl::{self, Context, DeviceKind, Failure, Program};
+use crate::settings::{Settings, Specialize, ThreadLoops};
 
 pub struct Builder {
     context: Arc<Context>,
     pub(super) cache: Option<Cache>,
     pub(super) specialize: Specialize,
+    /// Whether the user has turned specialisation off.
+    is_plain: bool,
+    /// When one work-item runs a block. `None` for never.
+    pub(super) thread_loops: Option<ThreadLoops>,
+    /// NVIDIA's driver says of every kernel that it allows 256 work-items.
+    knows_kernel_limits: bool,
     /// Stands for this runtime, the device and its driver.
     key: Key,
     rounds_divide_and_sqrt: bool,
@@ -29,7 +35,19 @@ impl Builder {
             [env!("CARGO_PKG_VERSION"), &info.platform, &info.name, &info.properties.version];
         let usual =
             if info.path == DevicePath::Nvidia { Specialize::Measure } else { Specialize::Off };
+        // Oclgrind can find races only between work-items.
+        let is_cpu = info.kind == DeviceKind::Cpu && !info.properties.runs_on_caller;
+        let thread_loops = match settings.thread_loops {
+            ThreadLoops::Always => Some(ThreadLoops::Always),
+            ThreadLoops::WhereFaster if is_cpu && !settings.portable => {
+                Some(ThreadLoops::WhereFaster)
+            }
+            _ => None,
+        };
         Builder {
+            is_plain: settings.specialize == Some(Specialize::Off),
+            thread_loops,
+            knows_kernel_limits: info.properties.capability.is_none(),
             context: context.clone(),
             cache: settings.cache.as_deref().and_then(Cache::open),
             specialize: settings.specialize.unwrap_or(usual),
@@ -44,6 +62,23 @@ impl Builder {
         if self.logs {
             crate::report(format_args!("{}: {what}", lowering.manifest.cuda_name));
         }
+    }
+
+    /// The variants of a lowering with thread loops that a launch may use, best first. It must be
+    /// built for its block anyway, so `restrict` costs no further build.
+    pub(super) fn looped_variants(&self, facts: Facts) -> impl Iterator<Item = Variant> {
+        let is_allowed = move |variant: &Variant| match *variant {
+            Variant::General => false,
+            _ if self.is_plain => *variant == facts.of_shape(),
+            _ => self.specialize == Specialize::Always || variant.values().is_empty(),
+        };
+        facts.variants().rev().filter(is_allowed)
+    }
+
+    /// The most work-items that a group of a built kernel may have.
+    pub(super) fn most_items(&self, kernel: &opencl::Kernel) -> usize {
+        let known = kernel.most_items(&self.context).ok().filter(|_| self.knows_kernel_limits);
+        known.unwrap_or(usize::MAX)
     }
 
     /// Stands for everything that goes into a build.

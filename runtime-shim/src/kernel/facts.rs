@@ -64,6 +64,8 @@ impl Values {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
     pub block: [u32; 3],
+    /// How many work-items run a block, in a lowering with thread loops.
+    pub group: Option<u32>,
     pub restricted: ArgumentSet,
     pub values: Values,
 }
@@ -80,6 +82,13 @@ impl Variant {
         Variant::Special(Facts { block, ..Facts::default() })
     }
 
+    pub fn group(self) -> Option<u32> {
+        match self {
+            Variant::General => None,
+            Variant::Special(facts) => facts.group,
+        }
+    }
+
     /// The integers that it fixes.
     pub fn values(self) -> Values {
         match self {
@@ -90,36 +99,42 @@ impl Variant {
 
     /// The macros that tell the text its facts.
     pub fn hooks(self) -> Vec<String> {
-        let Variant::Special(Facts { block, restricted, values }) = self else { return Vec::new() };
+        let Variant::Special(Facts { block, group, restricted, values }) = self else {
+            return Vec::new();
+        };
         let sizes = ["X", "Y", "Z"].into_iter().zip(block);
         let sizes = sizes.map(|(axis, size)| format!("CULANTRO_BLOCK_{axis}={size}"));
         let pointers = restricted.indexes().map(|it| format!("CULANTRO_RESTRICT_{it}=restrict"));
         let values = values.pairs().map(|(it, value)| format!("CULANTRO_VALUE_{it}={value}u"));
-        sizes.chain(pointers).chain(values).collect()
+        let group = group.map(|items| format!("CULANTRO_GROUP={items}"));
+        sizes.chain(group).chain(pointers).chain(values).collect()
     }
 }
 
 impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Variant::Special(Facts { block: [x, y, z], restricted, values }) = *self else {
+        let Variant::Special(Facts { block: [x, y, z], group, restricted, values }) = *self else {
             return out.write_str("general");
         };
         write!(out, "block {x}x{y}x{z}")?;
+        group.iter().try_for_each(|items| write!(out, " in a group of {items}"))?;
         restricted.indexes().try_for_each(|index| write!(out, ", restrict #{index}"))?;
         values.pairs().try_for_each(|(index, value)| write!(out, ", #{index} = {value}"))
     }
 }
 
 impl Facts {
+    /// The variant that knows only the block and the group.
+    pub fn of_shape(self) -> Variant {
+        Variant::Special(Facts { block: self.block, group: self.group, ..Facts::default() })
+    }
+
     /// The variants that these facts allow, from the most general to the most special.
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> {
         let restricted = Variant::Special(Facts { values: Values::default(), ..self });
         let restricted = (self.restricted != ArgumentSet::default()).then_some(restricted);
         let folded = (!self.values.is_empty()).then_some(Variant::Special(self));
-        [Variant::General, Variant::for_block(self.block)]
-            .into_iter()
-            .chain(restricted)
-            .chain(folded)
+        [Variant::General, self.of_shape()].into_iter().chain(restricted).chain(folded)
     }
 }
 

@@ -1,10 +1,10 @@
-//! The shape of a launch, and the limits that CUDA and the device put on it. OpenCL's own checks
+//! The shape of a launch, and the limits that CUDA puts on it. OpenCL's own checks
 //! will not do: it takes an empty grid, and its drivers differ in what they say of a large block.
 
 use std::sync::atomic::Ordering;
 
 use super::Kernel;
-use super::arguments::local_bytes;
+use super::fitting::local_memory;
 use crate::discovery::{DeviceInfo, DevicePath};
 use crate::error::{Code, Error, Result};
 use crate::manifest::KernelManifest;
@@ -12,11 +12,10 @@ use crate::manifest::KernelManifest;
 /// The limits of compute capability 8.0.
 const GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const BLOCK: [u32; 3] = [1024, 1024, 64];
-const BLOCK_THREADS: u32 = 1024;
+pub(super) const BLOCK_THREADS: u32 = 1024;
 const USUAL_SHARED: usize = 48 << 10;
-
-/// NVIDIA's driver takes a few bytes of the local memory that it reports, to align what is dynamic.
-const KEPT_BY_NVIDIA: usize = 1024;
+/// The most that any of NVIDIA's GPUs lets a block ask for.
+const MOST_SHARED: usize = 227 << 10;
 
 /// What stands between `<<<` and `>>>`, bar the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,14 +70,14 @@ impl Launch {
         self.block.into_iter().map(u64::from).product()
     }
 
-    /// OpenCL's global and local sizes.
-    pub(super) fn range(self) -> [[usize; 3]; 2] {
-        let local = self.block.map(|size| size as usize);
+    /// OpenCL's global and local sizes, if a block runs as a row of `group` work-items or as itself.
+    pub(super) fn range(self, group: Option<u32>) -> [[usize; 3]; 2] {
+        let local = group.map_or(self.block, |items| [items, 1, 1]).map(|size| size as usize);
         [[0, 1, 2].map(|axis| self.grid[axis] as usize * local[axis]), local]
     }
 }
 
-/// What a device allows a launch: the lesser of its own limits and CUDA's.
+/// What a device allows a launch. Where its own limits are below CUDA's, a slower lowering runs.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// The most blocks along each axis.
@@ -100,18 +99,14 @@ pub struct Limits {
 impl DeviceInfo {
     /// What it allows a launch.
     pub fn limits(&self) -> Limits {
-        let own = &self.properties;
-        let block_threads = own.max_group_threads.min(BLOCK_THREADS as usize) as u32;
         let is_nvidia = self.path == DevicePath::Nvidia;
-        let kept = if own.capability.is_some() { KEPT_BY_NVIDIA } else { 0 };
-        let most_shared = own.local_memory.saturating_sub(kept);
         Limits {
             grid: GRID,
-            block: [0, 1, 2].map(|axis| own.max_group_shape[axis].min(BLOCK[axis] as usize) as u32),
-            block_threads,
-            usual_shared: most_shared.min(USUAL_SHARED),
-            most_shared,
-            unit_threads: if is_nvidia { 2048 } else { block_threads },
+            block: BLOCK,
+            block_threads: BLOCK_THREADS,
+            usual_shared: USUAL_SHARED,
+            most_shared: self.properties.local_memory.max(MOST_SHARED),
+            unit_threads: if is_nvidia { 2048 } else { BLOCK_THREADS },
             unit_blocks: if is_nvidia { 16 } else { 1 },
         }
     }
@@ -128,7 +123,7 @@ fn fits(sizes: [u32; 3], most: [u32; 3]) -> bool {
 impl Kernel {
     /// The most threads that a block of it may have.
     pub fn max_block_threads(&self) -> u32 {
-        self.declared_block_threads().min(self.device().info().limits().block_threads)
+        self.manifest.max_block_threads.map_or(BLOCK_THREADS, |bound| bound.min(BLOCK_THREADS))
     }
 
     /// The most dynamic shared memory that a launch may ask for.
@@ -138,7 +133,10 @@ impl Kernel {
 
     /// Changes [`Kernel::max_dynamic_shared`].
     pub fn set_max_dynamic_shared(&self, bytes: usize) -> Result<()> {
-        self.check_local_memory(bytes, Code::InvalidValue)?;
+        let needed = bytes.saturating_add(self.manifest.static_shared_bytes as usize);
+        if needed > self.device().info().limits().most_shared {
+            return Err(Code::InvalidValue.into());
+        }
         self.max_dynamic_shared.store(bytes, Ordering::Relaxed);
         Ok(())
     }
@@ -151,59 +149,29 @@ impl Kernel {
             return 0;
         }
         let launch = Launch::new(1, threads).shared(shared_bytes);
-        let local = self.manifest.static_shared_bytes as usize + self.added_local_bytes(launch);
+        let local = local_memory(&self.manifest, launch);
         let by_memory =
             self.device().info().properties.local_memory.checked_div(local).unwrap_or(usize::MAX);
         let by_threads = (limits.block_threads / threads.max(1).next_multiple_of(32)).max(1);
-        by_memory.min(by_threads.min(limits.unit_blocks) as usize) as u32
+        by_memory.clamp(1, by_threads.min(limits.unit_blocks) as usize) as u32
     }
 
     /// Checks a launch's shape. Since CUDA 13, a bad one is an invalid value.
     pub fn validate(&self, launch: Launch) -> Result<()> {
-        let is_valid_in_cuda = fits(launch.grid, GRID)
+        let is_valid = fits(launch.grid, GRID)
             && fits(launch.block, BLOCK)
-            && launch.threads() <= u64::from(self.declared_block_threads())
+            && launch.threads() <= u64::from(self.max_block_threads())
             && launch.shared_bytes <= self.max_dynamic_shared();
-        if !is_valid_in_cuda {
-            return Err(Code::InvalidValue.into());
-        }
-        let limits = self.device().info().limits();
-        if !fits(launch.block, limits.block) || launch.threads() > u64::from(limits.block_threads) {
-            return Err(self.explain(Code::LaunchOutOfResources.into()));
-        }
-        self.check_local_memory(self.added_local_bytes(launch), Code::LaunchOutOfResources)
+        if is_valid { Ok(()) } else { Err(Code::InvalidValue.into()) }
     }
 
     /// Many programs never check a launch. One that NVIDIA's runtime might have run must not
     /// fail in silence.
-    pub(super) fn explain(&self, error: Error) -> Error {
-        if error.code() != Code::LaunchOutOfResources {
-            return error;
-        }
-        error.code().because(format!(
+    pub(super) fn lack_of_room(&self) -> Error {
+        Code::LaunchOutOfResources.because(format!(
             "a block of `{}` needs more threads, registers or shared memory than {} has",
             self.manifest.cuda_name,
             self.device().info().name
         ))
-    }
-
-    fn declared_block_threads(&self) -> u32 {
-        self.manifest.max_block_threads.map_or(BLOCK_THREADS, |bound| bound.min(BLOCK_THREADS))
-    }
-
-    fn added_local_bytes(&self, launch: Launch) -> usize {
-        self.manifest.arguments.iter().map(|argument| local_bytes(&argument.source, launch)).sum()
-    }
-
-    fn check_local_memory(&self, added: usize, code: Code) -> Result<()> {
-        let needed = added.saturating_add(self.manifest.static_shared_bytes as usize);
-        let DeviceInfo { name, properties, .. } = self.device().info();
-        if needed <= properties.local_memory {
-            return Ok(());
-        }
-        Err(code.because(format!(
-            "`{}` needs {needed} bytes of shared memory, and {name} has {}",
-            self.manifest.cuda_name, properties.local_memory
-        )))
     }
 }

@@ -4,7 +4,9 @@ mod arguments;
 mod builder;
 mod cache;
 mod facts;
+mod fitting;
 mod limits;
+mod spilling;
 mod tuning;
 mod variants;
 
@@ -15,44 +17,58 @@ pub use arguments::Parameters;
 use arguments::Sources;
 pub(crate) use builder::Builder;
 use facts::{Facts, Reach, Variant, prove_restrict};
+pub use fitting::SlowPath;
+use fitting::{Fit, Room, usable_lowerings};
 pub use limits::{Dim3, Launch, Limits};
+pub(crate) use spilling::SharedBuffer;
+use spilling::{Batches, Refusal};
 use tuning::{Choice, Sample, Tuner};
 use variants::{Built, Variants};
 
 use crate::device::{Device, State};
-use crate::discovery::DeviceInfo;
 use crate::error::{Code, Result};
 use crate::lock;
 use crate::manifest::{EmbeddedKernel, KernelManifest, Lowering, Source};
 use crate::memory::{Address, Loans};
 use crate::module::Module;
 use crate::records::Speaker;
-use crate::settings::Specialize;
+use crate::settings::{Specialize, ThreadLoops};
 use crate::stream::Stream;
 
 /// A kernel on a device. It is built when it is first launched.
 pub struct Kernel {
     module: Module,
+    /// That of the best lowering.
     manifest: Arc<KernelManifest>,
-    variables: Vec<(u32, Address)>,
-    /// Set if it leaves records.
-    speaker: Option<Speaker>,
     max_dynamic_shared: AtomicUsize,
     /// Held from choosing a variant to enqueueing it, and taken before the device's lock.
     launcher: Mutex<Launcher>,
 }
 
 struct Launcher {
+    /// One for each lowering that the device can run, best first.
+    forms: Vec<Form>,
+    room: Room,
+}
+
+/// One lowering of a kernel. Its description and its builds are borrowed apart.
+struct Form {
+    manifest: Arc<KernelManifest>,
+    variables: Vec<(u32, Address)>,
+    builds: Builds,
+}
+
+struct Builds {
     variants: Variants,
     tuner: Tuner,
+    /// Set if it leaves records.
+    speaker: Option<Speaker>,
     /// Kept only for its capacity.
     reaches: Vec<Reach>,
 }
 
-impl Kernel {
-    pub(crate) fn new(module: &Module, embedded: &EmbeddedKernel) -> Result<Kernel> {
-        let device = module.device();
-        let lowering = choose_lowering(device.info(), embedded)?;
+impl Form {
+    fn new(module: &Module, lowering: &Lowering) -> Result<Form> {
         let manifest = Arc::new(lowering.manifest.clone());
         let mut variables = Vec::new();
         for argument in &manifest.arguments {
@@ -63,14 +79,38 @@ impl Kernel {
             }
         }
         let speaks = manifest.arguments.iter().any(|it| it.source == Source::Records);
-        let speaker = speaks.then(|| device.state_despite_fault().records.enrol(&manifest));
+        let speaker =
+            speaks.then(|| module.device().state_despite_fault().records.enrol(&manifest));
         let variants = Variants::new(lowering.clone());
+        let builds = Builds { variants, tuner: Tuner::default(), speaker, reaches: Vec::new() };
+        Ok(Form { manifest, variables, builds })
+    }
+}
+
+impl Launcher {
+    fn manifests(&self) -> impl Iterator<Item = &KernelManifest> {
+        self.forms.iter().map(|form| &*form.manifest)
+    }
+
+    /// The general variant of the best lowering, unless that has too little room to be built.
+    fn general(&mut self, builder: &Builder) -> Result<Option<&mut Built>> {
+        let fit =
+            self.room.fit(self.manifests(), Launch::new(1, 1)).filter(|it| it.group.is_none());
+        fit.map(|it| self.forms[it.lowering].builds.variants.get(builder, Variant::General))
+            .transpose()
+    }
+}
+
+impl Kernel {
+    pub(crate) fn new(module: &Module, embedded: &EmbeddedKernel) -> Result<Kernel> {
+        let info = module.device().info();
+        let forms = usable_lowerings(info, embedded)?.into_iter().map(|it| Form::new(module, it));
+        let forms: Vec<Form> = forms.collect::<Result<_>>()?;
+        let manifest = forms[0].manifest.clone();
         Ok(Kernel {
             module: module.clone(),
-            variables,
-            speaker,
             max_dynamic_shared: limits::usual_dynamic_shared(&manifest).into(),
-            launcher: Mutex::new(Launcher { variants, tuner: Tuner::default(), reaches: vec![] }),
+            launcher: Mutex::new(Launcher { forms, room: Room::of(info) }),
             manifest,
         })
     }
@@ -82,13 +122,13 @@ impl Kernel {
 
     /// Builds it now, as its first launch otherwise would.
     pub fn build(&self) -> Result<()> {
-        lock(&self.launcher).variants.get(self.device().builder(), Variant::General).map(drop)
+        lock(&self.launcher).general(self.device().builder()).map(drop)
     }
 
     /// The bytes of private memory that a thread needs. The kernel is built to find out.
     pub fn private_bytes(&self) -> Result<usize> {
         let (device, mut launcher) = (self.device(), lock(&self.launcher));
-        let built = launcher.variants.get(device.builder(), Variant::General)?;
+        let Some(built) = launcher.general(device.builder())? else { return Ok(0) };
         Ok(built.kernel.private_bytes(device.context())? as usize)
     }
 
@@ -108,93 +148,164 @@ impl Kernel {
         }
         self.validate(launch)?;
         stream.keep_pace();
-        let (manifest, variables) = (&*self.manifest, &self.variables[..]);
-        let sources = Sources { manifest, launch, parameters, variables };
         let launcher = &mut *lock(&self.launcher);
-        let choice = self.choose(launcher, &sources)?;
-        // SAFETY: the caller vouches for the kernel.
-        let run = |launcher: &mut Launcher, choice| unsafe {
-            self.run(launcher, choice, stream, &sources)
-        };
-        let outcome = match run(launcher, choice) {
-            // Nothing ran. A variant may have gone stale, or need more registers than the general
-            // kernel; and that may need more than a large block has, unless it is built for one.
-            Err(error) if error.code() == Code::LaunchOutOfResources => {
-                let other = if choice.variant == Variant::General {
-                    Variant::for_block(launch.block)
-                } else {
-                    launcher.tuner.abandon(choice.variant);
-                    Variant::General
-                };
-                run(launcher, Choice::untimed(other))
+        let mut thread_loops = self.device().builder().thread_loops;
+        loop {
+            let one_item = thread_loops.and_then(|it| {
+                launcher.room.fit_one_item(launcher.manifests(), launch, it == ThreadLoops::Always)
+            });
+            let fit = one_item.or_else(|| launcher.room.fit(launcher.manifests(), launch));
+            let fit = fit.ok_or_else(|| self.lack_of_room())?;
+            let Form { manifest, variables, builds } = &mut launcher.forms[fit.lowering];
+            let sources = Sources { manifest, launch, parameters, variables };
+            let is_optional = one_item.is_some() && thread_loops == Some(ThreadLoops::WhereFaster);
+            let Some(choice) = self.choose(builds, &sources, fit, is_optional)? else {
+                thread_loops = None;
+                continue;
+            };
+            // SAFETY: the caller vouches for the kernel.
+            let Err(error) = (unsafe { self.run_any_variant(builds, choice, stream, &sources) })
+            else {
+                return Ok(());
+            };
+            // After a kernel has faulted, a driver may refuse anything. That is the error to give.
+            stream.is_done()?;
+            if error.code() != Code::LaunchOutOfResources {
+                return Err(error);
             }
-            outcome => outcome,
-        };
-        // After a kernel has faulted, a driver may refuse anything. That is the error to give.
-        outcome.map_err(|error| stream.is_done().err().unwrap_or_else(|| self.explain(error)))
+            if !launcher.room.narrow(manifest, fit, launch) {
+                return Err(self.lack_of_room());
+            }
+        }
     }
 
     fn device(&self) -> &Device {
         self.module.device()
     }
 
-    fn choose(&self, launcher: &mut Launcher, sources: &Sources) -> Result<Choice> {
-        let Launcher { variants, tuner, reaches } = launcher;
+    /// `None` if the lowering is optional, and has no build to offer.
+    fn choose(
+        &self,
+        builds: &mut Builds,
+        sources: &Sources,
+        fit: Fit,
+        is_optional: bool,
+    ) -> Result<Option<Choice>> {
+        let Builds { variants, tuner, reaches, .. } = builds;
         let builder = self.device().builder();
-        if builder.specialize == Specialize::Off {
-            return Ok(Choice::untimed(Variant::General));
+        if let Some(group) = fit.group {
+            let facts = Facts { group: Some(group), ..self.find_facts(sources, reaches)? };
+            let mut allowed = builder.looped_variants(facts);
+            let needed = (!is_optional).then(|| facts.of_shape());
+            return Ok(allowed
+                .find(|&it| variants.offers(builder, it))
+                .or(needed)
+                .map(Choice::untimed));
+        }
+        // One batch of blocks says little of a launch's time.
+        if builder.specialize == Specialize::Off
+            || self.batches(sources).is_some()
+        {
+            return Ok(Some(Choice::untimed(Variant::General)));
         }
         let facts = self.find_facts(sources, reaches)?;
         if builder.specialize == Specialize::Always {
             let best = facts.variants().rfind(|&it| variants.offers(builder, it));
-            return Ok(Choice::untimed(best.unwrap_or(Variant::General)));
+            return Ok(Some(Choice::untimed(best.unwrap_or(Variant::General))));
         }
-        Ok(tuner.choose(builder, variants, facts, sources.launch.blocks()))
+        Ok(Some(tuner.choose(builder, variants, facts, sources.launch.blocks())))
+    }
+
+    fn batches(&self, sources: &Sources) -> Option<Batches> {
+        Batches::of(sources.manifest, sources.launch, self.device().info().properties.compute_units)
     }
 
     fn find_facts(&self, sources: &Sources, reaches: &mut Vec<Reach>) -> Result<Facts> {
         let state = self.device().state()?;
         // A kernel that follows stored pointers reaches more than its arguments say.
-        if !self.manifest.follows_addresses {
+        if !sources.manifest.follows_addresses {
             sources.find_reaches(&state.memory, reaches)?;
         }
         let (restricted, values) = (prove_restrict(reaches), sources.values(&state.memory));
-        Ok(Facts { block: sources.launch.block, restricted, values })
+        Ok(Facts { block: sources.launch.block, group: None, restricted, values })
     }
 
-    /// An error means that nothing ran. If the kernel itself fails, a later call reports that.
+    /// A variant may have gone stale, or need more registers than the plainest; and the general
+    /// kernel may need more than a large block has, unless it is built for one.
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    unsafe fn run_any_variant(
+        &self,
+        builds: &mut Builds,
+        choice: Choice,
+        stream: &Stream,
+        sources: &Sources,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the kernel.
+        let run =
+            |builds: &mut Builds, choice| unsafe { self.run(builds, choice, stream, sources) };
+        match run(builds, choice) {
+            Err(error) if error.code() == Code::LaunchOutOfResources => {
+                builds.tuner.abandon(choice.variant);
+                let other = match choice.variant {
+                    Variant::General => Variant::for_block(sources.launch.block),
+                    Variant::Special(facts) if facts.group.is_some() => facts.of_shape(),
+                    Variant::Special(_) => Variant::General,
+                };
+                run(builds, Choice::untimed(other))
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// An error means that nothing ran, or is sticky. If the kernel itself fails, a later call
+    /// reports that.
     ///
     /// # Safety
     /// As for [`Kernel::launch`].
     unsafe fn run(
         &self,
-        launcher: &mut Launcher,
+        builds: &mut Builds,
         Choice { variant, trial }: Choice,
         stream: &Stream,
         sources: &Sources,
     ) -> Result<()> {
-        let device = self.device();
-        let built = launcher.variants.get(device.builder(), variant)?;
+        let (device, &Sources { manifest, launch, .. }) = (self.device(), sources);
+        let built = builds.variants.get(device.builder(), variant)?;
+        let range = launch.range(variant.group());
         let state = &mut *device.state()?;
-        if self.manifest.follows_addresses {
+        if manifest.follows_addresses {
             declare_heap(state, built)?;
         }
         // Allocations may have been merged since the choice, which moves pointers' offsets.
         let fixed = variant.values();
-        if !fixed.is_empty() && sources.values(&state.memory).of(fixed.arguments) != fixed {
+        let is_stale =
+            !fixed.is_empty() && sources.values(&state.memory).of(fixed.arguments) != fixed;
+        if is_stale || range[1].iter().product::<usize>() > built.most_items {
             return Err(Code::LaunchOutOfResources.into());
         }
-        let outlet = self.speaker.map(|it| state.open_outlet(stream.lane, it)).transpose()?;
+        let outlet = builds.speaker.map(|it| state.open_outlet(stream.lane, it)).transpose()?;
         let (kernel, outlet) = (&mut built.kernel, outlet.as_ref());
         let mut bound = sources.bind(kernel, device.context(), &mut state.memory, outlet)?;
         if !bound.loans.is_empty() {
             state.finish_all()?;
             bound.loans.lend(&state.memory)?;
         }
-        let queue = state.lanes.begin(stream.lane)?.queue();
-        let wants_event = trial.is_some() || outlet.is_some();
-        // SAFETY: the caller vouches for the kernel.
-        let event = unsafe { queue.run(kernel, sources.launch.range(), wants_event) }?;
+        let (lane, batches) = (state.lanes.begin(stream.lane)?, self.batches(sources));
+        if let Some(batches) = batches {
+            batches.bind(manifest, kernel, device.context(), &mut lane.shared_buffer)?;
+        }
+        let (queue, wants_event) = (lane.queue(), trial.is_some() || outlet.is_some());
+        // SAFETY, for both: the caller vouches for the kernel.
+        let event = match batches
+            .map(|it| unsafe { it.run(manifest, kernel, queue, range[1], wants_event) })
+        {
+            None => unsafe { queue.run(kernel, range, wants_event) }?,
+            Some(Ok(event)) => event,
+            Some(Err(Refusal::First(failure))) => return Err(failure.into()),
+            Some(Err(Refusal::Later(failure))) => return state.after_wait(Err(failure)),
+        };
         if let Err(failure) = queue.flush() {
             let _ = state.after_wait::<()>(Err(failure));
         }
@@ -203,8 +314,7 @@ impl Kernel {
                 state.records.expect(stream.lane, event.clone());
             }
             if let Some(trial) = trial {
-                let blocks = sources.launch.blocks();
-                launcher.tuner.add(trial, Sample { variant, event, blocks });
+                builds.tuner.add(trial, Sample { variant, event, blocks: launch.blocks() });
             }
         }
         settle_loans(state, bound.loans);
@@ -230,31 +340,4 @@ fn settle_loans(state: &mut State, loans: Loans) {
         let returned = loans.take_back(&state.memory);
         let _ = state.after_wait(returned);
     }
-}
-
-/// The first lowering that the device can run. Otherwise the error says what the last one lacks.
-fn choose_lowering<'a>(info: &DeviceInfo, embedded: &'a EmbeddedKernel) -> Result<&'a Lowering> {
-    let lack = |lowering: &Lowering| {
-        let bytes = argument_bytes(&lowering.manifest);
-        let room = (bytes > info.properties.max_argument_bytes)
-            .then(|| format!("room for {bytes} bytes of arguments"));
-        lowering.needs.iter().find(|need| !info.meets(need)).map(|it| format!("`{it}`")).or(room)
-    };
-    embedded.lowerings.iter().find(|it| lack(it).is_none()).ok_or_else(|| {
-        let last = embedded.lowerings.last().and_then(|it| Some((&it.manifest, lack(it)?)));
-        last.map_or(Code::NoKernelImageForDevice.into(), |(manifest, lack)| {
-            Code::NoKernelImageForDevice.because(format!(
-                "cannot run `{}`: it needs {lack}, which {} lacks on its {} path",
-                manifest.cuda_name, info.name, info.path
-            ))
-        })
-    })
-}
-
-fn argument_bytes(manifest: &KernelManifest) -> usize {
-    let size = |source: &Source| match *source {
-        Source::Bytes { size, .. } => size as usize,
-        _ => size_of::<u64>(),
-    };
-    manifest.arguments.iter().map(|argument| size(&argument.source)).sum()
 }

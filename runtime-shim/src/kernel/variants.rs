@@ -13,6 +13,8 @@ pub struct Built {
     pub kernel: opencl::Kernel,
     /// The version of the heap whose shared virtual memory was last declared to it.
     pub declared_heap: u64,
+    /// The most work-items in a group of it.
+    pub most_items: usize,
 }
 
 pub struct Variants {
@@ -32,7 +34,12 @@ impl Variants {
             if let Err(error) = &outcome {
                 builder.log(&self.lowering, format_args!("cannot build {variant}: {error}"));
             }
-            self.builds.push((variant, outcome.map(|kernel| Built { kernel, declared_heap: 0 })));
+            let built = |kernel| Built {
+                most_items: builder.most_items(&kernel),
+                kernel,
+                declared_heap: 0,
+            };
+            self.builds.push((variant, outcome.map(built)));
             self.builds.len() - 1
         });
         self.builds[index].1.as_mut().map_err(|error| error.clone())

@@ -10,6 +10,7 @@ use super::memory::Buffer;
 const PROGRAM_BINARY_SIZES: u32 = 0x1165;
 const PROGRAM_BINARIES: u32 = 0x1166;
 const PROGRAM_BUILD_LOG: u32 = 0x1183;
+const KERNEL_WORK_GROUP_SIZE: u32 = 0x11b0;
 const KERNEL_PRIVATE_MEM_SIZE: u32 = 0x11b4;
 const KERNEL_EXEC_INFO_SVM_PTRS: u32 = 0x11b6;
 
@@ -115,6 +116,13 @@ impl Kernel {
         let (kernel, device) = (self.raw(), context.device());
         // SAFETY: the objects are alive, and the answer is a `ulong`.
         unsafe { query!(u64, clGetKernelWorkGroupInfo(kernel, device, KERNEL_PRIVATE_MEM_SIZE)) }
+    }
+
+    /// The most work-items in a group of it.
+    pub fn most_items(&self, context: &Context) -> Outcome<usize> {
+        let (kernel, device) = (self.raw(), context.device());
+        // SAFETY: the objects are alive, and the answer is a `size_t`.
+        unsafe { query!(usize, clGetKernelWorkGroupInfo(kernel, device, KERNEL_WORK_GROUP_SIZE)) }
     }
 
     pub(super) fn raw(&self) -> Raw {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::callbacks::Worker;
+use crate::kernel::SharedBuffer;
 use crate::memory::Address;
 use crate::opencl::{Context, Event, Failure, Queue};
 
@@ -51,6 +52,7 @@ pub struct Lane {
     milestone: (Option<Arc<Event>>, u64),
     leftovers: VecDeque<(Arc<Event>, Leftover)>,
     pub(super) worker: Option<Worker>,
+    pub shared_buffer: SharedBuffer,
 }
 
 /// The commands that a queue had at some moment, which can be waited for without the lock.
@@ -80,6 +82,7 @@ impl Lane {
             milestone: (None, 0),
             leftovers: VecDeque::new(),
             worker: None,
+            shared_buffer: SharedBuffer::default(),
         })
     }
 

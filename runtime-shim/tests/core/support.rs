@@ -48,6 +48,7 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         fast_math: false,
         follows_addresses: false,
         messages: Vec::new(),
+        thread_loops: None,
     };
     Lowering { needs: Vec::new(), manifest, text: include_str!("kernels.cl").into() }
 }

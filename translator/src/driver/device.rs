@@ -119,6 +119,7 @@ pub fn lowering(options: &Options, target: Target) -> lower::Options {
     let defaults = lower::Options::default();
     lower::Options {
         target,
+        form: options.form,
         fast_math: options.fast_math && !options.precise,
         fuse: !options.never_fuse,
         recursion_depth: options.recursion_depth.unwrap_or(defaults.recursion_depth),

@@ -12,6 +12,7 @@ pub mod flags;
 mod install;
 mod library;
 mod link;
+mod lowerings;
 mod object;
 mod options;
 mod pass;

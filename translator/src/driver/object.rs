@@ -3,23 +3,21 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use culantro_runtime::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Lowering};
+use culantro_runtime::manifest::{Container, FORMAT_VERSION};
 use rustc_hash::FxHashMap;
 
 use super::compiler::Compiler;
-use super::device::{self, DevicePass};
+use super::device::DevicePass;
+use super::lowerings::embed;
 use super::pass::HostPass;
 use super::relocatable::{self, Source};
 use super::{Options, Result, join, on_big_stack, report};
-use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::host::image::{self, Entry};
 use crate::host::records::Record;
 use crate::host::{DefinitionKind, layouts};
 use crate::ir::{GlobalId, Module};
-use crate::lower;
 use crate::sema::Request;
-use crate::target::Target;
 
 /// Compiles the CUDA file `file` to `object`, which links with the shim's library.
 pub fn compile(file: &Path, options: &Options, object: &Path) -> Result<()> {
@@ -172,32 +170,4 @@ fn shadows<'r>(
         .filter_map(|record| Some((record, by_name[twins.get(&record.definition.name)?])));
     let instances = of_kind(records, DefinitionKind::VariableTemplate).zip(&module.symbols);
     plain.chain(instances.filter_map(|(record, id)| Some((record, *indices.get(id)?)))).collect()
-}
-
-/// A kernel's distinct lowerings, best first.
-fn embed(
-    options: &Options,
-    device: &DevicePass,
-    module: &Module,
-    kernel: usize,
-    warnings: &mut Vec<Diagnostic>,
-) -> std::result::Result<EmbeddedKernel, Vec<Diagnostic>> {
-    let lower = |target| {
-        let options = lower::Options { hooks: true, ..device::lowering(options, target) };
-        device.print(module, &[kernel], &options).map(|mut printed| Lowering {
-            needs: printed.needs,
-            manifest: printed.manifest.kernels.remove(0),
-            text: printed.text,
-        })
-    };
-    let nvidia = lower(Target::Nvidia)?;
-    let portable = match lower(Target::Portable) {
-        Err(refusals) if refusals.iter().all(|refusal| refusal.spares_nvidia) => {
-            warnings.extend(refusals);
-            return Ok(EmbeddedKernel { lowerings: vec![nvidia] });
-        }
-        portable => portable?,
-    };
-    let is_same = (&nvidia.text, &nvidia.manifest) == (&portable.text, &portable.manifest);
-    Ok(EmbeddedKernel { lowerings: if is_same { vec![portable] } else { vec![nvidia, portable] } })
 }

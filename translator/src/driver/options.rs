@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::{Error, Result};
+use crate::target::Form;
 
 /// The architecture that the shim reports, as `__CUDA_ARCH__` writes it.
 const DEFAULT_ARCHITECTURE: u32 = 800;
@@ -38,6 +39,8 @@ pub struct Options {
     pub never_fuse: bool,
     /// How deep device functions may recurse.
     pub recursion_depth: Option<u32>,
+    /// The form that `translate` gives. An object holds all that it may need.
+    pub form: Form,
     /// Print each command before it runs.
     pub verbose: bool,
     /// Run no command.

@@ -37,11 +37,13 @@ const FILES: &[&str] = &[
     include_str!("emulated_warps.cl"),
     include_str!("error_function.cl"),
     include_str!("integers.cl"),
+    include_str!("looped_warps.cl"),
     include_str!("lowering.cl"),
     include_str!("maths.cl"),
     include_str!("narrow_floats.cl"),
     include_str!("ptx.cl"),
     include_str!("rounding.cl"),
+    include_str!("spilled.cl"),
     include_str!("threads.cl"),
     include_str!("warps.cl"),
 ];

@@ -15,9 +15,11 @@ mod hoist_statements;
 mod inline;
 mod keep_rounded_pointers;
 mod lay_out_records;
+mod loops;
 mod map_segments;
 mod match_qualifiers;
 mod merge_copies;
+mod pass_down_indices;
 mod pass_down_variables;
 mod permit_aliasing;
 mod records;
@@ -27,6 +29,7 @@ mod rewrite;
 mod signature;
 mod simplify;
 mod spaces;
+mod spill_shared;
 mod stack_recursion;
 mod stop_threads;
 mod store_bools_as_bytes;
@@ -36,6 +39,7 @@ mod uses;
 mod warps;
 mod widen_copies;
 
+pub use loops::is_thread_loop;
 pub use permit_aliasing::Aliasing;
 pub use signature::Signature;
 
@@ -44,7 +48,7 @@ use crate::front::token::Pos;
 use crate::helpers::Helper;
 use crate::ir::verify::{Stage, verify};
 use crate::ir::*;
-use crate::target::Target;
+use crate::target::{Form, Target};
 use culantro_runtime::manifest::Message;
 use records::Records;
 use rustc_hash::FxHashMap;
@@ -52,6 +56,10 @@ use std::collections::BTreeSet;
 
 /// The one builtin that is a macro, and takes its result's type: a buffer moved on by some bytes.
 pub const AT_OFFSET: &str = "AT_OFFSET";
+/// The macro that heads a loop over threads. It stands as that loop's condition.
+pub const EACH_THREAD: &str = "FOR_EACH_THREAD";
+/// The length of an array that has an element for each thread of a work-item.
+pub const PER_THREAD: u64 = u32::MAX as u64;
 /// Starts the name of a number's type where a pointer to it may alias any other.
 pub const ALIASING_PREFIX: &str = "any_";
 
@@ -61,6 +69,7 @@ pub const DEFAULT_RECURSION_DEPTH: u32 = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub target: Target,
+    pub form: Form,
     /// Whether the text has the hooks through which the shim tunes a kernel.
     pub hooks: bool,
     pub fast_math: bool,
@@ -74,11 +83,19 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             target: Target::Portable,
+            form: Form::Direct,
             hooks: false,
             fast_math: false,
             fuse: true,
             recursion_depth: DEFAULT_RECURSION_DEPTH,
         }
+    }
+}
+
+impl Options {
+    /// Whether a work-item runs several threads. NVIDIA's warps need one each.
+    pub fn has_thread_loops(&self) -> bool {
+        self.form != Form::Direct && self.target != Target::Nvidia
     }
 }
 
@@ -117,6 +134,14 @@ pub fn lower(module: &Module, kernels: &[usize], options: &Options) -> Result<Pr
     })
 }
 
+/// Whether a kernel's form for CPUs may differ from its looped one.
+pub fn has_cpu_form(module: &Module, kernel: usize) -> bool {
+    let mut has_loop = false;
+    let body = &module.functions[module.kernels[kernel].function].body;
+    each_stmt(body, &mut |it| has_loop |= matches!(it.kind, StmtKind::Loop(_)));
+    has_loop
+}
+
 fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<Program> {
     let target = options.target;
     let (mut module, variables) = extract::run(source, kernels);
@@ -137,7 +162,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     stop_threads::run(module, target);
     build_pointer_tables::run(module);
     hoist_statements::run(module, target)?;
-    warps::run(module, target)?;
+    warps::run(module, options)?;
     guard_arithmetic::run(module, options);
 
     // Where pointers point, and how the host passes them.
@@ -161,9 +186,16 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     merge_copies::run(module);
     hoist_statements::run(module, target)?;
     aliasing.add_indexed_records(module);
+    if options.has_thread_loops() {
+        loops::run(module, &mut signatures)?;
+    }
+    if options.form == Form::Spilled {
+        spill_shared::run(module, target, &mut signatures)?;
+    }
     widen_copies::run(module, target);
     match_qualifiers::run(module)?;
-    let helpers = resolve_builtins::run(module, target)?;
+    let mut helpers = resolve_builtins::run(module, target)?;
+    pass_down_indices::adapt_helpers(&mut helpers, options);
     verify(module, Stage::Lowered)?;
     elide_conversions::run(module, &helpers);
     store_bools_as_bytes::run(module);

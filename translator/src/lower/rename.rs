@@ -8,7 +8,7 @@
 
 use super::signature::Signature;
 use super::uses::blocks;
-use super::{ALIASING_PREFIX, AT_OFFSET};
+use super::{ALIASING_PREFIX, AT_OFFSET, EACH_THREAD};
 use crate::arena::Arena;
 use crate::helpers;
 use crate::ir::*;
@@ -58,7 +58,8 @@ impl Scope {
 /// Whether the printer defines this name.
 fn is_ours(name: &str) -> bool {
     let scalars = ["short", "ushort", "int", "uint", "long", "ulong", "float", "double"];
-    name == AT_OFFSET || name.strip_prefix(ALIASING_PREFIX).is_some_and(|it| scalars.contains(&it))
+    [AT_OFFSET, EACH_THREAD].contains(&name)
+        || name.strip_prefix(ALIASING_PREFIX).is_some_and(|it| scalars.contains(&it))
 }
 
 pub fn run(module: &mut Module, signatures: &[Signature]) {

@@ -4,7 +4,7 @@
 //! atomic_add_float(&tile[0], x)          atomic_add_float_local(&tile[0], x)
 //! ```
 
-use super::AT_OFFSET;
+use super::{AT_OFFSET, EACH_THREAD};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::helpers::{self, Helper};
@@ -43,7 +43,7 @@ impl Resolver {
         let spaces =
             arguments.iter().filter_map(|it| module.pointer(it.ty)).map(|it| it.space).collect();
         let key = (name.clone(), spaces);
-        if name != AT_OFFSET && !self.names.contains_key(&key) {
+        if name != AT_OFFSET && name != EACH_THREAD && !self.names.contains_key(&key) {
             let Some(helper) = helpers::resolve(name, self.target, &key.1) else {
                 return self.errors.push(refusal(expr.pos, name, &key.1));
             };

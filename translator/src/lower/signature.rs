@@ -3,7 +3,7 @@
 use super::AT_OFFSET;
 use super::editor::assignment;
 use crate::ir::*;
-use culantro_runtime::manifest::{Parameter, Source};
+use culantro_runtime::manifest::{Parameter, Source, ThreadLoops};
 
 /// What the manifest needs to know of a kernel beyond its function.
 #[derive(Debug, Default)]
@@ -15,6 +15,7 @@ pub struct Signature {
     /// The `__shared__` variables that the kernel declares.
     pub shared: Vec<GlobalId>,
     pub follows_addresses: bool,
+    pub thread_loops: Option<ThreadLoops>,
 }
 
 impl Signature {

@@ -18,6 +18,8 @@ const INDENT: &str = "    ";
 
 const AT_OFFSET_MACRO: &str = include_str!("at_offset.cl");
 const BLOCK_SIZE_HOOK: &str = include_str!("block_size.cl");
+const THREAD_LOOP_MACROS: &str = include_str!("thread_loops.cl");
+const GROUP_SIZE: &str = "__attribute__((reqd_work_group_size(CULANTRO_GROUP, 1, 1)))\n";
 
 pub fn print(program: &Program, tokens: &Tokens) -> String {
     let module = &program.module;
@@ -26,7 +28,7 @@ pub fn print(program: &Program, tokens: &Tokens) -> String {
         helper
             .hooked_text
             .as_ref()
-            .filter(|_| program.options.hooks)
+            .filter(|_| program.options.hooks || program.options.has_thread_loops())
             .unwrap_or(&helper.text)
             .clone()
     });
@@ -38,6 +40,7 @@ pub fn print(program: &Program, tokens: &Tokens) -> String {
     });
     let mut sections = vec![
         printer.pragmas(),
+        section(program.options.has_thread_loops().then(|| THREAD_LOOP_MACROS.to_owned())),
         section(uses_at_offset(module).then(|| AT_OFFSET_MACRO.to_owned())),
         section(printer.type_definitions()),
         section(helpers),
@@ -130,7 +133,11 @@ impl Printer<'_> {
             parameters.push("void".to_owned());
         }
         text += &self.heading(function);
-        text += if hooks.is_some() { BLOCK_SIZE_HOOK } else { "" };
+        text += match (signature.and_then(|it| it.thread_loops), hooks) {
+            (Some(_), _) => GROUP_SIZE,
+            (None, Some(_)) => BLOCK_SIZE_HOOK,
+            (None, None) => "",
+        };
         let start = if signature.is_some() { "kernel " } else { self.linkage(function) };
         // The parameters stand in the middle of a declarator whose result points to an array.
         let declarator = self.declaration(function.result, &format!("{}(\0)", function.name));

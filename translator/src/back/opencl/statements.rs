@@ -2,6 +2,7 @@
 
 use super::{INDENT, Printer, literals};
 use crate::ir::*;
+use crate::lower::{EACH_THREAD, is_thread_loop};
 
 impl Printer<'_> {
     pub fn block(&self, block: &[Stmt], depth: usize, out: &mut String) {
@@ -18,6 +19,9 @@ impl Printer<'_> {
             StmtKind::Block(block) => return self.braced("{", block, "}", depth, out),
             StmtKind::If { condition, then, otherwise } => {
                 return self.branches("", condition, [then, otherwise], depth, out);
+            }
+            StmtKind::Loop(parts) if is_thread_loop(parts) => {
+                return self.thread_loop(parts, depth, out);
             }
             StmtKind::Loop(parts) => return self.repeat(parts, depth, out),
             StmtKind::Switch { value, cases } => return self.switch(value, cases, depth, out),
@@ -81,6 +85,15 @@ impl Printer<'_> {
                 line(depth, "}", out);
             }
         }
+    }
+
+    fn thread_loop(&self, parts: &Loop, depth: usize, out: &mut String) {
+        let names = parts.init.iter().filter_map(|statement| match statement.kind {
+            StmtKind::Declare(local, _) => Some(self.local(local).name.as_str()),
+            _ => None,
+        });
+        let open = format!("{EACH_THREAD} ({}) {{", names.collect::<Vec<_>>().join(", "));
+        self.braced(&open, &parts.body, "}", depth, out);
     }
 
     /// What a `for` starts with, if that fits in its head.

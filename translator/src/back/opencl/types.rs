@@ -2,7 +2,7 @@
 
 use super::{INDENT, LINE_WIDTH, Printer, aligned, comment};
 use crate::ir::*;
-use crate::lower::ALIASING_PREFIX;
+use crate::lower::{ALIASING_PREFIX, PER_THREAD};
 use std::collections::BTreeSet;
 
 /// Where a type stands.
@@ -122,8 +122,12 @@ impl Printer<'_> {
             Type::Array { element, length } => {
                 let inner =
                     if inner.starts_with('*') { format!("({inner})") } else { inner.to_owned() };
-                // An array of no length is only ever pointed to.
-                let length = if length == 0 { String::new() } else { length.to_string() };
+                let length = match length {
+                    // An array of no length is only ever pointed to.
+                    0 => String::new(),
+                    PER_THREAD => "CULANTRO_SLOTS".to_owned(),
+                    _ => length.to_string(),
+                };
                 self.declarator(element, qualifiers, &format!("{inner}[{length}]"), usage)
             }
             _ => {

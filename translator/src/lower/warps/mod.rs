@@ -11,29 +11,32 @@
 //!
 //! On NVIDIA's OpenCL each operation is a helper in PTX, and the hardware does the rest.
 
-mod close_arms;
+pub mod close_arms;
 mod counters;
 mod emulate;
 mod facts;
-mod isolate;
+pub mod isolate;
 mod jumps;
 mod lockstep;
 mod pair_arms;
 mod predicate;
 mod sums;
-mod survey;
+pub mod survey;
 mod uniformity;
 mod waits;
 
 pub use waits::limit as limit_waits;
 
+use super::Options;
+use super::loops::interchange;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, Storage};
-use crate::target::Target;
+use crate::target::{Form, Target};
 use survey::Survey;
+use uniformity::Findings;
 
-pub fn run(module: &mut Module, target: Target) -> Result<(), Vec<Diagnostic>> {
-    if target == Target::Nvidia {
+pub fn run(module: &mut Module, options: &Options) -> Result<(), Vec<Diagnostic>> {
+    if options.target == Target::Nvidia {
         return Ok(());
     }
     if module.globals.iter().any(|(_, global)| is_shared(global.storage)) || sums::any_in(module) {
@@ -41,6 +44,12 @@ pub fn run(module: &mut Module, target: Target) -> Result<(), Vec<Diagnostic>> {
         waits::check(module, &findings)?;
         sums::run(module, &findings);
         lockstep::run(module, &findings);
+    }
+    if options.form == Form::Cpu {
+        interchange::run(module);
+    }
+    if options.has_thread_loops() {
+        return predicate_for_thread_loops(module);
     }
     predicate_divergent_functions(module)?;
     emulate::run(module);
@@ -65,6 +74,19 @@ fn predicate_divergent_functions(module: &mut Module) -> Result<(), Vec<Diagnost
             module.functions[id] = original;
         }
     }
+    counters::run(module, &survey, &findings);
+    predicate::run(module, &survey, &findings)
+}
+
+/// The exchanges stay as they are, for `loops` to part.
+fn predicate_for_thread_loops(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+    let survey = Survey::new(module);
+    for id in survey.synchronizers() {
+        module.rewrite_function(id, |module, function| isolate::run(module, &survey, function));
+    }
+    jumps::check_gotos(module, &survey)?;
+    let findings = Findings::for_thread_loops(module, &survey)
+        .refine(module, &survey, |id| survey.synchronizes(id));
     counters::run(module, &survey, &findings);
     predicate::run(module, &survey, &findings)
 }

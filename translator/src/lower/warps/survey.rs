@@ -15,7 +15,13 @@ pub const WARP_LOCKSTEP: &str = "warp_lockstep";
 
 pub const CLOSING_BARRIER: &str = "closing_barrier";
 
-const BARRIERS: [&str; 4] = [BLOCK_BARRIER, "warp_barrier", WARP_LOCKSTEP, CLOSING_BARRIER];
+/// What every barrier becomes between thread loops.
+pub const GROUP_BARRIER: &str = "group_barrier";
+/// Ends a thread loop, and does nothing else.
+pub const LOOP_LOCKSTEP: &str = "loop_lockstep";
+
+const BARRIERS: [&str; 6] =
+    [BLOCK_BARRIER, "warp_barrier", WARP_LOCKSTEP, CLOSING_BARRIER, GROUP_BARRIER, LOOP_LOCKSTEP];
 
 /// The builtins whose result tells which lanes took the same branches.
 const LANE_QUERIES: [&str; 2] = ["warp_active_mask", "converged_lanes"];

@@ -103,22 +103,53 @@ pub fn analyze(
     survey: &Survey,
     is_wanted: impl Fn(FunctionId) -> bool,
 ) -> Findings {
-    let kernels = module.kernels.iter().map(|kernel| kernel.function).filter(|id| is_wanted(*id));
-    let mut kernels: Vec<_> = kernels.map(|id| (id, FxHashSet::default())).collect();
-    let mut findings = Findings::default();
-    loop {
-        let (count, mut writes_more) = (findings.count(), false);
-        for (kernel, written) in &mut kernels {
-            let objects = written.len();
-            if findings.has_followed(*kernel)
-                && !Run::new(module, survey, &mut findings, written, *kernel).kernel()
-            {
-                findings.give_up(module, survey, *kernel);
-            }
-            writes_more |= written.len() > objects;
+    Findings::default().refine(module, survey, is_wanted)
+}
+
+impl Findings {
+    /// What to assume so that no jump that only some threads take leaves a thread loop, and no
+    /// function that must be inlined returns before an operation.
+    pub fn for_thread_loops(module: &Module, survey: &Survey) -> Self {
+        let mut findings = Self { divergent: survey.synchronizers().collect(), ..Self::default() };
+        for id in
+            survey.synchronizers().filter(|id| module.kernels.iter().all(|it| it.function != *id))
+        {
+            let body = &module.functions[id].body;
+            let end =
+                body.iter().rposition(|it| survey.holds_operation(it)).map_or(0, |last| last + 1);
+            each_stmt(&body[..end], &mut |it| {
+                findings
+                    .varying
+                    .extend(matches!(it.kind, StmtKind::Return(_)).then_some((id, it.pos)));
+            });
         }
-        if findings.count() == count && !writes_more {
-            return findings;
+        findings
+    }
+
+    /// Adds what follows from them, in the kernels that `is_wanted` picks.
+    pub fn refine(
+        mut self,
+        module: &Module,
+        survey: &Survey,
+        is_wanted: impl Fn(FunctionId) -> bool,
+    ) -> Self {
+        let kernels =
+            module.kernels.iter().map(|kernel| kernel.function).filter(|id| is_wanted(*id));
+        let mut kernels: Vec<_> = kernels.map(|id| (id, FxHashSet::default())).collect();
+        loop {
+            let (count, mut writes_more) = (self.count(), false);
+            for (kernel, written) in &mut kernels {
+                let objects = written.len();
+                if self.has_followed(*kernel)
+                    && !Run::new(module, survey, &mut self, written, *kernel).kernel()
+                {
+                    self.give_up(module, survey, *kernel);
+                }
+                writes_more |= written.len() > objects;
+            }
+            if self.count() == count && !writes_more {
+                return self;
+            }
         }
     }
 }
