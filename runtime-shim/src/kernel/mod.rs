@@ -203,9 +203,7 @@ impl Kernel {
                 .map(Choice::untimed));
         }
         // One batch of blocks says little of a launch's time.
-        if builder.specialize == Specialize::Off
-            || self.batches(sources).is_some()
-        {
+        if builder.specialize == Specialize::Off || self.batches(sources).is_some() {
             return Ok(Some(Choice::untimed(Variant::General)));
         }
         let facts = self.find_facts(sources, reaches)?;

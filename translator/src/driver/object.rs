@@ -12,6 +12,7 @@ use super::lowerings::embed;
 use super::pass::HostPass;
 use super::relocatable::{self, Source};
 use super::{Options, Result, join, on_big_stack, report};
+use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::host::image::{self, Entry};
 use crate::host::records::Record;
