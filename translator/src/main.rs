@@ -23,6 +23,8 @@ enum Command {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },
+    /// Report which kernels of a codebase translate, and what blocks the rest
+    Check(Check),
     /// Write a folder that build systems take for a CUDA installation
     Toolkit {
         #[arg(value_name = "DIR")]
@@ -58,6 +60,18 @@ struct Translate {
     /// Write how a host sets each kernel's arguments
     #[arg(long, value_name = "OUT.json")]
     manifest: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct Check {
+    /// A folder, a source file, or a compile_commands.json
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    source: Source,
 }
 
 #[derive(Args)]
@@ -116,6 +130,7 @@ fn main() -> ExitCode {
         Command::Cc { arguments } => {
             flags::parse_with_environment(arguments).and_then(|cc| cc.execute())
         }
+        Command::Check(command) => check(command).map(|()| 0),
         Command::Toolkit { folder } => install_toolkit(&folder).map(|()| 0),
         Command::Run(command) => run(command),
         Command::Devices => devices().map(|()| 0),
@@ -172,6 +187,16 @@ fn discard(path: &Path) {
     if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
         let _ = std::fs::remove_file(path);
     }
+}
+
+fn check(Check { paths, json, source }: Check) -> Result<()> {
+    let report = culantro::driver::check::check(&paths, &source.options()?)?;
+    let text = if json {
+        serde_json::to_string_pretty(&report).map_err(Error::message)? + "\n"
+    } else {
+        report.to_string()
+    };
+    print(text.as_bytes())
 }
 
 fn run(command: Run) -> Result<u8> {

@@ -11,7 +11,14 @@
 #define __CULANTRO_ANYTHING
 #endif
 
+/* The porting report lets the calls compile, and looks for their plain names in the assembly. */
+#ifdef __CULANTRO_READ_ON__
+#define __CULANTRO_REFUSED(__name, __message) __asm__(#__name)
+#else
+#define __CULANTRO_REFUSED(__name, __message) __attribute__((__error__(__message)))
+#endif
+
 #define __CULANTRO_MISSING(__name, __message) \
-  __CULANTRO_MISSING_RESULT __name(__CULANTRO_ANYTHING) __attribute__((__error__(__message)));
+  __CULANTRO_MISSING_RESULT __name(__CULANTRO_ANYTHING) __CULANTRO_REFUSED(__name, __message);
 
 #endif

@@ -79,6 +79,11 @@ struct Job<'a> {
     object: PathBuf,
 }
 
+pub(super) fn language_by_extension(file: &Path) -> Option<Language> {
+    let extension = file.extension()?.to_str()?;
+    SOURCES.iter().find(|(_, extensions)| extensions.contains(&extension)).map(|row| row.0)
+}
+
 impl Invocation {
     /// Returns the status to exit with: that of the program if one ran, or else 0.
     pub fn execute(&self) -> Result<u8> {
@@ -200,8 +205,7 @@ impl Invocation {
         if BINARIES.contains(&&*extension) || is_versioned_library {
             return Ok(None);
         }
-        let known = SOURCES.iter().find(|(_, extensions)| extensions.contains(&&*extension));
-        self.language.or(known.map(|&(language, _)| language)).map(Some).ok_or_else(|| {
+        self.language.or(language_by_extension(file)).map(Some).ok_or_else(|| {
             Error::message(format!("cannot tell the language of `{}`", file.display()))
                 .help("name it `.cu`, `.cpp` or `.c`, or pass `-x cu`")
         })

@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// A few macros can expand to more than memory holds, so it may write only `limit` bytes.
-    fn run_within(&self, command: &mut Command, limit: usize) -> Result<Vec<u8>> {
+    pub fn run_within(&self, command: &mut Command, limit: usize) -> Result<Vec<u8>> {
         if self.options.verbose {
             let words = [command.get_program()].into_iter().chain(command.get_args());
             announce(&words.map(quoted).collect::<Vec<_>>().join(" "));

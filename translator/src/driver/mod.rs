@@ -2,6 +2,8 @@
 
 mod build;
 pub mod cc;
+#[cfg(feature = "cli")]
+pub mod check;
 mod comments;
 mod compiler;
 mod dependencies;
@@ -23,7 +25,7 @@ mod toolkit;
 mod translate;
 
 pub use build::Build;
-pub use error::{Error, Result};
+pub use error::{Error, Place, Result};
 pub use install::install_toolkit;
 pub use library::compile_kernels;
 pub use object::compile;

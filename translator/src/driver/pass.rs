@@ -45,8 +45,11 @@ pub struct HostPass {
 impl HostPass {
     /// `extra` are further arguments of the preprocessor.
     pub fn new(compiler: &Compiler, file: &Path, extra: &[OsString]) -> Result<Self> {
-        let Indexed { text, unit, captures } =
-            Indexed::new(compiler.preprocess_host(file, extra)?)?;
+        Self::from_text(compiler, compiler.preprocess_host(file, extra)?)
+    }
+
+    pub fn from_text(compiler: &Compiler, text: Vec<u8>) -> Result<Self> {
+        let Indexed { text, unit, captures } = Indexed::new(text)?;
         let rewritten = host::rewrite(&text, &unit, compiler.options.relocatable)
             .map_err(|errors| report::render(&unit.tokens, errors))?;
         Ok(Self { unit, captures, rewritten })

@@ -2,8 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
 
-use super::Error;
 use super::sources::Sources;
+use super::{Error, Place};
 use crate::diagnostic::{Diagnostic, Note};
 use crate::front::token::{Pos, Tokens};
 
@@ -12,24 +12,37 @@ const MAX_ERRORS: usize = 20;
 const NOTES_AT_EACH_END: usize = 6;
 
 pub fn render(tokens: &Tokens, diagnostics: Vec<Diagnostic>) -> Error {
-    Error::rendered(&render_all(tokens, Level::ERROR, diagnostics))
+    let (diagnostics, mut sources) = (arrange(tokens, diagnostics), Sources::new(tokens));
+    let shown = diagnostics.iter().take(MAX_ERRORS);
+    let located = shown.map(|it| (it.message.clone(), place(&mut sources, it.pos))).collect();
+    Error::located_at(&render_all(&mut sources, Level::ERROR, &diagnostics), located)
 }
 
 pub fn warn(tokens: &Tokens, diagnostics: Vec<Diagnostic>) {
-    eprint!("{}", render_all(tokens, Level::WARNING, diagnostics));
+    let diagnostics = arrange(tokens, diagnostics);
+    eprint!("{}", render_all(&mut Sources::new(tokens), Level::WARNING, &diagnostics));
 }
 
-fn render_all(tokens: &Tokens, level: Level, diagnostics: Vec<Diagnostic>) -> String {
-    let mut sources = Sources::new(tokens);
+pub fn place(sources: &mut Sources, pos: Pos) -> Place {
+    let token = &sources.tokens[pos];
+    let file = sources.tokens.files[token.file as usize].path.display().to_string();
+    let column = sources.locate(pos).map(|it| it.line[..it.range.start].chars().count() + 1);
+    Place { file, line: token.line, column: column.unwrap_or(0) as u32 }
+}
+
+fn arrange(tokens: &Tokens, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut diagnostics: Vec<_> =
         diagnostics.into_iter().map(|d| lead_with_user(tokens, d)).collect();
     // The instantiations of a template, and its two lowerings, often share a fault.
     diagnostics.sort_by(|a, b| (a.pos, &a.message).cmp(&(b.pos, &b.message)));
     diagnostics.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
+    diagnostics
+}
+
+fn render_all(sources: &mut Sources, level: Level, diagnostics: &[Diagnostic]) -> String {
     let shown = diagnostics.iter().take(MAX_ERRORS);
-    let mut text: String = shown
-        .map(|diagnostic| render_one(&mut sources, level.clone(), diagnostic) + "\n\n")
-        .collect();
+    let mut text: String =
+        shown.map(|diagnostic| render_one(sources, level.clone(), diagnostic) + "\n\n").collect();
     if diagnostics.len() > MAX_ERRORS {
         text += &format!("{} more are not shown\n", diagnostics.len() - MAX_ERRORS);
     }

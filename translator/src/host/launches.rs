@@ -30,6 +30,14 @@ pub fn rewrite(unit: &Unit, edits: &mut Edits, errors: &mut Vec<Diagnostic>) {
     }
 }
 
+/// The callee of each launch that gives template arguments.
+pub fn launched_instances(tokens: &Tokens) -> impl Iterator<Item = Span> {
+    let is_launch =
+        |&pos: &Pos| tokens.text(pos.previous()) == ">" && opening_chevrons(tokens, pos).is_some();
+    let callee = |end| Some(Span { start: callee_start(tokens, end)?, end });
+    tokens.all().positions().filter(is_launch).filter_map(callee)
+}
+
 fn list_functions<'a>(items: &'a [Rc<Item>], functions: &mut Functions<'a>) {
     for item in items {
         match &item.kind {

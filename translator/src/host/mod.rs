@@ -24,6 +24,7 @@ use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
 use crate::front::token::Pos;
 
+pub use launches::launched_instances;
 pub use qualifiers::QUALIFIERS;
 
 /// The host's half of a CUDA file.

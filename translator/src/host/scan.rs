@@ -7,7 +7,7 @@ impl Tokens {
         self.tokens.get(pos.0 as usize).map_or("", |token| &token.text)
     }
 
-    pub(super) fn all(&self) -> Span {
+    pub(crate) fn all(&self) -> Span {
         Span { start: Pos(0), end: Pos(self.tokens.len() as u32 - 1) }
     }
 

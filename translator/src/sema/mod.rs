@@ -66,6 +66,11 @@ pub fn kernel_definitions(unit: &Unit) -> Vec<KernelDefinition> {
     Sema::new(unit).kernel_definitions()
 }
 
+/// Whether a request means one kernel, whatever its body holds.
+pub fn names_kernel(unit: &Unit, request: &Request) -> bool {
+    Sema::new(unit).answer(request).is_ok()
+}
+
 /// A module whose kernels and symbols answer the requests, in order. It also holds every `__device__` and
 /// `__constant__` variable that is no template.
 pub fn analyze(

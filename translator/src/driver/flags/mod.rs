@@ -1,6 +1,6 @@
 //! Reads nvcc's command line. Each of its flags stands in the table.
 
-mod table;
+pub(super) mod table;
 
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};

@@ -1,7 +1,7 @@
 //! Splits the output of `c++ -E` into tokens, and pairs their brackets.
 
 mod directive;
-pub(super) mod escape;
+pub(crate) mod escape;
 mod macros;
 mod scan;
 
