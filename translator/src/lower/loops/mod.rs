@@ -29,8 +29,8 @@ mod uniform;
 use super::editor::Editor;
 use super::pass_down_indices::{self, THREAD_INDICES};
 use super::signature::{Prologue, Signature};
-use super::warps::close_arms;
 use super::warps::survey::{CLOSING_BARRIER, GROUP_BARRIER, Survey};
+use super::warps::{close_arms, seal_joins};
 use super::{EACH_THREAD, merge_copies};
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
@@ -64,6 +64,7 @@ pub fn run(module: &mut Module, signatures: &mut [Signature]) -> Result<(), Vec<
 /// A thread loop is a branch like any other to PoCL.
 fn close_skippable_code(module: &mut Module, kernel: FunctionId) {
     close_arms::run(module, &Survey::default(), kernel);
+    seal_joins::run(module, &Survey::default(), kernel);
     module.functions[kernel].each_expr_mut(&mut |expr| {
         if let ExprKind::Builtin(name, _) = &mut expr.kind
             && name == CLOSING_BARRIER

@@ -23,7 +23,7 @@ pub fn run(module: &mut Module, survey: &Survey, id: FunctionId) -> bool {
     let body = &mut module.functions[id].body;
     each_block_mut(body, &mut |block| block.iter_mut().for_each(|it| closer.statement(it)));
     // Nothing follows a kernel, so its paths need not meet again.
-    if !is_kernel && returns_early(survey, body) {
+    if !is_kernel && !survey.early_returns(body).is_empty() {
         closer.close(body);
     }
     closer.has_added
@@ -36,20 +36,15 @@ pub fn closing_barrier(pos: Pos, void: TypeId) -> Stmt {
 /// Removes them from an arm that all threads will run.
 pub fn reopen(arm: &mut Block) {
     arm.retain(|statement| called_builtin(statement) != Some(CLOSING_BARRIER));
-    if let Some(Stmt { kind: StmtKind::Block(inner), .. }) = arm.last_mut() {
-        reopen(inner);
+    for statement in arm {
+        if let StmtKind::Block(inner) = &mut statement.kind {
+            reopen(inner);
+        }
     }
 }
 
-fn returns_early(survey: &Survey, body: &[Stmt]) -> bool {
-    let end = body.iter().rposition(|it| survey.holds_operation(it)).map_or(0, |last| last + 1);
-    let mut returns = false;
-    each_stmt(&body[..end], &mut |it| returns |= matches!(it.kind, StmtKind::Return(_)));
-    returns
-}
-
 /// Whether a statement neither branches nor calls what might.
-fn is_straight(statement: &Stmt) -> bool {
+pub fn is_straight(statement: &Stmt) -> bool {
     let mut is_straight = matches!(statement.kind, StmtKind::Expr(_) | StmtKind::Declare(..));
     statement.each_expr(&mut |expr| {
         is_straight &= match &expr.kind {

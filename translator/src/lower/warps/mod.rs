@@ -20,6 +20,7 @@ mod jumps;
 mod lockstep;
 mod pair_arms;
 mod predicate;
+pub mod seal_joins;
 mod sums;
 pub mod survey;
 mod uniformity;
@@ -68,14 +69,17 @@ fn predicate_divergent_functions(module: &mut Module) -> Result<(), Vec<Diagnost
         }
     }
     jumps::check_gotos(module, &survey)?;
-    let findings = uniformity::analyze(module, &survey, |id| survey.synchronizes(id));
+    let mut findings = uniformity::analyze(module, &survey, |id| survey.synchronizes(id));
+    findings.hold_back_returns(module, &survey);
     for (id, original) in originals {
         if !findings.diverges(id) {
             module.functions[id] = original;
         }
     }
     counters::run(module, &survey, &findings);
-    predicate::run(module, &survey, &findings)
+    predicate::run(module, &survey, &findings)?;
+    survey.synchronizers().for_each(|id| seal_joins::run(module, &survey, id));
+    Ok(())
 }
 
 /// The exchanges stay as they are, for `loops` to part.

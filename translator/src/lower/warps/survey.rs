@@ -1,6 +1,7 @@
 //! What the text of a module says: which code synchronises, and which code a thread may run even
 //! though its own path would have skipped it.
 
+use crate::front::token::Pos;
 use crate::ir::*;
 use crate::lower::uses::*;
 use rustc_hash::FxHashSet;
@@ -98,6 +99,20 @@ impl Survey {
         let mut holds = false;
         statement.each_expr(&mut |expr| holds = holds || self.is_operation(expr));
         holds
+    }
+
+    /// How many statements of a block lie up to its last operation, with that.
+    pub fn synchronizing_length(&self, block: &[Stmt]) -> usize {
+        block.iter().rposition(|it| self.holds_operation(it)).map_or(0, |last| last + 1)
+    }
+
+    /// The places of the `return`s in those statements.
+    pub fn early_returns(&self, body: &[Stmt]) -> Vec<Pos> {
+        let mut returns = Vec::new();
+        each_stmt(&body[..self.synchronizing_length(body)], &mut |it| {
+            returns.extend(matches!(it.kind, StmtKind::Return(_)).then_some(it.pos));
+        });
+        returns
     }
 
     /// Parts a block into the longest stretches in which all statements hold an operation, or none.

@@ -114,16 +114,21 @@ impl Findings {
         for id in
             survey.synchronizers().filter(|id| module.kernels.iter().all(|it| it.function != *id))
         {
-            let body = &module.functions[id].body;
-            let end =
-                body.iter().rposition(|it| survey.holds_operation(it)).map_or(0, |last| last + 1);
-            each_stmt(&body[..end], &mut |it| {
-                findings
-                    .varying
-                    .extend(matches!(it.kind, StmtKind::Return(_)).then_some((id, it.pos)));
-            });
+            let returns = survey.early_returns(&module.functions[id].body);
+            findings.varying.extend(returns.into_iter().map(|pos| (id, pos)));
         }
         findings
+    }
+
+    /// Has a function predicated if some threads return beside its last operation, so that all of
+    /// them reach a barrier that is added after it.
+    pub fn hold_back_returns(&mut self, module: &Module, survey: &Survey) {
+        for id in survey.synchronizers() {
+            let returns = survey.early_returns(&module.functions[id].body);
+            if returns.into_iter().any(|pos| self.varies((id, pos))) {
+                self.divergent.insert(id);
+            }
+        }
     }
 
     /// Adds what follows from them, in the kernels that `is_wanted` picks.
