@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::error::{Code, Result};
+use crate::features::{Feature, Features};
 use crate::opencl::{self, DeviceKind, Properties};
 use crate::settings::{Imposed, Settings};
 
@@ -25,6 +26,8 @@ pub struct DeviceInfo {
     pub chosen: bool,
     pub(crate) id: opencl::DeviceId,
     pub(crate) properties: Properties,
+    hidden: Features,
+    pub(crate) allows_double_maths_in_float: bool,
 }
 
 /// How a device runs kernels.
@@ -49,6 +52,23 @@ impl fmt::Display for DevicePath {
 }
 
 impl DeviceInfo {
+    /// Whether it has a feature, and the settings do not hide it.
+    pub fn has(&self, feature: Feature) -> bool {
+        feature.is_in(&self.properties) && !self.hidden.contains(feature)
+    }
+
+    /// Each limit that may slow or stop a kernel: its name in `CULANTRO_LIMITS`, and its value.
+    pub fn describe_limits(&self) -> Vec<(&'static str, String)> {
+        let sizes = [
+            ("work-group", format!("{} work-items", self.properties.max_group_threads)),
+            ("local-memory", format!("{} bytes", self.properties.local_memory)),
+        ];
+        let features = Feature::all().map(|it| {
+            (it.name(), if self.has(it) { "yes".into() } else { format!("no: {}", it.without()) })
+        });
+        sizes.into_iter().chain(features).collect()
+    }
+
     /// Whether the device meets one of a lowering's needs. It meets none that is unknown.
     pub fn meets(&self, need: &str) -> bool {
         let has = |extension: &str| self.properties.has_extension(extension);
@@ -58,12 +78,8 @@ impl DeviceInfo {
         match need {
             "nvidia" => self.path == DevicePath::Nvidia,
             "svm" => self.path == DevicePath::Svm,
-            "fp64" => has("cl_khr_fp64"),
             "fp16" => has("cl_khr_fp16"),
-            "int64_atomics" => {
-                has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics")
-            }
-            extension => has(extension),
+            other => Feature::from_name(other).map_or_else(|| has(other), |it| self.has(it)),
         }
     }
 }
@@ -86,6 +102,8 @@ pub fn devices_with(settings: &Settings) -> Result<Vec<DeviceInfo>> {
             chosen: false,
             id,
             properties: limited(properties, settings.limits),
+            hidden: settings.limits.hidden,
+            allows_double_maths_in_float: settings.double_maths_in_float,
         })
         .collect();
     let chosen = choose(&devices, settings.device.as_deref())?;

@@ -12,6 +12,7 @@ mod cudart;
 mod device;
 mod discovery;
 mod error;
+mod features;
 mod kernel;
 pub mod manifest;
 mod memory;
@@ -30,6 +31,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use device::Device;
 pub use discovery::{DeviceInfo, DevicePath, devices, devices_with};
 pub use error::{Code, Error, Result};
+pub use features::{Feature, Features};
 #[cfg(feature = "half")]
 pub use half;
 pub use kernel::{Dim3, Kernel, Launch, Limits, Parameters, SlowPath};

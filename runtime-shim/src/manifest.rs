@@ -211,6 +211,25 @@ pub struct EmbeddedKernel {
 pub struct Lowering {
     /// Capabilities, such as `nvidia` and `fp64`. A lowering with an unknown one is skipped.
     pub needs: Vec<String>,
+    pub numerics: Numerics,
     pub manifest: KernelManifest,
     pub text: String,
+}
+
+/// How a lowering computes, where devices differ.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Numerics {
+    /// It has floats, and CUDA would keep their denormals.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_denormals: bool,
+    /// It computes with doubles in software.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub soft_doubles: bool,
+    /// It corrects the division and square roots of floats in software.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub soft_division: bool,
+    /// The functions of doubles that it computes in float. It runs only if the user allows that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub in_float: Vec<String>,
 }

@@ -4,6 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use crate::error::{Code, Result};
+use crate::features::{Feature, Features};
 
 /// When a launch uses a kernel that was rebuilt for the facts of that launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub struct Imposed {
     pub work_group: Option<usize>,
     /// The bytes of local memory.
     pub local_memory: Option<usize>,
+    /// What it is taken to lack.
+    pub hidden: Features,
 }
 
 /// How the runtime should behave. The default takes nothing from the environment.
@@ -50,6 +53,8 @@ pub struct Settings {
     pub thread_loops: ThreadLoops,
     /// For rehearsing a port to a smaller device.
     pub limits: Imposed,
+    /// On a device without doubles, compute `exp`, `sin` and their kin in float.
+    pub double_maths_in_float: bool,
     /// Where built programs are kept. If unset, nothing is kept.
     pub cache: Option<PathBuf>,
     /// Report builds and choices of variant on standard error.
@@ -65,18 +70,25 @@ const SPECIALIZE: &[(&str, Specialize)] = &[
 ];
 const THREAD_LOOPS: &[(&str, ThreadLoops)] =
     &[("0", ThreadLoops::Off), ("1", ThreadLoops::WhereFaster), ("always", ThreadLoops::Always)];
+const DOUBLE_MATHS: &[(&str, bool)] = &[("double", false), ("float", true)];
 
 impl Imposed {
-    /// Reads a list such as `work-group=256,local-memory=32768`.
+    /// Reads a list such as `work-group=256,local-memory=32768,no-fp64`.
     pub fn parse(list: &str) -> Result<Imposed> {
         let mut limits = Imposed::default();
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            if let Some(feature) = item.strip_prefix("no-").and_then(Feature::from_name) {
+                limits.hidden = limits.hidden.with(feature);
+                continue;
+            }
             match item.split_once('=').map(|(name, value)| (name, value.parse())) {
                 Some(("work-group", Ok(items @ 1..))) => limits.work_group = Some(items),
                 Some(("local-memory", Ok(bytes))) => limits.local_memory = Some(bytes),
                 _ => {
+                    let features: Vec<_> = Feature::all().map(Feature::name).collect();
                     return Err(Code::InitializationError.because(format!(
-                        "`{item}` is no limit; write them as in `work-group=256,local-memory=32768`"
+                        "`{item}` is no limit; they are work-group=ITEMS, local-memory=BYTES, no-{}",
+                        features.join(", no-")
                     )));
                 }
             }
@@ -94,6 +106,7 @@ impl Settings {
             specialize: choice("CULANTRO_SPECIALIZE", SPECIALIZE)?,
             thread_loops: choice("CULANTRO_THREAD_LOOPS", THREAD_LOOPS)?.unwrap_or_default(),
             limits: Imposed::parse(&text("CULANTRO_LIMITS").unwrap_or_default())?,
+            double_maths_in_float: choice("CULANTRO_DOUBLE_MATHS", DOUBLE_MATHS)?.unwrap_or(false),
             cache: cache_directory(),
             log: choice("CULANTRO_LOG", SWITCH)?.unwrap_or(false),
         })

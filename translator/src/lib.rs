@@ -24,4 +24,5 @@ pub mod target;
 
 pub use culantro_runtime::manifest::Manifest;
 pub use driver::{Build, Error, Options, Result, Translation, compile, compile_kernels, translate};
+pub use lower::Without;
 pub use target::{Form, Target};

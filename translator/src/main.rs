@@ -8,8 +8,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
 use culantro::driver::{check_distinct, flags, install_toolkit, is_nvcc, parse_architecture};
-use culantro::{Error, Form, Options, Result, Target};
-use culantro_runtime::DeviceInfo;
+use culantro::{Error, Form, Options, Result, Target, Without};
+use culantro_runtime::{DeviceInfo, Feature};
+
+/// What software can supply.
+const SUPPLIED: [Feature; 2] = [Feature::Fp64, Feature::RoundedDivision];
 
 /// Translates unmodified CUDA into readable OpenCL C 1.2, and runs it on any OpenCL device.
 #[derive(Parser)]
@@ -32,7 +35,7 @@ enum Command {
     },
     /// Build a program, run it, and exit with its status
     Run(Run),
-    /// List the OpenCL devices, and the path that each takes; `*` marks the one in use
+    /// List the OpenCL devices, their limits, and the path that each takes; `*` marks the one in use
     Devices,
 }
 
@@ -57,6 +60,12 @@ struct Translate {
     /// How threads and shared memory become work-items and OpenCL's memory
     #[arg(long, default_value = Form::default().name(), value_parser = form_parser())]
     form: Form,
+    /// Write for a device that lacks this, and supply it in software
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', value_parser = SUPPLIED.map(Feature::name))]
+    without: Vec<String>,
+    /// Without fp64, compute exp, sin and their kin in float
+    #[arg(long, requires = "without")]
+    double_maths_in_float: bool,
     /// Write how a host sets each kernel's arguments
     #[arg(long, value_name = "OUT.json")]
     manifest: Option<PathBuf>,
@@ -142,13 +151,20 @@ fn main() -> ExitCode {
 }
 
 fn translate(command: Translate) -> Result<()> {
-    let Translate { file, output, check, source, instantiate, target, form, manifest } = command;
+    let [fp64, rounded_division] = SUPPLIED.map(|it| command.without.contains(&it.name().into()));
+    let (without, double_maths_in_float) =
+        (Without { fp64, rounded_division }, command.double_maths_in_float);
+    let Translate { file, output, check, source, instantiate, target, form, manifest, .. } =
+        command;
     check_distinct(&file, output.as_deref())?;
     check_distinct(&file, manifest.as_deref())?;
     if target == Target::Nvidia && matches!(form, Form::Looped | Form::Cpu) {
         return Err(Error::message("only the portable target has thread loops"));
     }
-    let options = Options { form, ..source.options()? };
+    if target == Target::Nvidia && without != Without::default() {
+        return Err(Error::message("only the portable target has arithmetic in software"));
+    }
+    let options = Options { form, without, double_maths_in_float, ..source.options()? };
     let translation = culantro::translate(&file, &options, target, &instantiate)?;
     if let Some(path) = &check {
         return compare(path, &translation.opencl);
@@ -212,7 +228,10 @@ fn devices() -> Result<()> {
     let line = |device: &DeviceInfo| {
         let DeviceInfo { index, name, platform, kind, path, .. } = device;
         let mark = if device.chosen { '*' } else { ' ' };
-        format!("{mark} {index}: {name} ({kind}, {platform}), path: {path}\n")
+        let limits = device.describe_limits().into_iter();
+        let limits: String =
+            limits.map(|(name, value)| format!("     {name:18}{value}\n")).collect();
+        format!("{mark} {index}: {name} ({kind}, {platform}), path: {path}\n{limits}")
     };
     print(devices.iter().map(line).collect::<String>().as_bytes())
 }

@@ -28,6 +28,8 @@ const FALLBACK_MODES: &[(&str, Test, &[&str])] = &[
     ("one_item", Fixture::passes_with_one_item_a_block, &[]),
     ("small_groups", Fixture::passes_in_small_groups, &[]),
     ("spilled", Fixture::passes_without_local_memory, &["devices", "warps"]),
+    ("software", Fixture::passes_with_arithmetic_in_software, &["doubles"]),
+    ("rusticl", Fixture::passes_on_rusticl, &[]),
 ];
 
 struct Fixture {
@@ -160,6 +162,10 @@ impl Fixture {
                     &format!("{extra}.cl"),
                     &succeed(self.translator().args(["--form", extra])),
                 ),
+                "software" => self.assert_snapshot(
+                    "software.cl",
+                    &succeed(self.translator().arg("--without=fp64,rounded-division")),
+                ),
                 _ => panic!("unknown snapshot `{extra}`"),
             }
         }
@@ -196,6 +202,18 @@ impl Fixture {
             ("CULANTRO_LIMITS", "work-group=64"),
             ("CULANTRO_THREAD_LOOPS", "0"),
         ]));
+    }
+
+    fn passes_with_arithmetic_in_software(&self) {
+        let mut runner = self.runner(None);
+        runner.env("CULANTRO_DOUBLE_MATHS", self.words("double maths").concat());
+        pass(runner.env("CULANTRO_LIMITS", "no-fp64,no-rounded-division"));
+    }
+
+    fn passes_on_rusticl(&self) {
+        let mut runner = self.runner(None);
+        runner.env("CULANTRO_DOUBLE_MATHS", self.words("double maths").concat());
+        pass(runner.envs([("RUSTICL_ENABLE", "llvmpipe"), ("CULANTRO_DEVICE", "rusticl")]));
     }
 
     /// Groups of 24 divide few blocks, and no warp.

@@ -2,12 +2,13 @@
 
 use std::ffi::CString;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use super::cache::{Cache, Key};
 use super::facts::{Facts, Variant};
 use crate::discovery::{DeviceInfo, DevicePath};
 use crate::error::{Code, Result};
+use crate::features::Feature;
 use crate::manifest::Lowering;
 use crate::opencl::{self, Context, DeviceKind, Failure, Program};
 use crate::settings::{Settings, Specialize, ThreadLoops};
@@ -25,6 +26,8 @@ pub struct Builder {
     /// Stands for this runtime, the device and its driver.
     key: Key,
     rounds_divide_and_sqrt: bool,
+    /// The device's name, if it flushes denormal floats.
+    flusher: Option<String>,
     is_simulated: bool,
     logs: bool,
 }
@@ -52,7 +55,8 @@ impl Builder {
             cache: settings.cache.as_deref().and_then(Cache::open),
             specialize: settings.specialize.unwrap_or(usual),
             key: parts.into_iter().fold(Key::default(), Key::and),
-            rounds_divide_and_sqrt: info.properties.rounds_divide_and_sqrt,
+            rounds_divide_and_sqrt: info.has(Feature::RoundedDivision),
+            flusher: (!info.has(Feature::Denormals)).then(|| info.name.clone()),
             is_simulated: info.properties.runs_on_caller,
             logs: settings.log,
         }
@@ -89,8 +93,12 @@ impl Builder {
     fn options(&self, lowering: &Lowering, variant: Variant) -> CString {
         // Warnings about generated code are of no use to a program's user.
         let mut options = String::from("-w");
-        if self.rounds_divide_and_sqrt && !lowering.manifest.fast_math {
+        let divides = lowering.needs.iter().any(|it| it == Feature::RoundedDivision.name());
+        if self.rounds_divide_and_sqrt && (divides || !lowering.manifest.fast_math) {
             options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        if self.flusher.is_some() {
+            options += " -cl-denorms-are-zero";
         }
         if self.is_simulated {
             // Oclgrind's optimiser makes instructions that its simulator cannot run.
@@ -100,7 +108,20 @@ impl Builder {
         CString::new(options).expect("options are made of names and numbers")
     }
 
+    fn warn_of_denormals(&self, lowering: &Lowering) {
+        static WARNING: Once = Once::new();
+        if let Some(device) = self.flusher.as_ref().filter(|_| lowering.numerics.keeps_denormals) {
+            WARNING.call_once(|| {
+                crate::report(format_args!(
+                    "warning: {device} flushes denormal floats (below 1.2e-38) to zero, \
+                     where CUDA keeps them; `--use_fast_math` accepts that"
+                ));
+            });
+        }
+    }
+
     pub(super) fn build(&self, lowering: &Lowering, variant: Variant) -> Result<opencl::Kernel> {
+        self.warn_of_denormals(lowering);
         let (key, options) = (self.key(lowering, variant), self.options(lowering, variant));
         let name = CString::new(&*lowering.manifest.name).map_err(|_| Code::InvalidKernelImage)?;
         let finish = |program: &Program| {

@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::arguments::local_bytes;
 use super::limits::{BLOCK_THREADS, Launch};
+use super::needs::usable_lowerings;
 use crate::discovery::DeviceInfo;
-use crate::error::{Code, Result};
-use crate::manifest::{EmbeddedKernel, KernelManifest, Lowering, Source};
+use crate::error::Result;
+use crate::manifest::{EmbeddedKernel, KernelManifest, Source};
 
 /// A driver may take this much of the local memory that it reports, to align what is in it.
 const DRIVER_LOCAL_BYTES: usize = 1024;
@@ -111,40 +112,8 @@ pub fn local_memory(manifest: &KernelManifest, launch: Launch) -> usize {
     manifest.static_shared_bytes as usize + added.sum::<usize>()
 }
 
-/// Those that the device can run, best first. Otherwise the error says what the last one lacks.
-pub fn usable_lowerings<'a>(
-    info: &DeviceInfo,
-    embedded: &'a EmbeddedKernel,
-) -> Result<Vec<&'a Lowering>> {
-    let lack = |lowering: &Lowering| {
-        let bytes = argument_bytes(&lowering.manifest);
-        let room = (bytes > info.properties.max_argument_bytes)
-            .then(|| format!("room for {bytes} bytes of arguments"));
-        lowering.needs.iter().find(|need| !info.meets(need)).map(|it| format!("`{it}`")).or(room)
-    };
-    let usable: Vec<_> = embedded.lowerings.iter().filter(|it| lack(it).is_none()).collect();
-    if !usable.is_empty() {
-        return Ok(usable);
-    }
-    let last = embedded.lowerings.last().and_then(|it| Some((&it.manifest, lack(it)?)));
-    Err(last.map_or(Code::NoKernelImageForDevice.into(), |(manifest, lack)| {
-        Code::NoKernelImageForDevice.because(format!(
-            "cannot run `{}`: it needs {lack}, which {} lacks on its {} path",
-            manifest.cuda_name, info.name, info.path
-        ))
-    }))
-}
-
-fn argument_bytes(manifest: &KernelManifest) -> usize {
-    let size = |source: &Source| match *source {
-        Source::Bytes { size, .. } => size as usize,
-        _ => size_of::<u64>(),
-    };
-    manifest.arguments.iter().map(|argument| size(&argument.source)).sum()
-}
-
 /// A way in which some launches of a kernel are slower on a device than its size would suggest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SlowPath {
     /// A block of more threads than this runs with several of them to a work-item.
     LargeBlocks(u32),
@@ -152,6 +121,12 @@ pub enum SlowPath {
     SharedInGlobal,
     /// The same, in a launch with more dynamic shared memory than this.
     DynamicSharedInGlobal(usize),
+    /// Its doubles run in software.
+    SoftDoubles,
+    /// These functions of doubles lose their precision, as the user has allowed.
+    InFloat(Vec<String>),
+    /// Its floats' division and square roots are corrected in software.
+    SoftDivision,
 }
 
 impl fmt::Display for SlowPath {
@@ -164,6 +139,13 @@ impl fmt::Display for SlowPath {
             SlowPath::DynamicSharedInGlobal(most) => {
                 write!(out, "over {most} bytes of dynamic shared memory move to a global buffer")
             }
+            SlowPath::SoftDoubles => out.write_str("its doubles run in software"),
+            SlowPath::InFloat(functions) => {
+                write!(out, "it computes `{}` in float, not in double", functions.join("`, `"))
+            }
+            SlowPath::SoftDivision => {
+                out.write_str("its float division and sqrt are corrected in software")
+            }
         }
     }
 }
@@ -171,7 +153,8 @@ impl fmt::Display for SlowPath {
 impl DeviceInfo {
     /// The slow paths that a kernel may take here, judged by its largest block. Nothing is built.
     pub fn slow_paths(&self, kernel: &EmbeddedKernel) -> Result<Vec<SlowPath>> {
-        let (room, manifest) = (Room::of(self), &usable_lowerings(self, kernel)?[0].manifest);
+        let (room, best) = (Room::of(self), usable_lowerings(self, kernel)?[0]);
+        let (manifest, numerics) = (&best.manifest, &best.numerics);
         let threads = manifest.max_block_threads.unwrap_or(BLOCK_THREADS).min(BLOCK_THREADS);
         let is_dynamic = manifest.arguments.iter().any(|it| it.source == Source::DynamicShared);
         let memory =
@@ -181,6 +164,10 @@ impl DeviceInfo {
                 Some(left) => Some(SlowPath::DynamicSharedInGlobal(left)),
             };
         let blocks = (threads > room.items).then_some(SlowPath::LargeBlocks(room.items));
-        Ok(blocks.into_iter().chain(memory).collect())
+        let doubles = numerics.soft_doubles.then_some(SlowPath::SoftDoubles);
+        let in_float = Some(numerics.in_float.clone()).filter(|it| !it.is_empty());
+        let division = numerics.soft_division.then_some(SlowPath::SoftDivision);
+        let paths = [blocks, memory, doubles, in_float.map(SlowPath::InFloat), division];
+        Ok(paths.into_iter().flatten().collect())
     }
 }

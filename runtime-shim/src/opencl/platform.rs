@@ -17,6 +17,7 @@ const MAX_COMPUTE_UNITS: u32 = 0x1002;
 const MAX_WORK_GROUP_SIZE: u32 = 0x1004;
 const MAX_WORK_ITEM_SIZES: u32 = 0x1005;
 const MAX_CLOCK_FREQUENCY: u32 = 0x100c;
+const ADDRESS_BITS: u32 = 0x100d;
 const MAX_MEM_ALLOC_SIZE: u32 = 0x1010;
 const MAX_PARAMETER_SIZE: u32 = 0x1017;
 const SINGLE_FP_CONFIG: u32 = 0x101b;
@@ -28,6 +29,7 @@ const ERROR_CORRECTION_SUPPORT: u32 = 0x1024;
 const PROFILING_TIMER_RESOLUTION: u32 = 0x1025;
 const NAME: u32 = 0x102b;
 const DRIVER_VERSION: u32 = 0x102d;
+const PROFILE: u32 = 0x102e;
 const EXTENSIONS: u32 = 0x1030;
 const HOST_UNIFIED_MEMORY: u32 = 0x1035;
 const SVM_CAPABILITIES: u32 = 0x1053;
@@ -40,6 +42,7 @@ const PCI_BUS_INFO_KHR: u32 = 0x410f;
 const TYPE_CPU: u64 = 1 << 1;
 const TYPE_GPU: u64 = 1 << 2;
 const TYPE_ALL: u64 = 0xffff_ffff;
+const FP_DENORM: u64 = 1;
 const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 const SVM_FINE_GRAIN_BUFFER: u64 = 1 << 1;
 
@@ -99,6 +102,10 @@ pub struct Properties {
     pub has_timer: bool,
     pub has_fine_svm: bool,
     pub rounds_divide_and_sqrt: bool,
+    /// Of floats.
+    pub has_denormals: bool,
+    /// Whether it has addresses of 64 bits, and such integers, which an embedded device may lack.
+    pub is_64_bit: bool,
     /// Whether commands run inside the calls that flush or wait, on the caller's thread.
     pub runs_on_caller: bool,
     /// NVIDIA's compute capability, as 86 for 8.6.
@@ -198,6 +205,9 @@ fn describe(platform: Raw, id: Raw) -> Result<Properties, Failure> {
             && library().clSVMAlloc.is_some()
             && long(SVM_CAPABILITIES).is_ok_and(|bits| bits & SVM_FINE_GRAIN_BUFFER != 0),
         rounds_divide_and_sqrt: long(SINGLE_FP_CONFIG)? & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+        has_denormals: long(SINGLE_FP_CONFIG)? & FP_DENORM != 0,
+        is_64_bit: word(ADDRESS_BITS)? == 64
+            && (text(bytes(PROFILE)?) == "FULL_PROFILE" || optional("cles_khr_int64").is_some()),
         runs_on_caller: platform == "Oclgrind",
         capability: optional("cl_nv_device_attribute_query").and_then(|()| {
             Some(10 * word(CAPABILITY_MAJOR_NV).ok()? + word(CAPABILITY_MINOR_NV).ok()?)

@@ -50,7 +50,12 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         messages: Vec::new(),
         thread_loops: None,
     };
-    Lowering { needs: Vec::new(), manifest, text: include_str!("kernels.cl").into() }
+    Lowering {
+        needs: Vec::new(),
+        numerics: Default::default(),
+        manifest,
+        text: include_str!("kernels.cl").into(),
+    }
 }
 
 /// `out[0] += in[0]`.

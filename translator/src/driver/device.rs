@@ -27,7 +27,6 @@ pub struct DevicePass {
 pub struct Printed {
     pub text: String,
     pub manifest: Manifest,
-    pub needs: Vec<String>,
 }
 
 impl DevicePass {
@@ -100,18 +99,11 @@ impl DevicePass {
         back::manifest::variables(module).map_err(|errors| self.report(errors))
     }
 
-    pub fn print(
-        &self,
-        module: &Module,
-        kernels: &[usize],
-        options: &lower::Options,
-    ) -> std::result::Result<Printed, Vec<Diagnostic>> {
-        let program = lower::lower(module, kernels, options)?;
-        Ok(Printed {
-            text: back::opencl::print(&program, &self.unit.tokens),
-            manifest: back::manifest::describe(&program, &self.unit.tokens),
-            needs: program.needs(),
-        })
+    pub fn print(&self, program: &lower::Program) -> Printed {
+        Printed {
+            text: back::opencl::print(program, &self.unit.tokens),
+            manifest: back::manifest::describe(program, &self.unit.tokens),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use culantro_runtime::manifest::{EmbeddedKernel, KernelManifest, Lowering, Source};
 
 use super::Options;
-use super::device::{self, DevicePass};
+use super::device::{self, DevicePass, Printed};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
 use crate::lower;
@@ -20,13 +20,11 @@ pub(super) fn embed(
     kernel: usize,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<EmbeddedKernel, Vec<Diagnostic>> {
-    let lower = |target, form| {
+    // Each form comes with its substitutes, for devices that lack some of its arithmetic.
+    let lower = |target, form| -> Result<Vec<Lowering>, Vec<Diagnostic>> {
         let options = lower::Options { form, hooks: true, ..device::lowering(options, target) };
-        device.print(module, &[kernel], &options).map(|mut printed| Lowering {
-            needs: printed.needs,
-            manifest: printed.manifest.kernels.remove(0),
-            text: printed.text,
-        })
+        let programs = lower::lower_with_substitutes(module, kernel, &options)?;
+        Ok(programs.iter().map(|program| print(device, program)).collect())
     };
     let nvidia = lower(Target::Nvidia, Form::Direct)?;
     let portable = match lower(Target::Portable, Form::Direct) {
@@ -37,30 +35,38 @@ pub(super) fn embed(
         portable => Some(portable?),
     };
     // Without one of these the kernel still runs wherever it fits, and says so where it does not.
-    let fallback = |target, form| lower(target, form).ok();
+    let fallback = |is_wanted: bool, target, form| {
+        is_wanted.then(|| lower(target, form).ok()).flatten().unwrap_or_default()
+    };
     let mut lowerings = Vec::new();
-    let may_spill = may_outgrow(&nvidia.manifest, NVIDIA_STATIC_SHARED);
-    if portable
-        .as_ref()
-        .is_none_or(|it| (&it.text, &it.manifest) != (&nvidia.text, &nvidia.manifest))
-    {
-        lowerings.push(nvidia);
-        lowerings.extend(may_spill.then(|| fallback(Target::Nvidia, Form::Spilled)).flatten());
+    let may_spill = may_outgrow(&nvidia[0].manifest, NVIDIA_STATIC_SHARED);
+    let is_same =
+        |it: &Lowering| (&it.text, &it.manifest) == (&nvidia[0].text, &nvidia[0].manifest);
+    if portable.as_ref().is_none_or(|it| !is_same(&it[0])) {
+        lowerings.extend(nvidia);
+        lowerings.extend(fallback(may_spill, Target::Nvidia, Form::Spilled));
     }
     if let Some(portable) = portable {
-        let may_spill = may_outgrow(&portable.manifest, 0);
-        lowerings.push(portable);
-        let has_cpu_form = lower::has_cpu_form(module, kernel);
-        let mut looped = fallback(Target::Portable, Form::Looped);
-        let cpu = has_cpu_form.then(|| fallback(Target::Portable, Form::Cpu)).flatten();
-        let cpu = cpu.filter(|cpu| looped.as_ref() != Some(cpu));
-        if let Some(loops) = looped.as_mut().and_then(|it| it.manifest.thread_loops.as_mut()) {
-            loops.gains_on_cpu &= cpu.is_none();
+        let may_spill = may_outgrow(&portable[0].manifest, 0);
+        lowerings.extend(portable);
+        let mut looped = fallback(true, Target::Portable, Form::Looped);
+        let mut cpu = fallback(lower::has_cpu_form(module, kernel), Target::Portable, Form::Cpu);
+        if cpu == looped {
+            cpu.clear();
+        }
+        for loops in looped.iter_mut().filter_map(|it| it.manifest.thread_loops.as_mut()) {
+            loops.gains_on_cpu &= cpu.is_empty();
         }
         lowerings.extend(looped.into_iter().chain(cpu));
-        lowerings.extend(may_spill.then(|| fallback(Target::Portable, Form::Spilled)).flatten());
+        lowerings.extend(fallback(may_spill, Target::Portable, Form::Spilled));
     }
     Ok(EmbeddedKernel { lowerings })
+}
+
+fn print(device: &DevicePass, program: &lower::Program) -> Lowering {
+    let Printed { text, mut manifest } = device.print(program);
+    let (needs, numerics) = (program.needs(), program.numerics());
+    Lowering { needs, numerics, manifest: manifest.kernels.remove(0), text }
 }
 
 /// Whether a launch may need more local memory than this.

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::{Error, Result};
+use crate::lower::Without;
 use crate::target::Form;
 
 /// The architecture that the shim reports, as `__CUDA_ARCH__` writes it.
@@ -41,6 +42,10 @@ pub struct Options {
     pub recursion_depth: Option<u32>,
     /// The form that `translate` gives. An object holds all that it may need.
     pub form: Form,
+    /// What the text that `translate` gives must do without.
+    pub without: Without,
+    /// Whether that text, without fp64, may compute `exp` and its kin in float.
+    pub double_maths_in_float: bool,
     /// Print each command before it runs.
     pub verbose: bool,
     /// Run no command.

@@ -9,6 +9,7 @@ use super::device::{self, DevicePass};
 use super::pass::HostPass;
 use super::{Options, Result, on_big_stack};
 use crate::host::DefinitionKind;
+use crate::lower;
 use crate::sema::Request;
 use crate::target::Target;
 
@@ -41,8 +42,11 @@ pub fn translate(
         let mut seen = rustc_hash::FxHashSet::default();
         let kernels: Vec<_> =
             (0..requests.len()).filter(|&k| seen.insert(module.kernels[k].function)).collect();
-        let printed = device.print(&module, &kernels, &device::lowering(options, target));
-        let printed = printed.map_err(|errors| device.report(errors))?;
+        let &Options { without, double_maths_in_float, .. } = options;
+        let lowering =
+            lower::Options { without, double_maths_in_float, ..device::lowering(options, target) };
+        let program = lower::lower(&module, &kernels, &lowering);
+        let printed = device.print(&program.map_err(|errors| device.report(errors))?);
         let variables =
             device.variables(&module)?.into_iter().map(|(_, variable)| variable).collect();
         Ok(Translation {

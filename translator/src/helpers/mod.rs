@@ -6,10 +6,12 @@
 mod library;
 mod opencl;
 mod reserved;
+mod substitutes;
 #[cfg(test)]
 mod tests;
 
 pub use reserved::{is_reserved, is_reserved_for_fields};
+pub use substitutes::{Substitute, computes_in_double, with_rounding, without_fp64};
 
 use crate::ir::Space;
 use crate::target::Target;

@@ -54,7 +54,7 @@ pub const REQUIREMENTS: [Requirement; 5] = [
     },
     Requirement {
         is_implied_by: |word| word.starts_with("atom_"),
-        capability: "int64_atomics",
+        capability: "int64-atomics",
         extensions: &["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"],
     },
 ];

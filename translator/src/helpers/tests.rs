@@ -29,6 +29,22 @@ fn portable_helpers_hold_no_vendor_code() {
 }
 
 #[test]
+fn every_helper_with_doubles_has_a_substitute_without() {
+    let needs_fp64 = |name: &str| {
+        let spaces = vec![Space::Local; LIBRARY[name][0].pointer_count()];
+        resolve(name, Target::Portable, &spaces).is_some_and(|it| it.needs.contains(&"fp64"))
+    };
+    let inner = ["is_negative_double"];
+    for name in LIBRARY.keys().filter(|name| needs_fp64(name) && !inner.contains(&name.as_str())) {
+        assert!(computes_in_double(name), "{name}");
+        let (Substitute::Exact(helper) | Substitute::InFloat { helper, .. }) =
+            without_fp64(name).unwrap_or_else(|| panic!("{name} has no substitute"));
+        assert!(!needs_fp64(&helper), "{helper}");
+        assert_eq!(effects(&helper), effects(name), "{helper}");
+    }
+}
+
+#[test]
 fn unknown_names_and_impossible_spaces_do_not_resolve() {
     assert_eq!(resolve("sqrtf", Target::Portable, &[]), None);
     assert_eq!(effects("sqrtf"), None);
@@ -59,6 +75,6 @@ fn a_helper_brings_what_it_calls_and_needs() {
         ["atomic_cmpxchg_ushort_local", "fp16_from_float_rn", "fp16_to_float", "fp16_add"]
     );
     let needs = |target| resolve("atomic_add_double", target, &[Space::Global]).unwrap().needs;
-    assert_eq!(needs(Target::Portable), ["fp64", "int64_atomics"]);
+    assert_eq!(needs(Target::Portable), ["fp64", "int64-atomics"]);
     assert_eq!(needs(Target::Nvidia), ["fp64", "nvidia"]);
 }

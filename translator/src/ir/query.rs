@@ -114,6 +114,12 @@ impl Module {
         order
     }
 
+    /// Whether a type is among the live ones.
+    pub fn uses(&self, ty: Type) -> bool {
+        let is_it = |id: TypeId| self.types[id] == ty;
+        self.types.handles().any(is_it) && self.live_types().into_iter().any(is_it)
+    }
+
     fn list_types(&self, ty: TypeId, seen: &mut FxHashSet<TypeId>, order: &mut Vec<TypeId>) {
         if seen.insert(ty) {
             self.parts(ty).into_iter().for_each(|part| self.list_types(part, seen, order));

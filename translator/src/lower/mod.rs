@@ -1,5 +1,6 @@
 //! The passes that make the IR legal and fast OpenCL, in order.
 
+mod arithmetic;
 mod asm_addresses;
 mod build_pointer_tables;
 mod call_chain;
@@ -39,6 +40,7 @@ mod uses;
 mod warps;
 mod widen_copies;
 
+pub use arithmetic::Without;
 pub use loops::is_thread_loop;
 pub use permit_aliasing::Aliasing;
 pub use signature::Signature;
@@ -49,7 +51,8 @@ use crate::helpers::Helper;
 use crate::ir::verify::{Stage, verify};
 use crate::ir::*;
 use crate::target::{Form, Target};
-use culantro_runtime::manifest::Message;
+use culantro_runtime::Feature;
+use culantro_runtime::manifest::{Message, Numerics};
 use records::Records;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -62,6 +65,8 @@ pub const EACH_THREAD: &str = "FOR_EACH_THREAD";
 pub const PER_THREAD: u64 = u32::MAX as u64;
 /// Starts the name of a number's type where a pointer to it may alias any other.
 pub const ALIASING_PREFIX: &str = "any_";
+/// The name of a double's type on a device without doubles.
+pub const SOFT_DOUBLE: &str = "soft_double";
 
 /// How deep device functions may recurse, unless the user says otherwise.
 pub const DEFAULT_RECURSION_DEPTH: u32 = 64;
@@ -77,6 +82,9 @@ pub struct Options {
     pub fuse: bool,
     /// How many calls of a recursive function may be under way in one thread.
     pub recursion_depth: u32,
+    pub without: Without,
+    /// Whether, without fp64, `exp` and its kin may compute in float.
+    pub double_maths_in_float: bool,
 }
 
 impl Default for Options {
@@ -88,6 +96,8 @@ impl Default for Options {
             fast_math: false,
             fuse: true,
             recursion_depth: DEFAULT_RECURSION_DEPTH,
+            without: Without::default(),
+            double_maths_in_float: false,
         }
     }
 }
@@ -100,7 +110,7 @@ impl Options {
 }
 
 /// Some kernels, ready to print.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     /// Its functions are those that the kernels reach, callees first.
     pub module: Module,
@@ -112,6 +122,10 @@ pub struct Program {
     pub aliasing: Aliasing,
     /// Each with the token that it comes from.
     pub messages: Vec<(Pos, Message)>,
+    /// The calls of functions of doubles that compute in float, each with the function's name.
+    in_float: Vec<(Pos, String)>,
+    /// Whether its results rest on how the device rounds division and square roots.
+    divides: bool,
 }
 
 /// What the globals that come from the host are to it.
@@ -125,13 +139,35 @@ type Result<T> = std::result::Result<T, Vec<Diagnostic>>;
 
 /// Lowers some of a module's kernels, by index.
 pub fn lower(module: &Module, kernels: &[usize], options: &Options) -> Result<Program> {
-    run_passes(module, kernels, options).map_err(|errors| {
-        // The copies of a function repeat its errors.
-        let mut seen = BTreeSet::new();
-        let errors =
-            errors.into_iter().filter(|error| seen.insert((error.pos, error.message.clone())));
-        errors.map(|error| call_chain::explain(module, kernels, error)).collect()
-    })
+    let program = run_passes(module, kernels, options).and_then(|mut program| {
+        arithmetic::supply(&mut program)?;
+        finish(program)
+    });
+    program.map_err(|errors| explain(module, kernels, errors))
+}
+
+/// Lowers a kernel for a device that lacks nothing, and then for each lack that would stop it.
+pub fn lower_with_substitutes(
+    module: &Module,
+    kernel: usize,
+    options: &Options,
+) -> Result<Vec<Program>> {
+    let programs = run_passes(module, &[kernel], options).and_then(|program| {
+        // NVIDIA's devices lack none of it, and a rehearsal on one takes the portable text.
+        let substitutes = match options.target {
+            Target::Portable => arithmetic::substitutes(&program),
+            Target::Nvidia => Vec::new(),
+        };
+        [program].into_iter().chain(substitutes).map(finish).collect()
+    });
+    programs.map_err(|errors| explain(module, &[kernel], errors))
+}
+
+fn explain(module: &Module, kernels: &[usize], errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    // The copies of a function repeat its errors.
+    let mut seen = BTreeSet::new();
+    let errors = errors.into_iter().filter(|error| seen.insert((error.pos, error.message.clone())));
+    errors.map(|error| call_chain::explain(module, kernels, error)).collect()
 }
 
 /// Whether a kernel's form for CPUs may differ from its looped one.
@@ -192,33 +228,63 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     if options.form == Form::Spilled {
         spill_shared::run(module, target, &mut signatures)?;
     }
-    widen_copies::run(module, target);
+    Ok(Program {
+        module: std::mem::take(module),
+        options: *options,
+        signatures,
+        helpers: Vec::new(),
+        aliasing,
+        messages: hidden.records.messages,
+        in_float: Vec::new(),
+        divides: false,
+    })
+}
+
+/// The passes that come after a program's arithmetic is settled.
+fn finish(mut program: Program) -> Result<Program> {
+    program.divides = arithmetic::divides(&program.module);
+    let Program { module, options, signatures, helpers, .. } = &mut program;
+    widen_copies::run(module, options.target);
     match_qualifiers::run(module)?;
-    let mut helpers = resolve_builtins::run(module, target)?;
-    pass_down_indices::adapt_helpers(&mut helpers, options);
+    *helpers = resolve_builtins::run(module, options.target)?;
+    pass_down_indices::adapt_helpers(helpers, options);
     verify(module, Stage::Lowered)?;
-    elide_conversions::run(module, &helpers);
+    elide_conversions::run(module, helpers);
     store_bools_as_bytes::run(module);
-    for (kernel, signature) in module.kernels.iter().zip(&mut signatures) {
+    for (kernel, signature) in module.kernels.iter().zip(&mut *signatures) {
         signature.forget_unused(&module.functions[kernel.function]);
     }
-    rename::run(module, &signatures);
-
-    let (module, messages) = (std::mem::take(module), hidden.records.messages);
-    Ok(Program { module, options: *options, signatures, helpers, aliasing, messages })
+    rename::run(module, signatures);
+    Ok(program)
 }
 
 impl Program {
     /// The capabilities that a device must have to run it.
     pub fn needs(&self) -> Vec<String> {
-        let own = [(self.options.target == Target::Nvidia, "nvidia"), (self.uses_double(), "fp64")];
+        let own = [
+            (self.options.target == Target::Nvidia, "nvidia"),
+            (self.uses_fp64(), Feature::Fp64.name()),
+            (self.divides, Feature::RoundedDivision.name()),
+        ];
         let own = own.into_iter().filter(|row| row.0).map(|row| row.1);
         let needs: BTreeSet<&str> =
             own.chain(self.helpers.iter().flat_map(|it| it.needs.iter().copied())).collect();
         needs.into_iter().map(str::to_owned).collect()
     }
 
-    pub fn uses_double(&self) -> bool {
-        self.module.live_types().into_iter().any(|ty| self.module.types[ty] == Type::Double)
+    pub fn numerics(&self) -> Numerics {
+        let calls = |helper: &str| self.helpers.iter().any(|it| it.name == helper);
+        let in_float: BTreeSet<&String> = self.in_float.iter().map(|(_, name)| name).collect();
+        Numerics {
+            keeps_denormals: !self.options.fast_math && self.module.uses(Type::Float),
+            soft_doubles: self.helpers.iter().any(|it| it.name.starts_with("soft_")),
+            soft_division: calls("rounded_quotient") || calls("rounded_root"),
+            in_float: in_float.into_iter().cloned().collect(),
+        }
+    }
+
+    /// Whether its own code, helpers aside, has the device's doubles.
+    pub fn uses_fp64(&self) -> bool {
+        !self.options.without.fp64 && self.module.uses(Type::Double)
     }
 }

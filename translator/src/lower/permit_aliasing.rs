@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use std::ptr;
 
 /// The types that may alias any other.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Aliasing {
     /// By C++ name, which a record's copies share.
     records: FxHashSet<String>,

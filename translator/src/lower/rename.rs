@@ -8,7 +8,7 @@
 
 use super::signature::Signature;
 use super::uses::blocks;
-use super::{ALIASING_PREFIX, AT_OFFSET, EACH_THREAD};
+use super::{ALIASING_PREFIX, AT_OFFSET, EACH_THREAD, SOFT_DOUBLE};
 use crate::arena::Arena;
 use crate::helpers;
 use crate::ir::*;
@@ -57,8 +57,9 @@ impl Scope {
 
 /// Whether the printer defines this name.
 fn is_ours(name: &str) -> bool {
-    let scalars = ["short", "ushort", "int", "uint", "long", "ulong", "float", "double"];
-    [AT_OFFSET, EACH_THREAD].contains(&name)
+    let scalars =
+        ["short", "ushort", "int", "uint", "long", "ulong", "float", "double", SOFT_DOUBLE];
+    [AT_OFFSET, EACH_THREAD, SOFT_DOUBLE].contains(&name)
         || name.strip_prefix(ALIASING_PREFIX).is_some_and(|it| scalars.contains(&it))
 }
 

@@ -6,7 +6,7 @@ use crate::ir::*;
 use culantro_runtime::manifest::{Parameter, Source, ThreadLoops};
 
 /// What the manifest needs to know of a kernel beyond its function.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Signature {
     /// The CUDA kernel's.
     pub parameters: Vec<Parameter>,

@@ -164,6 +164,9 @@ impl Printer<'_> {
                 number(literals::integer(integer, int, &self.tokens[expr.pos]))
             }
             Type::Void | Type::Int(_) | Type::Pointer(_) => cast(&integer.to_string()),
+            Type::Double if self.is_soft_double(expr.ty) => {
+                number(format!("{:#x}UL /* {floating:?} */", floating.to_bits()))
+            }
             ty @ (Type::Float | Type::Double) => {
                 number(literals::floating(floating, ty == Type::Double, self.function.is_none()))
             }

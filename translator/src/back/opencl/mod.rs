@@ -89,7 +89,7 @@ impl Printer<'_> {
     fn pragmas(&self) -> String {
         let mut extensions: BTreeSet<&str> =
             self.program.helpers.iter().flat_map(|it| it.extensions.iter().copied()).collect();
-        extensions.extend(self.program.uses_double().then_some("cl_khr_fp64"));
+        extensions.extend(self.program.uses_fp64().then_some("cl_khr_fp64"));
         let mut text = String::from("// Translated from CUDA by Culantro.\n");
         extensions
             .iter()

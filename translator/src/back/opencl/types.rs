@@ -2,7 +2,7 @@
 
 use super::{INDENT, LINE_WIDTH, Printer, aligned, comment};
 use crate::ir::*;
-use crate::lower::{ALIASING_PREFIX, PER_THREAD};
+use crate::lower::{ALIASING_PREFIX, PER_THREAD, SOFT_DOUBLE};
 use std::collections::BTreeSet;
 
 /// Where a type stands.
@@ -21,14 +21,24 @@ impl Printer<'_> {
         let pointees = pointees.map(|pointer| self.module.innermost_element(pointer.pointee));
         let numbers: BTreeSet<&str> = pointees
             .filter(|ty| self.is_aliasing_number(*ty, Use::CastPointee))
-            .map(|ty| self.module.short_name(ty))
+            .map(|ty| self.short_name(ty))
             .collect();
         let numbers = numbers
             .iter()
             .map(|it| format!("typedef {it} __attribute__((may_alias)) {ALIASING_PREFIX}{it};\n"));
-        numbers
+        let has_soft_double = types.iter().any(|ty| self.is_soft_double(*ty));
+        let soft_double = has_soft_double.then(|| format!("typedef ulong {SOFT_DOUBLE};\n"));
+        (soft_double.into_iter().chain(numbers))
             .chain(types.iter().filter_map(|ty| Some(self.record(*ty, self.module.record(*ty)?))))
             .collect()
+    }
+
+    pub fn is_soft_double(&self, ty: TypeId) -> bool {
+        self.program.options.without.fp64 && self.module.types[ty] == Type::Double
+    }
+
+    fn short_name(&self, ty: TypeId) -> &str {
+        if self.is_soft_double(ty) { SOFT_DOUBLE } else { self.module.short_name(ty) }
     }
 
     fn is_aliasing_number(&self, ty: TypeId, usage: Use) -> bool {
@@ -132,9 +142,7 @@ impl Printer<'_> {
             }
             _ => {
                 let prefix = if self.is_aliasing_number(ty, usage) { ALIASING_PREFIX } else { "" };
-                format!("{qualifiers}{prefix}{} {inner}", self.module.short_name(ty))
-                    .trim_end()
-                    .to_owned()
+                format!("{qualifiers}{prefix}{} {inner}", self.short_name(ty)).trim_end().to_owned()
             }
         }
     }
