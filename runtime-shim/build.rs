@@ -9,8 +9,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// The headers whose constants and functions the runtime has.
-const API_HEADERS: &[&str] =
-    &["driver_types.h", "cuda_runtime_api.h", "culantro/graphs.h", "cuda_profiler_api.h"];
+const API_HEADERS: &[&str] = &[
+    "driver_types.h",
+    "cuda_runtime_api.h",
+    "culantro/hints.h",
+    "culantro/pools.h",
+    "culantro/arrays.h",
+    "culantro/graphs.h",
+    "cuda_profiler_api.h",
+];
 
 fn main() -> io::Result<()> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo names the package"));

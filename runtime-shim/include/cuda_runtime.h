@@ -2,6 +2,7 @@
 #ifndef __CUDA_RUNTIME_H__
 #define __CUDA_RUNTIME_H__
 
+#include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
 #include "vector_functions.h"
@@ -26,6 +27,8 @@
 
 #include "culantro/device.h"
 #include "culantro/registration.h"
+#include "culantro/surfaces.h"
+#include "culantro/texture_fetches.h"
 #endif
 
 #endif

@@ -4,7 +4,10 @@
 #define __CUDA_RUNTIME_API_H__
 
 #include "builtin_types.h"
+#include "culantro/arrays.h"
 #include "culantro/graphs.h"
+#include "culantro/hints.h"
+#include "culantro/pools.h"
 #include "host_defines.h"
 
 #define CUDART_VERSION 13000
@@ -27,19 +30,24 @@ cudaError_t cudaRuntimeGetVersion(int *__version);
 cudaError_t cudaGetDeviceCount(int *__count);
 cudaError_t cudaGetDevice(int *__device);
 cudaError_t cudaSetDevice(int __device);
+cudaError_t cudaChooseDevice(int *__device, const struct cudaDeviceProp *__wanted);
 cudaError_t cudaGetDeviceFlags(unsigned *__flags);
 cudaError_t cudaSetDeviceFlags(unsigned __flags);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *__properties, int __device);
 cudaError_t cudaDeviceGetAttribute(int *__value, enum cudaDeviceAttr __which, int __device);
+cudaError_t cudaDeviceGetPCIBusId(char *__text, int __room, int __device);
 cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 cudaError_t cudaDeviceGetLimit(size_t *__value, enum cudaLimit __limit);
 cudaError_t cudaDeviceSetLimit(enum cudaLimit __limit, size_t __value);
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *__preference);
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache __preference);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *__size);
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig __preference);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *__least, int *__greatest);
 cudaError_t cudaDeviceCanAccessPeer(int *__can_access, int __device, int __peer);
+cudaError_t cudaDeviceGetP2PAttribute(int *__value, enum cudaDeviceP2PAttr __which, int __from,
+                                      int __to);
 cudaError_t cudaDeviceEnablePeerAccess(int __peer, unsigned __flags);
 cudaError_t cudaDeviceDisablePeerAccess(int __peer);
 
@@ -66,11 +74,6 @@ cudaError_t cudaFreeHost(void *__pointer);
 cudaError_t cudaHostRegister(void *__pointer, size_t __size, unsigned __flags);
 cudaError_t cudaHostUnregister(void *__pointer);
 cudaError_t cudaHostGetDevicePointer(void **__on_device, void *__on_host, unsigned __flags);
-cudaError_t cudaMallocAsync(void **__pointer, size_t __size, cudaStream_t __stream);
-cudaError_t cudaFreeAsync(void *__pointer, cudaStream_t __stream);
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *__pool, int __device);
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t __pool, enum cudaMemPoolAttr __which,
-                                    void *__value);
 cudaError_t cudaMemGetInfo(size_t *__free_bytes, size_t *__total_bytes);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *__attributes,
                                      const void *__pointer);
@@ -105,6 +108,9 @@ cudaError_t cudaMemcpyPeer(void *__to, int __to_device, const void *__from, int 
                            size_t __size);
 cudaError_t cudaMemcpyPeerAsync(void *__to, int __to_device, const void *__from, int __from_device,
                                 size_t __size, cudaStream_t __stream __CULANTRO_DEFAULT(0));
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *__copy);
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *__copy,
+                                  cudaStream_t __stream __CULANTRO_DEFAULT(0));
 cudaError_t cudaMemset(void *__to, int __byte, size_t __size);
 cudaError_t cudaMemsetAsync(void *__to, int __byte, size_t __size,
                             cudaStream_t __stream __CULANTRO_DEFAULT(0));
@@ -140,6 +146,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *__stream, unsigned __flag
 cudaError_t cudaStreamDestroy(cudaStream_t __stream);
 cudaError_t cudaStreamGetFlags(cudaStream_t __stream, unsigned *__flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t __stream, int *__priority);
+cudaError_t cudaStreamGetDevice(cudaStream_t __stream, int *__device);
 cudaError_t cudaStreamSynchronize(cudaStream_t __stream);
 cudaError_t cudaStreamQuery(cudaStream_t __stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t __stream, cudaEvent_t __event,

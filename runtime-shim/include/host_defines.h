@@ -44,6 +44,9 @@
 #define CUDARTAPI
 #define CUDART_CB
 
+/* Takes the parentheses off a list. */
+#define __CULANTRO_LIST(...) __VA_ARGS__
+
 /* A default argument, in a declaration that C reads too. */
 #ifdef __cplusplus
 #define __CULANTRO_DEFAULT(__value) = __value

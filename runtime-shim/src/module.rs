@@ -47,6 +47,11 @@ impl Module {
         Ok((outcome?, size))
     }
 
+    /// Has a variable that is yet to be used live in the program's own memory, value and all.
+    pub(crate) fn adopt(&self, index: usize, address: Address) {
+        lock(&self.0.variables).get_mut(index).into_iter().for_each(|it| *it = Some(address));
+    }
+
     pub(crate) fn device(&self) -> &Device {
         &self.0.device
     }
@@ -98,7 +103,7 @@ impl Shared {
         Ok(*addresses[index].insert(address))
     }
 
-    /// It fails only on a device that has faulted, whose memory goes when it closes.
+    /// It fails for an adopted variable, and on a device that has faulted. Neither needs it.
     fn free(&self, address: Option<Address>) {
         let _ = address.map(|address| self.device.free(address, &[MemoryKind::Variable]));
     }

@@ -1,12 +1,12 @@
 //! Tests of the runtime that a fixture cannot make: what must not build, and what the environment
 //! changes.
 
-#[expect(dead_code, reason = "other tests use the rest")]
 mod common;
 
+use std::path::PathBuf;
 use std::process::Command;
 
-use common::{culantro, fail, succeed};
+use common::{command, culantro, fail, pass, repository, succeed};
 use tempfile::TempDir;
 
 /// A command that compiles this text, as a file with this name.
@@ -45,4 +45,34 @@ fn what_is_missing_may_be_named_in_code_that_is_never_called() {
           if (cuInit(0) != CUDA_SUCCESS) abort();
         }";
     succeed(&mut compiling(&TempDir::new().unwrap(), "a.cu", text));
+}
+
+/// Builds one of `fixtures/projects/runtime`, and gives the program.
+fn built(folder: &TempDir, name: &str) -> PathBuf {
+    let source = repository().join("fixtures/projects/runtime").join(name).with_extension("cu");
+    let program = folder.path().join(name);
+    succeed(culantro("cc").arg(source).arg("-o").arg(&program));
+    program
+}
+
+#[test]
+fn what_cuda_12_removed_still_runs() {
+    let folder = TempDir::new().unwrap();
+    let program = built(&folder, "before_cuda_12");
+    pass(&mut command(&program));
+    pass(command(&program).env("CULANTRO_PORTABLE", "1"));
+}
+
+#[test]
+fn the_environment_chooses_the_visible_devices() {
+    let folder = TempDir::new().unwrap();
+    let program = built(&folder, "list_devices");
+    let count = |visible| {
+        let mut list = command(&program);
+        list.env("POCL_DEVICES", "pthread pthread").env("CUDA_VISIBLE_DEVICES", visible);
+        succeed(&mut list)
+    };
+    assert_eq!(count("0"), "1 cudaSuccess\n");
+    assert_eq!(count("0,99,1"), "1 cudaSuccess\n");
+    assert_eq!(count(""), "0 cudaErrorNoDevice\n");
 }

@@ -30,6 +30,18 @@ inline cudaError_t cudaMallocAsync(_Tp **__pointer, size_t __size, cudaStream_t 
 }
 
 template <class _Tp>
+inline cudaError_t cudaMallocFromPoolAsync(_Tp **__pointer, size_t __size, cudaMemPool_t __pool,
+                                           cudaStream_t __stream) {
+  return ::cudaMallocFromPoolAsync((void **)(void *)__pointer, __size, __pool, __stream);
+}
+
+template <class _Tp>
+inline cudaError_t cudaMallocAsync(_Tp **__pointer, size_t __size, cudaMemPool_t __pool,
+                                   cudaStream_t __stream) {
+  return ::cudaMallocFromPoolAsync(__pointer, __size, __pool, __stream);
+}
+
+template <class _Tp>
 inline cudaError_t cudaHostAlloc(_Tp **__pointer, size_t __size, unsigned __flags) {
   return ::cudaHostAlloc((void **)(void *)__pointer, __size, __flags);
 }
@@ -107,6 +119,27 @@ template <class _Tp> inline cudaError_t cudaGetSymbolSize(size_t *__size, const 
   return ::cudaGetSymbolSize(__size, __CULANTRO_SYMBOL(__symbol));
 }
 
+#define __CULANTRO_SYMBOL_COPIES(__to_name, __from_name, __leading, __passed)                      \
+  template <class _Tp>                                                                             \
+  inline cudaError_t __to_name(__CULANTRO_LIST __leading, const _Tp &__symbol, const void *__from, \
+                               __CULANTRO_IN_SYMBOL) {                                             \
+    return ::__to_name(__CULANTRO_LIST __passed, __CULANTRO_SYMBOL(__symbol), __from, __size,      \
+                       __offset, __kind);                                                          \
+  }                                                                                                \
+  template <class _Tp>                                                                             \
+  inline cudaError_t __from_name(__CULANTRO_LIST __leading, void *__to, const _Tp &__symbol,       \
+                                 __CULANTRO_IN_SYMBOL) {                                           \
+    return ::__from_name(__CULANTRO_LIST __passed, __to, __CULANTRO_SYMBOL(__symbol), __size,      \
+                         __offset, __kind);                                                        \
+  }
+__CULANTRO_SYMBOL_COPIES(cudaGraphAddMemcpyNodeToSymbol, cudaGraphAddMemcpyNodeFromSymbol,
+                         (__CULANTRO_NEW_NODE), (__node, __graph, __after, __count))
+__CULANTRO_SYMBOL_COPIES(cudaGraphMemcpyNodeSetParamsToSymbol,
+                         cudaGraphMemcpyNodeSetParamsFromSymbol, (cudaGraphNode_t __node), (__node))
+__CULANTRO_SYMBOL_COPIES(cudaGraphExecMemcpyNodeSetParamsToSymbol,
+                         cudaGraphExecMemcpyNodeSetParamsFromSymbol,
+                         (cudaGraphExec_t __instance, cudaGraphNode_t __node), (__instance, __node))
+
 /* Events */
 
 inline cudaError_t cudaEventCreate(cudaEvent_t *__event, unsigned __flags) {
@@ -125,7 +158,52 @@ inline cudaError_t cudaGraphAddDependencies(cudaGraph_t __graph, const cudaGraph
   return ::cudaGraphAddDependencies(__graph, __from, __to, 0, __count);
 }
 
+inline cudaError_t cudaGraphRemoveDependencies(cudaGraph_t __graph, const cudaGraphNode_t *__from,
+                                               const cudaGraphNode_t *__to, size_t __count) {
+  return ::cudaGraphRemoveDependencies(__graph, __from, __to, 0, __count);
+}
+
+inline cudaError_t cudaGraphGetEdges(cudaGraph_t __graph, cudaGraphNode_t *__from,
+                                     cudaGraphNode_t *__to, size_t *__count) {
+  return ::cudaGraphGetEdges(__graph, __from, __to, 0, __count);
+}
+
+inline cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t __node, cudaGraphNode_t *__nodes,
+                                                size_t *__count) {
+  return ::cudaGraphNodeGetDependencies(__node, __nodes, 0, __count);
+}
+
+inline cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t __node, cudaGraphNode_t *__nodes,
+                                                  size_t *__count) {
+  return ::cudaGraphNodeGetDependentNodes(__node, __nodes, 0, __count);
+}
+
+inline cudaError_t cudaGraphAddNode(__CULANTRO_NEW_NODE, cudaGraphNodeParams *__work) {
+  return ::cudaGraphAddNode(__node, __graph, __after, 0, __count, __work);
+}
+
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t __instance, cudaGraph_t __graph,
+                                       cudaGraphNode_t *__node,
+                                       cudaGraphExecUpdateResult *__result) {
+  cudaGraphExecUpdateResultInfo __found = {cudaGraphExecUpdateError, 0, 0};
+  cudaError_t __status = ::cudaGraphExecUpdate(__instance, __graph, &__found);
+  if (__node) *__node = __found.errorNode;
+  if (__result) *__result = __found.result;
+  return __status;
+}
+
 /* Kernels */
+
+#if __cplusplus >= 201103L
+template <class... _Parameters, class... _Arguments>
+inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *__configuration,
+                                      void (*__kernel)(_Parameters...), _Arguments &&...__given) {
+  return [&](_Parameters... __converted) {
+    void *__arguments[] = {(void *)__builtin_addressof(__converted)..., nullptr};
+    return ::cudaLaunchKernelExC(__configuration, (const void *)__kernel, __arguments);
+  }(static_cast<_Arguments &&>(__given)...);
+}
+#endif
 
 template <class _Kernel>
 inline cudaError_t cudaLaunchKernel(_Kernel *__kernel, dim3 __grid, dim3 __block,

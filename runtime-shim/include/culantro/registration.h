@@ -15,6 +15,9 @@ void *__culantroRegisterModule(const void *__container, size_t __size);
 void __culantroRegisterKernel(void *__module, const void *__stub, unsigned __index);
 void __culantroRegisterVariable(void *__module, const void *__host_address, unsigned __index);
 
+/* A __managed__ variable is registered both ways. It must start a page. */
+void __culantroRegisterManaged(const volatile void *__address, size_t __size);
+
 /* Pushes what stood between <<< and >>> onto this thread's stack, and returns 0. */
 unsigned __culantroPushLaunch(dim3 __grid, dim3 __block, size_t __shared __CULANTRO_DEFAULT(0),
                               cudaStream_t __stream __CULANTRO_DEFAULT(0));

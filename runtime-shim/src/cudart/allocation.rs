@@ -4,12 +4,13 @@ use std::ffi::c_long;
 
 use super::constants::*;
 use super::copies::PitchedPointer;
+use super::graphs::{capture, memory};
 use super::handles::Handle;
-use super::{Out, closing_status, require, sessions, status, streams};
+use super::{Out, closing_status, pools, require, sessions, status, streams};
 use crate::error::{Code, Result};
 use crate::{ALIGNMENT, Address, Extent, MemoryKind};
 
-const NULL: Address = Address(0);
+pub const NULL: Address = Address(0);
 /// `cudaInvalidDeviceId`.
 const NO_DEVICE: i32 = -2;
 
@@ -26,14 +27,15 @@ struct PointerAttributes {
 /// `cudaMemLocation`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Location {
-    kind: u32,
-    id: i32,
+pub struct Location {
+    pub kind: u32,
+    pub id: i32,
 }
 
 /// No bytes, like a failure, give a null pointer.
 fn allocate(pointer: &Out<Address>, kind: MemoryKind, size: usize) -> Result<()> {
     pointer.put(NULL)?;
+    capture::check_unrepeated_call()?;
     let device = &sessions::current()?.device;
     if size == 0 { Ok(()) } else { pointer.put(device.allocate(kind, size)?) }
 }
@@ -48,7 +50,14 @@ fn allocate_rows(pointer: &Out<Address>, extent: Extent) -> Result<usize> {
 /// Memory may be freed while any device is current. Programs free null to start the runtime.
 fn free(pointer: Address, kinds: &[MemoryKind]) -> Result<()> {
     let session = sessions::owner(pointer).map_or_else(sessions::current, |(it, _)| Ok(it))?;
-    if pointer == NULL { Ok(()) } else { session.device.free(pointer, kinds) }
+    if pointer == NULL {
+        return Ok(());
+    }
+    capture::check_unrepeated_call()?;
+    if kinds.contains(&MemoryKind::Device) && memory::free(pointer).is_some() {
+        return session.device.synchronize();
+    }
+    pools::freeing(pointer, || session.device.free(pointer, kinds))
 }
 
 fn kind_of(pointer: Address) -> Option<MemoryKind> {
@@ -58,7 +67,7 @@ fn kind_of(pointer: Address) -> Option<MemoryKind> {
 /// Hints on managed memory change nothing, but must make sense.
 fn check_hint(pointer: Address, size: usize, location: Option<Location>) -> Result<()> {
     let last = Address(pointer.0.saturating_add(size.saturating_sub(1)));
-    require([pointer, last].iter().all(|&it| kind_of(it) == Some(MemoryKind::Managed)))?;
+    require([pointer, last].iter().all(|&it| kind_of(it).is_some_and(MemoryKind::is_managed)))?;
     match location {
         Some(Location { kind, id }) if kind == cudaMemLocationTypeDevice => {
             sessions::slot(id).map(drop)
@@ -150,41 +159,6 @@ extern "C" fn cudaHostGetDevicePointer(on_device: Out<Address>, host: Address, f
     })
 }
 
-/// Memory that is ready at once is ready in any stream's order.
-#[unsafe(no_mangle)]
-extern "C" fn cudaMallocAsync(pointer: Out<Address>, size: usize, stream: Handle) -> Code {
-    status(|| {
-        pointer.put(NULL)?;
-        let entry = streams::find(stream)?;
-        let device = entry.uncaptured("cudaMallocAsync")?.device();
-        if size == 0 { Ok(()) } else { pointer.put(device.allocate(MemoryKind::Device, size)?) }
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cudaFreeAsync(pointer: Address, stream: Handle) -> Code {
-    closing_status(|| {
-        let entry = streams::find(stream)?;
-        let stream = entry.uncaptured("cudaFreeAsync")?;
-        if pointer == NULL { Ok(()) } else { stream.free(pointer) }
-    })
-}
-
-/// A device has one pool, whose handle is one more than the device's number.
-#[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32) -> Code {
-    status(|| pool.put(Handle(sessions::slot(device)?.ordinal as usize + 1)))
-}
-
-/// A hint on how much freed memory may be kept.
-#[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: Address) -> Code {
-    status(|| {
-        let is_pool = (1..=sessions::slots()?.len()).contains(&pool.0);
-        require(is_pool && attribute == cudaMemPoolAttrReleaseThreshold && value != NULL)
-    })
-}
-
 #[unsafe(no_mangle)]
 extern "C" fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Code {
     status(|| {
@@ -203,7 +177,9 @@ extern "C" fn cudaPointerGetAttributes(out: Out<PointerAttributes>, pointer: Add
             Some(MemoryKind::Device | MemoryKind::Variable) => {
                 (cudaMemoryTypeDevice, pointer, NULL)
             }
-            Some(MemoryKind::Managed) => (cudaMemoryTypeManaged, pointer, pointer),
+            Some(MemoryKind::Managed | MemoryKind::ManagedVariable) => {
+                (cudaMemoryTypeManaged, pointer, pointer)
+            }
             Some(MemoryKind::Pinned | MemoryKind::Registered) => {
                 (cudaMemoryTypeHost, pointer, pointer)
             }

@@ -1,9 +1,10 @@
 //! Copies and fills. Each call has a form that waits and a form that takes a stream.
 
+use super::array_copies::check_direction;
 use super::constants::*;
 use super::handles::Handle;
 use super::work::Work;
-use super::{Out, require, sessions, status, streams};
+use super::{Out, arrays, require, sessions, status, streams};
 use crate::error::{Code, Result};
 use crate::{Address, Completion, Extent, Strided};
 
@@ -34,6 +35,46 @@ pub struct Copy3D {
     kind: u32,
 }
 
+/// `cudaMemcpy3DPeerParms`.
+#[repr(C)]
+struct PeerCopy3D {
+    from: End3D,
+    from_device: i32,
+    to: End3D,
+    to_device: i32,
+    extent: Extent,
+}
+
+impl End3D {
+    fn of(Strided { address, pitch, slice_pitch }: Strided, extent: Extent) -> End3D {
+        let height = slice_pitch.checked_div(pitch).unwrap_or(0).max(extent.height);
+        let pointer = PitchedPointer { address, pitch, width: extent.width, height };
+        End3D { array: Handle::NULL, position: [0; 3], pointer }
+    }
+
+    /// The size of its array's texels. It is an array or memory, and never both.
+    fn texel_bytes(&self) -> Result<Option<usize>> {
+        let is_array = self.array != Handle::NULL;
+        require(is_array == (self.pointer.address == Address(0)))?;
+        is_array.then(|| Ok(arrays::find(self.array)?.format.texel_bytes())).transpose()
+    }
+
+    fn holding(&self, extent: Extent) -> Result<Strided> {
+        let Some(texel_bytes) = self.texel_bytes()? else {
+            return Ok(self.pointer.at(self.position));
+        };
+        let [x, y, z] = self.position;
+        arrays::find(self.array)?.part([x.saturating_mul(texel_bytes), y, z], extent)
+    }
+}
+
+impl Copy3D {
+    /// A description that gives the same copy.
+    pub fn between(to: Strided, from: Strided, extent: Extent, kind: u32) -> Copy3D {
+        Copy3D { from: End3D::of(from, extent), to: End3D::of(to, extent), extent, kind }
+    }
+}
+
 impl PitchedPointer {
     fn at(self, [x, y, z]: [usize; 3]) -> Strided {
         let slice_pitch = self.pitch.saturating_mul(self.height);
@@ -49,7 +90,7 @@ pub fn rows(address: Address, pitch: usize) -> Strided {
 
 /// As in CUDA, the addresses decide the direction. The kind only makes it an error to call memory
 /// the device's that is not.
-fn copy(to: Strided, from: Strided, extent: Extent, kind: u32) -> Result<Work> {
+pub fn copy(to: Strided, from: Strided, extent: Extent, kind: u32) -> Result<Work> {
     if kind > cudaMemcpyDefault {
         return Err(Code::InvalidMemcpyDirection.into());
     }
@@ -61,7 +102,7 @@ fn copy(to: Strided, from: Strided, extent: Extent, kind: u32) -> Result<Work> {
         let is_claimed = kind == claim || kind == cudaMemcpyDeviceToDevice;
         require(!is_claimed || sessions::owner(end.address).is_some())?;
     }
-    Ok(Work::Copy { to, from, extent })
+    Ok(Work::Copy { to, from, extent, kind })
 }
 
 pub fn copy_1d(to: Address, from: Address, size: usize, kind: u32) -> Result<Work> {
@@ -70,8 +111,23 @@ pub fn copy_1d(to: Address, from: Address, size: usize, kind: u32) -> Result<Wor
 
 pub fn copy_3d(described: Option<&Copy3D>) -> Result<Work> {
     let Copy3D { from, to, extent, kind } = described.ok_or(Code::InvalidValue)?;
-    require(from.array == Handle::NULL && to.array == Handle::NULL)?;
-    copy(to.pointer.at(to.position), from.pointer.at(from.position), *extent, *kind)
+    copy_box(to, from, *extent, *kind)
+}
+
+/// If an array takes part, the width counts its texels.
+fn copy_box(to: &End3D, from: &End3D, extent: Extent, kind: u32) -> Result<Work> {
+    let (to_texel, from_texel) = (to.texel_bytes()?, from.texel_bytes()?);
+    require(to_texel.zip(from_texel).is_none_or(|(to, from)| to == from))?;
+    check_direction(to_texel.is_some(), from_texel.is_some(), kind)?;
+    let width = extent.width.saturating_mul(to_texel.or(from_texel).unwrap_or(1));
+    let extent = Extent { width, ..extent };
+    copy(to.holding(extent)?, from.holding(extent)?, extent, kind)
+}
+
+fn copy_3d_peer(described: Option<&PeerCopy3D>) -> Result<Work> {
+    let it = described.ok_or(Code::InvalidValue)?;
+    sessions::slot(it.to_device).and(sessions::slot(it.from_device))?;
+    copy_box(&it.to, &it.from, it.extent, cudaMemcpyDeviceToDevice)
 }
 
 fn copy_peer(to: (Address, i32), from: (Address, i32), size: usize) -> Result<Work> {
@@ -89,26 +145,53 @@ fn in_symbol(symbol: Address, offset: usize, size: usize, kinds: [u32; 2]) -> Re
     is_possible.then_some(Address(start.0 + offset)).ok_or(Code::InvalidMemcpyDirection.into())
 }
 
+pub fn copy_to_symbol(
+    symbol: Address,
+    from: Address,
+    size: usize,
+    offset: usize,
+    kind: u32,
+) -> Result<Work> {
+    copy_1d(in_symbol(symbol, offset, size, [kind, cudaMemcpyHostToDevice])?, from, size, kind)
+}
+
+pub fn copy_from_symbol(
+    to: Address,
+    symbol: Address,
+    size: usize,
+    offset: usize,
+    kind: u32,
+) -> Result<Work> {
+    copy_1d(to, in_symbol(symbol, offset, size, [kind, cudaMemcpyDeviceToHost])?, size, kind)
+}
+
 fn fill(to: Strided, byte: i32, extent: Extent) -> Result<Work> {
     Ok(Work::Fill { to, extent, value: byte as u32, size: 1 })
 }
 
-/// Defines both forms of a call, from an expression that describes its work.
+/// Defines a call, and its form that takes a stream, from an expression that describes its work.
 macro_rules! transfers {
-    ($($waiting:ident, $streamed:ident($($name:ident: $type:ty),*) => $work:expr;)*) => {$(
+    ($($($call:ident),+ ($($parameters:tt)*) => $work:expr;)*) => {
+        $(transfers!(@forms [$($call)+] ($($parameters)*) $work);)*
+    };
+    (@forms [$waiting:ident] ($($name:ident: $type:ty),*) $work:expr) => {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $waiting($($name: $type),*) -> Code {
             // SAFETY: the program vouches for its addresses.
-            status(|| unsafe { streams::find(Handle::NULL)?.submit($work?, Completion::Wait) })
+            status(|| unsafe { streams::for_work(Handle::NULL)?.submit($work?, Completion::Wait) })
         }
+    };
+    (@forms [$waiting:ident $streamed:ident] ($($name:ident: $type:ty),*) $work:expr) => {
+        transfers!(@forms [$waiting] ($($name: $type),*) $work);
 
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $streamed($($name: $type,)* stream: Handle) -> Code {
             // SAFETY: the program vouches for its addresses.
-            status(|| unsafe { streams::find(stream)?.submit($work?, Completion::Async) })
+            status(|| unsafe { streams::for_work(stream)?.submit($work?, Completion::Async) })
         }
-    )*};
+    };
 }
+pub(super) use transfers;
 
 transfers! {
     cudaMemcpy, cudaMemcpyAsync(to: Address, from: Address, size: usize, kind: u32)
@@ -121,19 +204,20 @@ transfers! {
 
     cudaMemcpy3D, cudaMemcpy3DAsync(described: Option<&Copy3D>) => copy_3d(described);
 
+    cudaMemcpy3DPeer, cudaMemcpy3DPeerAsync(described: Option<&PeerCopy3D>)
+        => copy_3d_peer(described);
+
     cudaMemcpyPeer, cudaMemcpyPeerAsync(
         to: Address, to_device: i32, from: Address, from_device: i32, size: usize
     ) => copy_peer((to, to_device), (from, from_device), size);
 
     cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync(
         symbol: Address, from: Address, size: usize, offset: usize, kind: u32
-    ) => in_symbol(symbol, offset, size, [kind, cudaMemcpyHostToDevice])
-        .and_then(|to| copy_1d(to, from, size, kind));
+    ) => copy_to_symbol(symbol, from, size, offset, kind);
 
     cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync(
         to: Address, symbol: Address, size: usize, offset: usize, kind: u32
-    ) => in_symbol(symbol, offset, size, [kind, cudaMemcpyDeviceToHost])
-        .and_then(|from| copy_1d(to, from, size, kind));
+    ) => copy_from_symbol(to, symbol, size, offset, kind);
 
     cudaMemset, cudaMemsetAsync(to: Address, byte: i32, size: usize)
         => fill(rows(to, size), byte, Extent::linear(size));

@@ -3,9 +3,12 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::constants::*;
-use super::{Out, closing_status, events, require, sessions, status, streams};
+use super::graphs::{capture, memory};
+use super::{
+    Out, arrays, closing_status, events, pools, require, sessions, status, streams, textures,
+};
 use crate::error::{Code, Result};
-use crate::lock;
+use crate::{Address, Device, lock};
 
 /// The limits that change nothing here, with CUDA's defaults. OpenCL sizes a kernel's stack by
 /// itself, and a kernel that needs one of the others is refused when it is translated.
@@ -16,6 +19,17 @@ const KEPT_LIMITS: [(u32, usize); 6] = [
     (cudaLimitDevRuntimePendingLaunchCount, 2048),
     (cudaLimitMaxL2FetchGranularity, 64),
     (cudaLimitPersistingL2CacheSize, 0),
+];
+
+/// Each ends one kind of object, on a device that is reset.
+const FORGETTERS: [fn(&Device); 7] = [
+    capture::forget,
+    streams::forget,
+    events::forget,
+    textures::forget,
+    arrays::forget,
+    memory::forget,
+    pools::forget,
 ];
 
 fn default_of(limit: u32) -> Result<usize> {
@@ -50,6 +64,12 @@ extern "C" fn cudaSetDevice(device: i32) -> Code {
     status(|| sessions::set_current(device))
 }
 
+/// The devices that a program sees are of one kind, and the first is the best.
+#[unsafe(no_mangle)]
+extern "C" fn cudaChooseDevice(device: Out<i32>, wanted: Address) -> Code {
+    status(|| require(wanted != Address(0)).and_then(|()| device.put(sessions::slot(0)?.ordinal)))
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn cudaGetDeviceFlags(flags: Out<u32>) -> Code {
     status(|| flags.put(sessions::current_slot()?.flags.load(Relaxed) | cudaDeviceMapHost))
@@ -68,7 +88,10 @@ extern "C" fn cudaSetDeviceFlags(flags: u32) -> Code {
 
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceSynchronize() -> Code {
-    closing_status(|| sessions::current()?.device.synchronize())
+    closing_status(|| {
+        let device = &sessions::current()?.device;
+        capture::check_device_wait(device).and_then(|()| device.synchronize())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -77,8 +100,7 @@ extern "C" fn cudaDeviceReset() -> Code {
         if let Some(session) = sessions::current_slot()?.close() {
             // A reset is how a program gets past a sticky error, so it does not report one.
             let _ = session.device.synchronize();
-            streams::forget(&session.device);
-            events::forget(&session.device);
+            FORGETTERS.iter().for_each(|forget| forget(&session.device));
         }
         Ok(())
     })
@@ -126,6 +148,18 @@ extern "C" fn cudaDeviceSetSharedMemConfig(preference: u32) -> Code {
     status(|| require(preference <= cudaSharedMemBankSizeEightByte))
 }
 
+/// Since compute capability 5.0, the size of a bank is fixed.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetSharedMemConfig(size: Out<u32>) -> Code {
+    status(|| sessions::current().and_then(|_| size.put(cudaSharedMemBankSizeFourByte)))
+}
+
+/// No line of a cache is ever made to persist.
+#[unsafe(no_mangle)]
+extern "C" fn cudaCtxResetPersistingL2Cache() -> Code {
+    status(|| sessions::current().map(drop))
+}
+
 /// Streams have no priorities, and this is how CUDA says so.
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Code {
@@ -136,6 +170,23 @@ extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i3
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceCanAccessPeer(can_access: Out<i32>, device: i32, peer: i32) -> Code {
     status(|| sessions::slot(device).and(sessions::slot(peer)).and_then(|_| can_access.put(0)))
+}
+
+/// With no link between two devices, every attribute of it is 0.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetP2PAttribute(
+    value: Out<i32>,
+    attribute: u32,
+    from: i32,
+    to: i32,
+) -> Code {
+    status(|| {
+        if sessions::slot(from)?.ordinal == sessions::slot(to)?.ordinal {
+            return Err(Code::InvalidDevice.into());
+        }
+        let known = cudaDevP2PAttrPerformanceRank..=cudaDevP2PAttrOnlyPartialNativeAtomicSupported;
+        require(known.contains(&attribute)).and_then(|()| value.put(0))
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -2,13 +2,14 @@
 
 use std::sync::Mutex;
 
-use super::capture::{self, Position};
-use super::constants::{cudaEventBlockingSync, cudaEventDefault, cudaEventDisableTiming};
+use super::constants::*;
+use super::graphs::capture::{self, Position};
 use super::handles::{Handle, Handles};
 use super::streams::{self, ready};
+use super::work::Work;
 use super::{Out, closing_status, require, sessions, status};
 use crate::error::{Code, Result};
-use crate::{Device, Event, lock};
+use crate::{Device, Event, Stream, lock};
 
 static EVENTS: Handles<EventEntry> = Handles::new(Code::InvalidResourceHandle);
 
@@ -27,6 +28,21 @@ enum Record {
 
 pub fn forget(device: &Device) {
     EVENTS.remove_all(|entry| entry.device == *device);
+}
+
+pub fn exists(handle: Handle) -> bool {
+    EVENTS.get(handle).is_ok()
+}
+
+/// Records an event, as a graph's node does.
+pub fn record_in(stream: &Stream, event: Handle) -> Result<()> {
+    *lock(&EVENTS.get(event)?.last) = Record::InStream(stream.record()?);
+    Ok(())
+}
+
+/// Waits for an event, as a graph's node does.
+pub fn wait_in(stream: &Stream, event: Handle) -> Result<()> {
+    recorded(event)?.map_or(Ok(()), |event| stream.wait_for(&event))
 }
 
 /// Where it was last recorded, for the host to look at.
@@ -51,7 +67,9 @@ extern "C" fn cudaEventCreate(event: Out<Handle>) -> Code {
 #[unsafe(no_mangle)]
 extern "C" fn cudaEventCreateWithFlags(event: Out<Handle>, flags: u32) -> Code {
     status(|| {
-        require(flags & !(cudaEventBlockingSync | cudaEventDisableTiming) == 0)?;
+        let own = flags & !cudaEventBlockingSync;
+        let shared = cudaEventDisableTiming | cudaEventInterprocess;
+        require([cudaEventDefault, cudaEventDisableTiming, shared].contains(&own))?;
         let device = sessions::current()?.device.clone();
         let (is_timed, last) = (flags & cudaEventDisableTiming == 0, Mutex::new(Record::Never));
         event.put_with(|| Ok(EVENTS.add(EventEntry { device, is_timed, last })))
@@ -69,19 +87,19 @@ extern "C" fn cudaEventRecord(event: Handle, stream: Handle) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaEventRecordWithFlags(event: Handle, stream: Handle, flags: u32) -> Code {
+extern "C" fn cudaEventRecordWithFlags(handle: Handle, stream: Handle, flags: u32) -> Code {
     status(|| {
-        require(flags == 0)?;
-        let (event, entry) = (EVENTS.get(event)?, streams::find(stream)?);
+        require(flags <= cudaEventRecordExternal)?;
+        let (event, entry) = (EVENTS.get(handle)?, streams::for_work(stream)?);
         if event.device != *entry.stream.device() {
             return Err(Code::InvalidResourceHandle.into());
         }
-        let position = lock(&entry.capturing).clone();
-        let record = match position {
-            Some(position) => Record::InCapture(position),
-            None => Record::InStream(entry.stream.record()?),
-        };
-        *lock(&event.last) = record;
+        match (&mut *lock(&entry.capturing), flags == cudaEventRecordExternal) {
+            (Some(position), true) => return position.append(Work::Record(handle)),
+            (Some(position), false) => *lock(&event.last) = Record::InCapture(position.clone()),
+            (None, true) => return Err(Code::IllegalState.into()),
+            (None, false) => return record_in(&entry.stream, handle),
+        }
         Ok(())
     })
 }
@@ -104,8 +122,12 @@ extern "C" fn cudaEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: H
 #[unsafe(no_mangle)]
 extern "C" fn cudaStreamWaitEvent(stream: Handle, event: Handle, flags: u32) -> Code {
     status(|| {
-        require(flags == 0)?;
+        require(flags <= cudaEventWaitExternal)?;
         let (entry, record) = (streams::find(stream)?, lock(&EVENTS.get(event)?.last).clone());
+        if flags == cudaEventWaitExternal {
+            let capturing = &mut *lock(&entry.capturing);
+            return capturing.as_mut().ok_or(Code::IllegalState)?.append(Work::Wait(event));
+        }
         match record {
             Record::Never => Ok(()),
             Record::InCapture(position) => capture::join(stream, &position),

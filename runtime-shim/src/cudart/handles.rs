@@ -30,7 +30,11 @@ impl<T> Handles<T> {
     pub fn add(&self, object: impl Into<Arc<T>>) -> Handle {
         // The lowest numbers name the default streams.
         static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
-        let handle = Handle(NEXT.fetch_add(16, Ordering::Relaxed));
+        self.insert(Handle(NEXT.fetch_add(16, Ordering::Relaxed)), object)
+    }
+
+    /// For an object whose handle is its address, which a later object may have again.
+    pub fn insert(&self, handle: Handle, object: impl Into<Arc<T>>) -> Handle {
         lock(&self.objects).insert(handle, object.into());
         handle
     }

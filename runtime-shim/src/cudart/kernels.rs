@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
+use super::attributes::{self, Attribute};
 use super::constants::*;
 use super::handles::Handle;
 use super::properties::CAPABILITY;
 use super::work::Work;
-use super::{Out, require, sessions, status, streams};
+use super::{List, Out, references, require, sessions, status, streams};
 use crate::error::{Code, Result};
 use crate::{Address, Dim3, Kernel, Launch, Parameters, lock};
 
@@ -23,7 +24,7 @@ thread_local! {
 /// one for each parameter, with that parameter's size.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct ArgumentList(*const *const u8);
+pub struct ArgumentList(pub *const *const u8);
 
 impl Parameters for ArgumentList {
     fn bytes(&self, index: usize, size: usize) -> Option<&[u8]> {
@@ -52,26 +53,40 @@ struct Attributes {
     reserved: [i32; 22],
 }
 
-pub fn find(stub: Address) -> Result<Arc<Kernel>> {
+/// `cudaLaunchConfig_t`.
+#[repr(C)]
+struct Configuration {
+    grid: Dim3,
+    block: Dim3,
+    shared: usize,
+    stream: Handle,
+    attributes: List<Attribute>,
+    attribute_count: u32,
+}
+
+fn find(stub: Address) -> Result<Arc<Kernel>> {
     sessions::current()?.loaded.kernel(stub)
 }
 
 /// A launch to be made later, with a copy of its arguments.
-pub fn postpone(kernel: Arc<Kernel>, launch: Launch, arguments: ArgumentList) -> Result<Work> {
+pub fn postpone(stub: Address, launch: Launch, arguments: ArgumentList) -> Result<Work> {
+    let kernel = find(stub)?;
     kernel.validate(launch)?;
     let described = kernel.manifest().parameters.iter().enumerate();
     let copies =
         described.map(|(index, it)| Some(arguments.bytes(index, it.size as usize)?.to_vec()));
     let parameters = copies.collect::<Option<_>>().ok_or(Code::InvalidValue)?;
-    Ok(Work::Launch { kernel, launch, parameters })
+    Ok(Work::Launch { stub, kernel, launch, parameters })
 }
 
 /// # Safety
 /// As for [`Kernel::launch`].
 unsafe fn launch(stub: Address, launch: Launch, stream: Handle, list: ArgumentList) -> Result<()> {
-    let (kernel, entry) = (find(stub)?, streams::find(stream)?);
+    let session = sessions::current()?;
+    let (kernel, entry) = (session.loaded.kernel(stub)?, streams::for_work(stream)?);
+    references::refresh(&session)?;
     if let Some(position) = &mut *lock(&entry.capturing) {
-        return position.append(postpone(kernel, launch, list).map_err(|it| position.spoil(it))?);
+        return position.append(postpone(stub, launch, list).map_err(|it| position.spoil(it))?);
     }
     // SAFETY: the caller vouches for the kernel.
     unsafe { kernel.launch(&entry.stream, launch, &list) }
@@ -104,6 +119,23 @@ unsafe extern "C" fn cudaLaunchKernel(
 ) -> Code {
     // SAFETY: the program vouches for its kernel.
     status(|| unsafe { launch(stub, Launch::new(grid, block).shared(shared), stream, arguments) })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaLaunchKernelExC(
+    configuration: Option<&Configuration>,
+    stub: Address,
+    arguments: ArgumentList,
+) -> Code {
+    status(|| {
+        let it = configuration.ok_or(Code::InvalidValue)?;
+        let hints = it.attributes.first(it.attribute_count as usize)?;
+        hints.iter().try_for_each(|hint| attributes::check(hint.id))?;
+        // SAFETY: the program vouches for its kernel.
+        unsafe {
+            launch(stub, Launch::new(it.grid, it.block).shared(it.shared), it.stream, arguments)
+        }
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -5,19 +5,28 @@
 //! holds so many bytes, or that a kernel stays within its allocations.
 
 mod allocation;
-mod capture;
+mod array_copies;
+mod arrays;
+mod attributes;
 mod copies;
+mod descriptors;
 mod devices;
 mod events;
 mod exit;
-mod graph;
+mod formats;
 mod graphs;
 mod handles;
 mod kernels;
+mod managed;
+mod pools;
 mod properties;
+mod references;
 mod registry;
 mod sessions;
+mod storage;
 mod streams;
+mod textures;
+mod visibility;
 mod work;
 
 #[expect(non_upper_case_globals, dead_code, reason = "these are all the headers' constants")]
@@ -46,9 +55,20 @@ thread_local! {
 struct Out<T>(*mut T);
 
 impl<T> Out<T> {
+    const NOWHERE: Out<T> = Out(std::ptr::null_mut());
+
+    fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
+    /// A place in the array that this starts. C vouches for its length too.
+    fn at(&self, index: usize) -> Out<T> {
+        if self.is_null() { Out::NOWHERE } else { Out(self.0.wrapping_add(index)) }
+    }
+
     /// Works the result out only if there is somewhere to put it.
     fn put_with(&self, value: impl FnOnce() -> Result<T>) -> Result<()> {
-        require(!self.0.is_null())?;
+        require(!self.is_null())?;
         let value = value()?;
         // SAFETY: see the type. A packed struct may leave the place unaligned.
         unsafe { self.0.write_unaligned(value) };
@@ -62,6 +82,21 @@ impl<T> Out<T> {
     /// For a result that the caller may decline.
     fn offer(&self, value: T) {
         let _ = self.put(value);
+    }
+}
+
+/// An array of C's. Only C makes one, and it vouches for the count that it gives with it.
+#[repr(transparent)]
+struct List<T>(*const T);
+
+impl<T> List<T> {
+    fn first(&self, count: usize) -> Result<&[T]> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        require(!self.0.is_null() && self.0.is_aligned())?;
+        // SAFETY: see the type.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, count) })
     }
 }
 

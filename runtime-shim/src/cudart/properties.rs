@@ -1,7 +1,9 @@
 //! What a device says about itself, in CUDA's terms. What OpenCL does not tell, such as the width
 //! of the memory bus, is 0; so is whatever describes a feature that the runtime lacks.
 
-use super::{Out, sessions, status};
+use super::arrays::{MOST_1D, MOST_2D, MOST_3D, MOST_LAYERED};
+use super::descriptors::{MOST_LINEAR, MOST_PITCHED, PITCH_ALIGNMENT};
+use super::{Out, require, sessions, status};
 use crate::error::Code;
 use crate::{ALIGNMENT, DeviceInfo, DeviceKind, DevicePath};
 use layout::cudaDeviceProp;
@@ -24,6 +26,9 @@ fn describe(info: &DeviceInfo) -> cudaDeviceProp {
     let [domain, bus, device] = own.pci_address.unwrap_or_default().map(|part| part as i32);
     let registers = own.registers_per_block.unwrap_or(REGISTERS) as i32;
     let overlaps = i32::from(!own.runs_on_caller);
+    let [side, _, layers] = MOST_LAYERED.map(|size| size as i32);
+    let (most_1d, most_2d) = (MOST_1D as i32, MOST_2D.map(|size| size as i32));
+    let most_3d = MOST_3D.map(|size| size as i32);
     cudaDeviceProp {
         name,
         uuid: own.uuid.unwrap_or_default(),
@@ -54,8 +59,29 @@ fn describe(info: &DeviceInfo) -> cudaDeviceProp {
         ECCEnabled: own.has_ecc.into(),
         memPitch: i32::MAX as usize,
         textureAlignment: ALIGNMENT,
-        texturePitchAlignment: ALIGNMENT,
+        texturePitchAlignment: PITCH_ALIGNMENT,
         surfaceAlignment: ALIGNMENT,
+
+        maxTexture1D: most_1d,
+        maxTexture1DMipmap: most_1d,
+        maxTexture1DLinear: MOST_LINEAR as i32,
+        maxTexture2D: most_2d,
+        maxTexture2DMipmap: most_2d,
+        maxTexture2DGather: most_2d,
+        maxTexture2DLinear: MOST_PITCHED.map(|size| size as i32),
+        maxTexture3D: most_3d,
+        maxTexture3DAlt: most_3d,
+        maxTextureCubemap: side,
+        maxTexture1DLayered: [side, layers],
+        maxTexture2DLayered: [side, side, layers],
+        maxTextureCubemapLayered: [side, layers],
+        maxSurface1D: most_1d,
+        maxSurface2D: most_2d,
+        maxSurface3D: most_3d,
+        maxSurfaceCubemap: side,
+        maxSurface1DLayered: [side, layers],
+        maxSurface2DLayered: [side, side, layers],
+        maxSurfaceCubemapLayered: [side, layers],
 
         unifiedAddressing: 1,
         managedMemory: 1,
@@ -82,5 +108,18 @@ extern "C" fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i3
     status(|| {
         let found = describe(&sessions::slot(device)?.info).attribute(attribute);
         value.put(found.ok_or(Code::InvalidValue)?.min(i32::MAX.into()) as i32)
+    })
+}
+
+/// As in CUDA, the text is cut to fit, and then the call fails.
+#[unsafe(no_mangle)]
+extern "C" fn cudaDeviceGetPCIBusId(text: Out<u8>, room: i32, device: i32) -> Code {
+    status(|| {
+        let it = describe(&sessions::slot(device)?.info);
+        let id = format!("{:04X}:{:02X}:{:02X}.0", it.pciDomainID, it.pciBusID, it.pciDeviceID);
+        require(room > 0)?;
+        let bytes = id.bytes().take(room as usize - 1).chain([0]);
+        bytes.enumerate().try_for_each(|(place, byte)| text.at(place).put(byte))?;
+        require(id.len() < room as usize)
     })
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::{managed, sessions};
 use crate::error::{Code, Result};
 use crate::manifest::Container;
 use crate::{Address, Device, Kernel, Module, lock};
@@ -37,9 +38,9 @@ impl Image {
 
 /// An image on a device: the module that C code uses there, if C code can see the device.
 pub fn load(image: &'static Image, device: &Device) -> Result<Module> {
-    match super::sessions::all_open().find(|session| session.device == *device) {
-        Some(session) => session.loaded.module(image),
-        None => Ok(device.load(image.container()?)),
+    match sessions::of(device) {
+        Ok(session) => session.loaded.module(image),
+        Err(_) => Ok(device.load(image.container()?)),
     }
 }
 
@@ -125,6 +126,15 @@ impl Loaded {
     fn module(&self, image: &'static Image) -> Result<Module> {
         let container = image.container()?;
         let key = std::ptr::from_ref(image) as usize;
-        Ok(lock(&self.modules).entry(key).or_insert_with(|| self.device.load(container)).clone())
+        let load = || {
+            let module = self.device.load(container);
+            for (&address, &(owner, index)) in &*lock(&VARIABLES) {
+                if std::ptr::eq(owner, image) && managed::is_variable(address) {
+                    module.adopt(index, address);
+                }
+            }
+            module
+        };
+        Ok(lock(&self.modules).entry(key).or_insert_with(load).clone())
     }
 }

@@ -6,11 +6,14 @@ use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::constants::cudaStreamDefault;
-use super::exit;
+use super::pools::{Pools, Usage};
+use super::references::Bindings;
 use super::registry::Loaded;
 use super::streams::StreamEntry;
+use super::visibility::visible_devices;
+use super::{exit, managed};
 use crate::error::{Code, Result};
-use crate::{Address, Device, DeviceInfo, MemoryKind, Settings, devices_with, lock};
+use crate::{Address, Device, DeviceInfo, MemoryKind, Settings, lock};
 
 thread_local! {
     static CURRENT: Cell<i32> = const { Cell::new(0) };
@@ -39,18 +42,16 @@ pub struct Session {
     /// The limits that were set and that we only keep, by `cudaLimit`.
     pub limits: Mutex<BTreeMap<u32, usize>>,
     pub cache_preference: AtomicU32,
+    pub pools: Pools,
+    /// The memory that graphs have taken.
+    pub graph_usage: Arc<Mutex<Usage>>,
+    pub bindings: Mutex<Bindings>,
 }
 
-/// The chosen device comes first. Unless the user named it, its siblings follow.
 pub fn slots() -> Result<&'static [Slot]> {
     let find = || {
         let settings = Settings::from_env()?;
-        let mut devices = devices_with(&settings)?;
-        devices.sort_by_key(|device| !device.chosen);
-        let (platform, kind) = (devices[0].platform.clone(), devices[0].kind);
-        devices.retain(|it| {
-            it.chosen || settings.device.is_none() && it.platform == platform && it.kind == kind
-        });
+        let devices = visible_devices(&settings)?;
         let slot = |(ordinal, info)| Slot {
             ordinal,
             info,
@@ -75,6 +76,11 @@ pub fn current() -> Result<Arc<Session>> {
     current_slot()?.open()
 }
 
+/// The session that has this device open.
+pub fn of(device: &Device) -> Result<Arc<Session>> {
+    Ok(all_open().find(|session| session.device == *device).ok_or(Code::ContextIsDestroyed)?)
+}
+
 pub fn first_device() -> Result<Device> {
     Ok(slot(0)?.open()?.device.clone())
 }
@@ -96,12 +102,13 @@ pub fn owner(address: Address) -> Option<(Arc<Session>, MemoryKind)> {
 }
 
 impl Slot {
-    fn open(&self) -> Result<Arc<Session>> {
+    pub fn open(&self) -> Result<Arc<Session>> {
         let mut session = lock(&self.session);
         if let Some(session) = &*session {
             return Ok(session.clone());
         }
         let device = Device::open(self.info.clone(), &self.settings)?;
+        managed::share_with(&device)?;
         exit::prepare();
         Ok(Arc::clone(session.insert(Arc::new(Session {
             ordinal: self.ordinal,
@@ -111,6 +118,9 @@ impl Slot {
             thread_streams: Mutex::default(),
             limits: Mutex::default(),
             cache_preference: AtomicU32::new(0),
+            pools: Pools::new(self.ordinal, &device),
+            graph_usage: Arc::default(),
+            bindings: Mutex::default(),
             device,
         }))))
     }

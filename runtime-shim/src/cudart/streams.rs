@@ -4,8 +4,9 @@ use std::collections::btree_map::Entry;
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex};
 
-use super::capture::Position;
+use super::attributes::{Attributes, Value};
 use super::constants::{cudaStreamDefault, cudaStreamNonBlocking};
+use super::graphs::capture::{self, Position};
 use super::handles::{Handle, Handles};
 use super::work::{HostFunction, Work};
 use super::{Out, closing_status, require, sessions, status};
@@ -13,7 +14,7 @@ use crate::error::{Code, Result};
 use crate::{Completion, Device, Stream, StreamKind, lock};
 
 /// `cudaStreamLegacy` and `cudaStreamPerThread`.
-pub const LEGACY: Handle = Handle(1);
+const LEGACY: Handle = Handle(1);
 const PER_THREAD: Handle = Handle(2);
 
 static STREAMS: Handles<StreamEntry> = Handles::new(Code::InvalidResourceHandle);
@@ -22,13 +23,23 @@ static STREAMS: Handles<StreamEntry> = Handles::new(Code::InvalidResourceHandle)
 pub struct StreamEntry {
     pub stream: Stream,
     flags: u32,
+    attributes: Mutex<Attributes>,
     /// Set while its work goes into a graph.
     pub capturing: Mutex<Option<Position>>,
 }
 
 impl StreamEntry {
     pub fn new(stream: Stream, flags: u32) -> Arc<StreamEntry> {
-        Arc::new(StreamEntry { stream, flags, capturing: Mutex::new(None) })
+        Arc::new(StreamEntry {
+            stream,
+            flags,
+            attributes: Mutex::default(),
+            capturing: Mutex::new(None),
+        })
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.flags != cudaStreamNonBlocking
     }
 
     /// Starts the work, or captures it.
@@ -53,14 +64,31 @@ impl StreamEntry {
     }
 }
 
+pub fn this_thread() -> libc::pthread_t {
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::pthread_self() }
+}
+
+pub fn is_legacy(handle: Handle) -> bool {
+    handle == Handle::NULL || handle == LEGACY
+}
+
+/// A stream that is about to be given work.
+pub fn for_work(handle: Handle) -> Result<Arc<StreamEntry>> {
+    let entry = find(handle)?;
+    if is_legacy(handle) {
+        capture::check_legacy_work(entry.stream.device())?;
+    }
+    Ok(entry)
+}
+
 pub fn find(handle: Handle) -> Result<Arc<StreamEntry>> {
     match handle {
         Handle::NULL | LEGACY => Ok(sessions::current()?.legacy_stream.clone()),
         PER_THREAD => {
             let session = sessions::current()?;
-            // SAFETY: the call has no preconditions. A new thread may get a dead one's name, and
-            // so its stream, which bounds their number.
-            match lock(&session.thread_streams).entry(unsafe { libc::pthread_self() }) {
+            // A new thread may get a dead one's name, and so its stream, which bounds their number.
+            match lock(&session.thread_streams).entry(this_thread()) {
                 Entry::Occupied(entry) => Ok(entry.get().clone()),
                 Entry::Vacant(entry) => Ok(entry.insert(create(cudaStreamDefault)?).clone()),
             }
@@ -117,6 +145,29 @@ extern "C" fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Code 
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cudaStreamGetDevice(stream: Handle, device: Out<i32>) -> Code {
+    status(|| device.put(sessions::of(find(stream)?.stream.device())?.ordinal))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamSetAttribute(stream: Handle, id: u32, value: Option<&Value>) -> Code {
+    status(|| lock(&find(stream)?.attributes).set(id, value))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamGetAttribute(stream: Handle, id: u32, value: Out<Value>) -> Code {
+    status(|| value.put(lock(&find(stream)?.attributes).get(id)?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaStreamCopyAttributes(to: Handle, from: Handle) -> Code {
+    status(|| {
+        let attributes = lock(&find(from)?.attributes).clone();
+        find(to).map(|entry| *lock(&entry.attributes) = attributes)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cudaStreamSynchronize(stream: Handle) -> Code {
     closing_status(|| find(stream)?.uncaptured("cudaStreamSynchronize")?.synchronize())
 }
@@ -149,6 +200,6 @@ extern "C" fn cudaLaunchHostFunc(
     status(|| {
         let work = Work::Host { function: function.ok_or(Code::InvalidValue)?, data };
         // SAFETY: this work holds no kernel and no address that the runtime follows.
-        unsafe { find(stream)?.submit(work, Completion::Async) }
+        unsafe { for_work(stream)?.submit(work, Completion::Async) }
     })
 }

@@ -1,11 +1,14 @@
 //! Work for a stream, as a value: it is either done now, or kept in a graph to be done later.
 
 use std::ffi::c_void;
+use std::fmt;
 use std::sync::Arc;
 
-use super::sessions;
+use super::graphs::memory::{self, Memory};
+use super::handles::Handle;
+use super::{events, graphs, sessions};
 use crate::error::{Code, Result};
-use crate::{Address, Completion, Device, Extent, Kernel, Launch, Stream, Strided};
+use crate::{Address, Completion, Device, Extent, Kernel, Launch, MemoryKind, Stream, Strided};
 
 /// `cudaHostFn_t`.
 pub type HostFunction = extern "C" fn(*mut c_void);
@@ -13,6 +16,7 @@ pub type HostFunction = extern "C" fn(*mut c_void);
 #[derive(Clone)]
 pub enum Work {
     Launch {
+        stub: Address,
         kernel: Arc<Kernel>,
         launch: Launch,
         parameters: Vec<Vec<u8>>,
@@ -21,6 +25,8 @@ pub enum Work {
         to: Strided,
         from: Strided,
         extent: Extent,
+        /// Its `cudaMemcpyKind`, for the program to read back.
+        kind: u32,
     },
     /// The pattern is the first `size` of the value's bytes.
     Fill {
@@ -33,22 +39,33 @@ pub enum Work {
         function: HostFunction,
         data: usize,
     },
+    /// Of an event.
+    Record(Handle),
+    Wait(Handle),
+    Allocate(Arc<Memory>),
+    Free(Arc<Memory>),
+    /// A graph that its node owns.
+    Child(Handle),
     /// A graph's nodes, in an order that they can run in.
     Sequence(Vec<Work>),
     Nothing,
 }
 
 impl Work {
+    pub fn all_of(steps: Vec<Work>) -> Work {
+        <[Work; 1]>::try_from(steps).map_or_else(Work::Sequence, |[step]| step)
+    }
+
     /// # Safety
     /// As for [`Kernel::launch`] and [`Stream::copy`].
     pub unsafe fn run(&self, stream: &Stream, completion: Completion) -> Result<()> {
         // SAFETY: the caller vouches for the kernels and the addresses.
         unsafe {
             match *self {
-                Work::Launch { ref kernel, launch, ref parameters } => {
+                Work::Launch { ref kernel, launch, ref parameters, .. } => {
                     kernel.launch(stream, launch, parameters)
                 }
-                Work::Copy { to, from, extent } => copy(stream, [to, from], extent, completion),
+                Work::Copy { to, from, extent, .. } => copy(stream, [to, from], extent, completion),
                 Work::Fill { to, extent, value, size } => {
                     let pattern = value.to_le_bytes();
                     let pattern = pattern.get(..size).ok_or(Code::InvalidValue)?;
@@ -59,8 +76,19 @@ impl Work {
                         function(data as *mut c_void);
                     }
                 }),
+                Work::Record(event) => events::record_in(stream, event),
+                Work::Wait(event) => events::wait_in(stream, event),
+                Work::Allocate(ref memory) => {
+                    memory::allocate(memory);
+                    Ok(())
+                }
+                Work::Free(ref memory) => {
+                    memory::free(memory.address());
+                    Ok(())
+                }
+                Work::Child(graph) => graphs::sequence_of(graph)?.run(stream, completion),
                 Work::Sequence(ref steps) => {
-                    steps.iter().try_for_each(|step| step.run(stream, step.completion_in_graph()))
+                    steps.iter().try_for_each(|step| step.run(stream, step.as_step(completion)))
                 }
                 Work::Nothing => Ok(()),
             }
@@ -68,22 +96,44 @@ impl Work {
     }
 
     /// In a graph, even pageable memory is read only once the nodes before have run.
-    fn completion_in_graph(&self) -> Completion {
+    fn as_step(&self, whole: Completion) -> Completion {
         match self {
             Work::Copy { from, .. } if sessions::owner(from.address).is_none() => Completion::Wait,
-            _ => Completion::Async,
+            _ => whole,
         }
+    }
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Work::Launch { kernel, .. } => &kernel.manifest().cuda_name,
+            Work::Copy { .. } => "copy",
+            Work::Fill { .. } => "fill",
+            Work::Host { .. } => "host function",
+            Work::Record(_) => "record an event",
+            Work::Wait(_) => "wait for an event",
+            Work::Allocate(_) => "allocate",
+            Work::Free(_) => "free",
+            Work::Child(_) | Work::Sequence(_) => "child graph",
+            Work::Nothing => "empty",
+        })
     }
 }
 
 /// The device that owns this address, if it is not the stream's.
 fn stranger(stream: &Stream, address: Address) -> Option<Device> {
     let mut others = sessions::all_open().filter(|session| session.device != *stream.device());
-    others.find(|it| it.device.kind_of(address).is_some()).map(|it| it.device.clone())
+    let is_owned = |kind| kind != MemoryKind::ManagedVariable;
+    others.find(|it| it.device.kind_of(address).is_some_and(is_owned)).map(|it| it.device.clone())
 }
 
 /// Acts in the stream or, for another device's memory, on that device while both are idle.
-fn on_owner(stream: &Stream, at: Address, act: impl FnOnce(&Stream) -> Result<()>) -> Result<()> {
+pub fn on_owner(
+    stream: &Stream,
+    at: Address,
+    act: impl FnOnce(&Stream) -> Result<()>,
+) -> Result<()> {
     let Some(device) = stranger(stream, at) else { return act(stream) };
     stream.catch_up()?;
     act(&device.default_stream())?;

@@ -144,8 +144,10 @@ impl Sources<'_> {
             Source::BufferOffset { parameter, offset } => {
                 Value::Word(memory.offset_for(self.pointer(parameter, offset)?) as u64)
             }
-            Source::Variable { variable, .. } => {
-                Value::Buffer(Some(memory.buffer_starting_at(Address(self.variable(variable)?))?))
+            Source::Variable { variable, usage } => {
+                let address = self.variable(variable)?;
+                borrow(memory, address, usage, &mut bound.loans);
+                Value::Buffer(Some(memory.buffer_starting_at(Address(address))?))
             }
             Source::VariableAddress { variable } => Value::Word(self.variable(variable)? as u64),
             Source::DynamicShared | Source::Scratch { .. } => {

@@ -7,6 +7,8 @@ mod ranges;
 mod table;
 mod transfer;
 
+use std::ops::Range;
+
 pub(crate) use loans::{Access, Loans};
 pub(crate) use table::Memory;
 pub use transfer::{Completion, Extent, Strided};
@@ -38,12 +40,24 @@ pub enum MemoryKind {
     Pinned,
     /// As for pinned memory, but it is the program's own.
     Registered,
+    /// As for managed memory, but it is a `__managed__` variable of the program's.
+    ManagedVariable,
 }
 
 impl MemoryKind {
     /// Whether the host cannot follow its addresses.
     pub fn is_device_only(self) -> bool {
         matches!(self, MemoryKind::Device | MemoryKind::Variable)
+    }
+
+    /// Whether it is managed memory, to the program.
+    pub fn is_managed(self) -> bool {
+        matches!(self, MemoryKind::Managed | MemoryKind::ManagedVariable)
+    }
+
+    /// Whether the program owns the bytes. They then have no margins.
+    fn is_borrowed(self) -> bool {
+        matches!(self, MemoryKind::Registered | MemoryKind::ManagedVariable)
     }
 
     fn takes_device_memory(self) -> bool {
@@ -54,7 +68,7 @@ impl MemoryKind {
 impl Device {
     /// Allocates one byte or more. Memory is registered with [`Device::register`] instead.
     pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<Address> {
-        if size == 0 || kind == MemoryKind::Registered {
+        if size == 0 || kind.is_borrowed() {
             return Err(Code::InvalidValue.into());
         }
         let mut state = self.state()?;
@@ -78,6 +92,15 @@ impl Device {
         self.state()?.memory.register(address.0..end)
     }
 
+    /// Lets kernels use the program's `__managed__` variables, given in order of address.
+    ///
+    /// # Safety
+    /// Each must start a page, and stay readable and writable until the device closes.
+    pub(crate) unsafe fn manage(&self, variables: &[Range<usize>]) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { self.state()?.memory.manage(variables) }
+    }
+
     /// Waits for the device, then ends the allocation that starts here, if it is of these kinds.
     pub fn free(&self, address: Address, kinds: &[MemoryKind]) -> Result<()> {
         self.state()?.memory.retire(address, kinds)?;
@@ -89,6 +112,16 @@ impl Device {
     /// The kind of the allocation that holds this byte, if one does.
     pub fn kind_of(&self, address: Address) -> Option<MemoryKind> {
         Some(self.state_despite_fault().memory.holding(address.0)?.kind)
+    }
+
+    /// How many bytes of its allocation lie at this address and after it.
+    pub fn bytes_from(&self, address: Address) -> Option<usize> {
+        Some(self.state_despite_fault().memory.holding(address.0)?.span.end - address.0)
+    }
+
+    /// Gives back what was freed in stream order, as far as the streams have got.
+    pub fn trim(&self) -> Result<()> {
+        self.state().map(|mut state| state.sweep())
     }
 
     /// The bytes of device memory that this process has not allocated.

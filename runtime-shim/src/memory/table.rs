@@ -24,6 +24,8 @@ const CROWD: usize = 1024;
 const SMALLEST_SLAB: usize = 1 << 20;
 /// After this many slabs, each doubles their total: a kernel can be given only a few.
 const EXACT_SLABS: usize = 4;
+/// The smallest page of any host.
+const PAGE: usize = 4096;
 
 pub struct Allocation {
     pub span: Range<usize>,
@@ -111,7 +113,7 @@ impl Memory {
     /// The allocation that a kernel would mean by this pointer, which may lie in a margin.
     pub fn near(&self, address: usize) -> Option<&Allocation> {
         let reaches = |it: &&Allocation| match it.kind {
-            MemoryKind::Registered => (it.span.start..=it.span.end).contains(&address),
+            kind if kind.is_borrowed() => (it.span.start..=it.span.end).contains(&address),
             _ => (it.span.start - MARGIN..it.span.end + MARGIN).contains(&address),
         };
         let before = self.allocations.range(..=address).next_back();
@@ -140,7 +142,7 @@ impl Memory {
     /// Whether an address in no allocation is nonetheless known not to be the program's own.
     pub(super) fn is_forbidden(&self, address: usize) -> bool {
         let is_virtual = self.space.as_ref().is_some_and(|it| it.reservation.0.contains(&address));
-        let is_margin = self.near(address).is_some_and(|it| it.kind != MemoryKind::Registered);
+        let is_margin = self.near(address).is_some_and(|it| !it.kind.is_borrowed());
         address == 0 || is_virtual || is_margin
     }
 
@@ -281,6 +283,26 @@ impl Memory {
         Ok(())
     }
 
+    /// Variables on neighbouring pages share a backing, as a kernel can be given only a few.
+    ///
+    /// # Safety
+    /// As for [`crate::Device::manage`].
+    pub(super) unsafe fn manage(&mut self, variables: &[Range<usize>]) -> Result<()> {
+        for group in variables.chunk_by(|a, b| b.start.saturating_sub(a.end) < PAGE) {
+            let span = group[0].start..group[group.len() - 1].end;
+            let backing = if self.shares_host_memory {
+                // SAFETY: every page of the span holds part of a variable.
+                Backing::in_buffer(unsafe { Buffer::over(&self.context, span.clone()) }?, span)
+            } else {
+                Backing::mirrored(span, None)
+            };
+            for variable in group {
+                self.insert(variable.clone(), MemoryKind::ManagedVariable, backing.clone());
+            }
+        }
+        Ok(())
+    }
+
     fn insert(&mut self, span: Range<usize>, kind: MemoryKind, backing: Arc<Backing>) -> Address {
         let address = Address(span.start);
         self.heap = None;
@@ -305,7 +327,7 @@ impl Memory {
         };
         self.heap = None;
         self.free_bytes += if kind.takes_device_memory() { span.len() } else { 0 };
-        if kind == MemoryKind::Registered {
+        if kind.is_borrowed() {
             return;
         }
         let room = span.start - MARGIN..span.start - MARGIN + footprint(span.len());

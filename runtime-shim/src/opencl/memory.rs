@@ -1,5 +1,6 @@
 //! OpenCL's kinds of memory: buffers, shared virtual memory, and pinned host memory.
 
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -35,6 +36,15 @@ impl Buffer {
         let host = bytes.as_ptr().cast_mut().cast();
         // SAFETY: OpenCL only reads the bytes, and does so before it returns.
         unsafe { Buffer::create(context, READ_WRITE | COPY_HOST_PTR, bytes.len(), host) }
+    }
+
+    /// A buffer whose storage is the host's memory.
+    ///
+    /// # Safety
+    /// The memory must outlive the buffer, and the commands that use it.
+    pub unsafe fn over(context: &Context, span: Range<usize>) -> Result<Buffer, Failure> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { Buffer::create(context, READ_WRITE | USE_HOST_PTR, span.len(), span.start as Raw) }
     }
 
     /// # Safety
@@ -107,9 +117,8 @@ impl SvmBlock {
     /// # Safety
     /// The block must outlive the buffer, and the commands that use it.
     pub unsafe fn as_buffer(&self) -> Result<Buffer, Failure> {
-        let flags = READ_WRITE | USE_HOST_PTR;
         // SAFETY: the block has that size, and the caller keeps it.
-        unsafe { Buffer::create(&self.context, flags, self.size, self.address as Raw) }
+        unsafe { Buffer::over(&self.context, self.address..self.address + self.size) }
     }
 }
 

@@ -63,7 +63,8 @@ pub const FEATURES: &[Feature] = &[
         name: "cooperative launches and grid-wide synchronisation",
         header: RUNTIME,
         function_names: "cudaLaunchCooperativeKernel cudaLaunchCooperativeKernelMultiDevice",
-        prefixes: "cudaLaunchParams cudaCooperativeLaunch",
+        prefixes: "cudaLaunchParams cudaCooperativeLaunch cudaLaunchAttributeCooperative
+            cudaKernelNodeAttributeCooperative",
     },
     Feature {
         name: "inter-process handles (IPC)",
@@ -78,7 +79,8 @@ pub const FEATURES: &[Feature] = &[
         name: "thread block clusters",
         header: RUNTIME,
         function_names: "cudaOccupancyMaxActiveClusters cudaOccupancyMaxPotentialClusterSize",
-        prefixes: "cudaCluster",
+        prefixes: "cudaCluster cudaLaunchAttributeCluster cudaKernelNodeAttributeCluster
+            cudaFuncAttributeRequiredCluster cudaFuncAttributeNonPortableCluster",
     },
     Feature {
         name: "conditional graph nodes",
@@ -191,6 +193,7 @@ pub const LIBRARIES: &[Library] = &[
     Library { name: "NVRTC", header_names: "nvrtc.h", prefixes: "nvrtc.h nvJitLink nvPTXCompiler" },
     Library { name: "NPP", header_names: "npp.h nppi.h npps.h", prefixes: "npp" },
     Library { name: "nvJPEG", header_names: "nvjpeg.h", prefixes: "nvjpeg" },
+    Library { name: "NVTX's C++ classes", header_names: "", prefixes: "nvtx3/nvtx3.hpp" },
     Library { name: "NVML", header_names: "", prefixes: "nvml.h" },
     Library { name: "CUPTI", header_names: "", prefixes: "cupti" },
     Library { name: "cuFile", header_names: "", prefixes: "cufile.h" },

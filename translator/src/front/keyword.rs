@@ -95,7 +95,10 @@ impl Flags {
             "__host__" => &mut self.host,
             "__shared__" => &mut self.shared,
             "__constant__" => &mut self.constant,
-            "__managed__" => &mut self.managed,
+            "__managed__" => {
+                self.managed = true;
+                &mut self.device
+            }
             "__forceinline__" => &mut self.force_inline,
             "__noinline__" => &mut self.no_inline,
             _ => return,

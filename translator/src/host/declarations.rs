@@ -1,7 +1,8 @@
 //! Walks the index, and makes each declaration of device code fit for the host compiler.
 //!
 //! A kernel becomes a stub, a device-only function loses its body, and a device variable keeps a
-//! shadow on the host, by whose address the program names it.
+//! shadow on the host, by whose address the program names it. That of a `__managed__` variable is
+//! the variable itself, which the runtime lets kernels use.
 
 use std::rc::Rc;
 
@@ -19,6 +20,8 @@ use crate::front::token::{Pos, Span, Symbol, TokenKind, Tokens};
 
 /// What only kernels use would look unused to the host compiler.
 const UNUSED: &str = "__attribute__((__unused__))";
+/// A device can use the host's memory in place only from the start of a page.
+const PAGE_ALIGNED: &str = "__attribute__((__aligned__(4096)))";
 const TRAP: &str = "__builtin_trap();";
 
 pub fn rewrite(
@@ -94,7 +97,7 @@ impl Walk<'_, '_> {
         let first =
             parameters::list_after(self.tokens, item.pos).map(|open| &self.tokens[open.next()]);
         let has_value = first.is_some_and(|t| t.kind == TokenKind::Number || &*t.text == "-");
-        !(declared.flags.constant || declared.flags.shared || has_value)
+        !(declared.flags.constant || declared.flags.shared || declared.flags.managed || has_value)
     }
 
     fn define(&mut self, item: &Item, kind: DefinitionKind) -> usize {
@@ -172,6 +175,10 @@ impl Walk<'_, '_> {
         if !item.templates.is_empty() {
             return self.variable_template(item, declared);
         }
+        for pos in declared.specifiers.positions().filter(|&p| self.tokens.text(p) == "__managed__")
+        {
+            self.edits.replace(pos, "");
+        }
         if flags.is_extern {
             self.externs.insert(item.name.clone());
             if declared.initializer.is_none() {
@@ -191,7 +198,22 @@ impl Walk<'_, '_> {
             let user =
                 format!("{UNUSED} static const void *const __culantro_{number} = &{record};");
             self.edits.append(end, &user);
+            if flags.managed {
+                self.manage(item, declared, end, &name);
+            }
         }
+    }
+
+    /// The priority is that at which the file registers its device code.
+    fn manage(&mut self, item: &Item, declared: &Declared, end: Pos, name: &str) {
+        let has_arguments = self.tokens.text(item.pos.next()) == "(";
+        let last = if has_arguments { item.pos } else { declared.declarator.end.previous() };
+        self.edits.append(last, PAGE_ALIGNED);
+        let call =
+            format!("__culantroRegisterManaged(__builtin_addressof({name}), sizeof {name});");
+        let head = format!("static void __culantro_manage_{}()", self.definitions.len());
+        self.edits
+            .append(end, &format!("__attribute__((__constructor__(101))) {head} {{ {call} }}"));
     }
 
     fn variable_template(&mut self, item: &Item, declared: &Declared) {

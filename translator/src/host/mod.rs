@@ -15,6 +15,7 @@ pub mod pairing;
 mod parameters;
 mod qualifiers;
 pub mod records;
+pub mod references;
 mod scan;
 mod stubs;
 mod term;

@@ -43,10 +43,10 @@ pub fn rewrite(tokens: &Tokens, edits: &mut Edits, errors: &mut Vec<Diagnostic>)
 /// Refuses what would otherwise run or live on the host alone.
 fn check(tokens: &Tokens, edits: &Edits, pos: Pos) -> Option<Diagnostic> {
     match tokens.text(pos) {
-        "__managed__" => Some(
-            Diagnostic::new(pos, "`__managed__` variables are not supported")
-                .help("declare it `__device__`, and copy it with `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`"),
-        ),
+        "__managed__" => Some(Diagnostic::new(
+            pos,
+            "a `__managed__` variable must be declared in a namespace, and not as a template",
+        )),
         "__global__" => {
             let end = tokens.find(pos, &[";", "{"])?;
             let lacks_stub = tokens.text(end) == "{" && !edits.is_edited(end);

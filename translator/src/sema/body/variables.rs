@@ -137,11 +137,8 @@ impl Sema<'_> {
         scope: ScopeId,
     ) -> Result<std::result::Result<Value, String>> {
         let (flags, pos) = (declarator.flags, declarator.pos);
-        if flags.managed || flags.is_thread_local {
-            return unsupported(
-                pos,
-                if flags.managed { "a `__managed__` variable" } else { "`thread_local`" },
-            );
+        if flags.is_thread_local {
+            return unsupported(pos, "`thread_local`");
         }
         if let Some(name) = self.builtin_name(&declarator.attributes)? {
             return self.builtin_variable(&name, declarator, scope).map(Ok);
@@ -258,6 +255,11 @@ impl Sema<'_> {
         };
         if matches!(storage, Storage::Device | Storage::Constant) {
             self.check_shareable(ty, pos)?;
+        }
+        // Its value is the host compiler's, which knows no address on the device.
+        let is_address = &mut |it: &ir::Expr| matches!(it.kind, ExprKind::AddressOf(_));
+        if declarator.flags.managed && initializer.iter().any(|it| it.contains(is_address)) {
+            return unsupported(pos, "an address in the initialiser of a `__managed__` variable");
         }
         let lowered = self.in_constant_expression(|sema| sema.object_type(stored, pos))?;
         let align = self.requested_alignment(&declarator.attributes, scope)?;

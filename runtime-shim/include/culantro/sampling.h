@@ -1,0 +1,285 @@
+// What a texture unit does, in plain C++.
+//
+// OpenCL's images cannot be stored in structs or in memory, as texture objects can. So an object is
+// the device address of a __Texture, which the runtime's cudart/descriptors.rs lays out.
+//
+// Like the hardware, a fetch yields a 32-bit word for each channel, whatever type was asked for,
+// and filters with weights that have 8 fractional bits.
+#ifndef __CULANTRO_SAMPLING_H__
+#define __CULANTRO_SAMPLING_H__
+
+#include "../channel_descriptor.h"
+
+namespace __culantro {
+
+// How a channel's bits become a word.
+enum __Decoding { __as_unsigned, __as_signed, __as_half, __as_unorm, __as_snorm, __as_srgb };
+
+// One mipmap level. Layers and a cubemap's faces lie along the third axis.
+struct __Level {
+  char *__texels;
+  unsigned long long __row_pitch, __slice_pitch;
+  int __size[3], __texel_bytes;
+};
+
+// Its levels follow it.
+struct alignas(8) __Texture {
+  int __channels, __channel_bytes, __decoding;
+  int __address_modes[3];
+  int __is_normalized, __is_linear;
+  unsigned __border[4];
+  int __last_level, __mixes_levels;
+  float __level_bias, __least_level, __most_level;
+};
+
+struct __Words {
+  unsigned __at[4];
+};
+
+// A point, in as many dimensions as the texture has, and a layer or a face.
+struct __Point {
+  float __at[3];
+  int __slice;
+};
+
+// The two texels along an axis that a point lies between, or -1 for the border, and the second's
+// weight in 256ths.
+struct __Taps {
+  int __first, __second, __weight;
+};
+
+__device__ inline const __Level &__level_of(const __Texture &__texture, int __index) {
+  return ((const __Level *)(&__texture + 1))[__index];
+}
+
+__device__ inline int __clamp(int __value, int __last) { return max(0, min(__value, __last)); }
+
+__device__ inline float __from_half(unsigned __bits) {
+  unsigned __exponent = __bits >> 10 & 31, __fraction = __bits & 1023;
+  float __size = __exponent == 0 ? __fraction * (1.0f / (1 << 24))
+                                 : __uint_as_float((__exponent == 31 ? 255 : __exponent + 112) << 23 |
+                                                   __fraction << 13);
+  return __uint_as_float(__float_as_uint(__size) | __bits >> 15 << 31);
+}
+
+__device__ inline float __from_srgb(float __value) {
+  return __value <= 0.04045f ? __value / 12.92f : exp2f(2.4f * log2f((__value + 0.055f) / 1.055f));
+}
+
+__device__ inline unsigned __read_channel(const __Texture &__texture, const char *__texel,
+                                          int __channel) {
+  if (__channel >= __texture.__channels) return 0;
+  if (__texture.__channel_bytes == 4) return ((const unsigned *)__texel)[__channel];
+  bool __is_byte = __texture.__channel_bytes == 1;
+  int __bits = __is_byte ? ((const unsigned char *)__texel)[__channel]
+                         : ((const unsigned short *)__texel)[__channel];
+  int __largest = __is_byte ? 255 : 65535;
+  int __signed_bits = __bits > __largest / 2 ? __bits - __largest - 1 : __bits;
+  float __value;
+  switch (__texture.__decoding) {
+    case __as_unsigned: return __bits;
+    case __as_signed: return __signed_bits;
+    case __as_half: __value = __from_half(__bits); break;
+    case __as_snorm: __value = fmaxf(__fdiv_rn(__signed_bits, __largest / 2), -1); break;
+    default: __value = __fdiv_rn(__bits, __largest);
+  }
+  if (__texture.__decoding == __as_srgb && __channel < 3) __value = __from_srgb(__value);
+  return __float_as_uint(__value);
+}
+
+__device__ inline char *__texel_at(const __Level &__level, int __x, int __y, int __z) {
+  return __level.__texels + (long long)__x * __level.__texel_bytes + __y * __level.__row_pitch +
+         __z * __level.__slice_pitch;
+}
+
+template <int _Channels>
+__device__ __Words __read_texel(const __Texture &__texture, const __Level &__level, int __x,
+                                int __y, int __z) {
+  __Words __words = {};
+  for (int __c = 0; __c < _Channels; ++__c) {
+    __words.__at[__c] = (__x | __y | __z) < 0
+                            ? __texture.__border[__c]
+                            : __read_channel(__texture, __texel_at(__level, __x, __y, __z), __c);
+  }
+  return __words;
+}
+
+// The index is less than one period outside the texture.
+__device__ inline int __apply_address_mode(int __index, int __size, int __mode) {
+  if (__index >= 0 && __index < __size) return __index;
+  if (__mode == cudaAddressModeBorder) return -1;
+  if (__mode == cudaAddressModeWrap) return __index < 0 ? __index + __size : __index - __size;
+  if (__mode == cudaAddressModeClamp) return __clamp(__index, __size - 1);
+  return __clamp(2 * __size - 1 - (__index < 0 ? 2 * __size - 1 : __index), __size - 1);
+}
+
+__device__ inline __Taps __find_taps(float __at, int __size, int __mode, bool __is_normalized,
+                                     bool __is_linear) {
+  if (__mode == cudaAddressModeWrap) __at -= floorf(__at);
+  if (__mode == cudaAddressModeMirror) __at -= 2 * floorf(__at / 2);
+  if (__is_normalized) __at = __fmul_rz(__at, __size);
+  __at = __at == __at ? fminf(fmaxf(__at, -2), 2 * __size + 2) : 0;
+  float __whole = floorf(__at);
+  int __index = (int)__whole, __weight = 0;
+  if (__is_linear) {
+    // Texels' centres lie at the halves.
+    int __fixed = (int)((__at - __whole) * 256 + 0.5f) - 128;
+    __index += __fixed >> 8;
+    __weight = __fixed & 255;
+  }
+  return {__apply_address_mode(__index, __size, __mode),
+          __apply_address_mode(__index + 1, __size, __mode), __weight};
+}
+
+template <int _Dimensions>
+__device__ __Taps __taps_along(int __axis, const __Texture &__texture, const __Level &__level,
+                               const __Point &__point, bool __is_linear) {
+  int __size = __level.__size[__axis];
+  if (__axis >= _Dimensions) return {__axis == 2 ? __clamp(__point.__slice, __size - 1) : 0, 0, 0};
+  return __find_taps(__point.__at[__axis], __size, __texture.__address_modes[__axis],
+                     __texture.__is_normalized, __is_linear);
+}
+
+// The part of a weight that goes to the first tap or to the second. The two parts add up to it.
+__device__ inline int __share(int __whole, const __Taps &__taps, bool __is_second) {
+  int __second = (__whole * __taps.__weight + 128) >> 8;
+  return __is_second ? __second : __whole - __second;
+}
+
+template <int _Dimensions, int _Channels>
+__device__ __Words __sample_level(const __Texture &__texture, int __index, const __Point &__point) {
+  const __Level &__level = __level_of(__texture, __index);
+  bool __is_linear = __texture.__is_linear;
+  __Taps __x = __taps_along<_Dimensions>(0, __texture, __level, __point, __is_linear);
+  __Taps __y = __taps_along<_Dimensions>(1, __texture, __level, __point, __is_linear);
+  __Taps __z = __taps_along<_Dimensions>(2, __texture, __level, __point, __is_linear);
+  __Words __words;
+  float __sums[4] = {};
+  for (int __corner = 0; __corner < 1 << _Dimensions; ++__corner) {
+    bool __right = __corner & 1, __below = __corner & 2, __behind = __corner & 4;
+    int __weight = __share(__share(__share(256, __z, __behind), __y, __below), __x, __right);
+    if (__weight == 0) continue;
+    __words = __read_texel<_Channels>(__texture, __level, __right ? __x.__second : __x.__first,
+                                      __below ? __y.__second : __y.__first,
+                                      __behind ? __z.__second : __z.__first);
+    if (__weight == 256) return __words;
+    for (int __c = 0; __c < _Channels; ++__c) {
+      __sums[__c] = fmaf(__weight * (1.0f / 256), __uint_as_float(__words.__at[__c]), __sums[__c]);
+    }
+  }
+  for (int __c = 0; __c < _Channels; ++__c) __words.__at[__c] = __float_as_uint(__sums[__c]);
+  return __words;
+}
+
+template <int _Dimensions, int _Channels>
+__device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point, float __detail) {
+  __Words __words = {};
+  if (__object == 0) return __words;
+  const __Texture &__texture = *(const __Texture *)__object;
+  __detail = fmaxf(__detail + __texture.__level_bias, __texture.__least_level);
+  __detail = fminf(fmaxf(fminf(__detail, __texture.__most_level), 0), __texture.__last_level);
+  int __fixed = (int)(__detail * 256);
+  if (!__texture.__mixes_levels) __fixed = (__fixed + 128) & ~255;
+  for (int __next = 0; __next <= (__fixed % 256 != 0); ++__next) {
+    __Words __own = __sample_level<_Dimensions, _Channels>(__texture, __fixed / 256 + __next, __point);
+    for (int __c = 0; __c < _Channels && __next; ++__c) {
+      float __finer = __uint_as_float(__words.__at[__c]), __coarser = __uint_as_float(__own.__at[__c]);
+      __own.__at[__c] = __float_as_uint(fmaf(__fixed % 256 / 256.0f, __coarser - __finer, __finer));
+    }
+    __words = __own;
+  }
+  return __words;
+}
+
+// The level of detail, from how far the point moves in a step along each of the screen's axes.
+template <int _Dimensions>
+__device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, const __Point &__dy) {
+  if (__object == 0) return 0;
+  const __Level &__level = __level_of(*(const __Texture *)__object, 0);
+  float __along_x = 0, __along_y = 0;
+  for (int __axis = 0; __axis < _Dimensions; ++__axis) {
+    float __x = __dx.__at[__axis] * __level.__size[__axis];
+    float __y = __dy.__at[__axis] * __level.__size[__axis];
+    __along_x += __x * __x;
+    __along_y += __y * __y;
+  }
+  return log2f(fmaxf(__along_x, __along_y)) / 2;
+}
+
+template <int _Channels> __device__ __Words __fetch(cudaTextureObject_t __object, int __index) {
+  if (__object == 0) return {};
+  const __Texture &__texture = *(const __Texture *)__object;
+  const __Level &__level = __level_of(__texture, 0);
+  if (__index < 0 || __index >= __level.__size[0]) return {};
+  return __read_texel<_Channels>(__texture, __level, __index, 0, 0);
+}
+
+// One channel of the four texels that a filter would mix, anticlockwise from the lower left.
+__device__ inline __Words __gather(cudaTextureObject_t __object, const __Point &__point,
+                                   int __channel) {
+  __Words __words = {};
+  if (__object == 0) return __words;
+  const __Texture &__texture = *(const __Texture *)__object;
+  const __Level &__level = __level_of(__texture, 0);
+  __Taps __x = __taps_along<2>(0, __texture, __level, __point, true);
+  __Taps __y = __taps_along<2>(1, __texture, __level, __point, true);
+  for (int __corner = 0; __corner < 4; ++__corner) {
+    int __column = __corner == 1 || __corner == 2 ? __x.__second : __x.__first;
+    int __row = __corner < 2 ? __y.__second : __y.__first;
+    __words.__at[__corner] =
+        __read_texel<4>(__texture, __level, __column, __row, 0).__at[__channel & 3];
+  }
+  return __words;
+}
+
+// A vector's parts across the face that a direction points at, and then out of that face.
+__device__ inline __Point __turn_to_face(float3 __direction, float3 __vector) {
+  float __x = fabsf(__direction.x), __y = fabsf(__direction.y), __z = fabsf(__direction.z);
+  if (__z >= __x && __z >= __y) {
+    return __direction.z < 0 ? __Point{{-__vector.x, -__vector.y, -__vector.z}, 5}
+                             : __Point{{__vector.x, -__vector.y, __vector.z}, 4};
+  }
+  if (__y >= __x) {
+    return __direction.y < 0 ? __Point{{__vector.x, -__vector.z, -__vector.y}, 3}
+                             : __Point{{__vector.x, __vector.z, __vector.y}, 2};
+  }
+  return __direction.x < 0 ? __Point{{__vector.z, -__vector.y, -__vector.x}, 1}
+                           : __Point{{-__vector.z, -__vector.y, __vector.x}, 0};
+}
+
+__device__ inline __Point __on_cube(cudaTextureObject_t __object, float3 __direction, int __layer) {
+  __Point __point = __turn_to_face(__direction, __direction);
+  int __faces = __object == 0 ? 6 : __level_of(*(const __Texture *)__object, 0).__size[2];
+  return {{(__point.__at[0] / __point.__at[2] + 1) / 2, (__point.__at[1] / __point.__at[2] + 1) / 2},
+          __point.__slice + 6 * __clamp(__layer, __faces / 6 - 1)};
+}
+
+// How far the point on the face moves when the direction takes a step.
+__device__ inline __Point __step_on_cube(float3 __direction, float4 __step) {
+  __Point __at = __turn_to_face(__direction, __direction);
+  __Point __by = __turn_to_face(__direction, {__step.x, __step.y, __step.z});
+  float __out = __at.__at[2], __scale = 2 * __out * __out;
+  return {{(__by.__at[0] * __out - __at.__at[0] * __by.__at[2]) / __scale,
+           (__by.__at[1] * __out - __at.__at[1] * __by.__at[2]) / __scale}};
+}
+
+template <class _Tp> __device__ _Tp __from_word(unsigned __word) { return (_Tp)__word; }
+template <> __device__ inline float __from_word<float>(unsigned __word) {
+  return __uint_as_float(__word);
+}
+
+template <class _Tp, int = __Texel<_Tp>::__count> struct __Assemble;
+#define __CULANTRO_PART(index) __from_word<typename __Texel<_Tp>::__element>(__words.__at[index])
+#define __CULANTRO_ASSEMBLE(count, ...)                                                \
+  template <class _Tp> struct __Assemble<_Tp, count> {                                 \
+    static __device__ _Tp __from(const __Words &__words) { return _Tp{__VA_ARGS__}; } \
+  };
+__CULANTRO_ASSEMBLE(1, __CULANTRO_PART(0))
+__CULANTRO_ASSEMBLE(2, __CULANTRO_PART(0), __CULANTRO_PART(1))
+__CULANTRO_ASSEMBLE(4, __CULANTRO_PART(0), __CULANTRO_PART(1), __CULANTRO_PART(2), __CULANTRO_PART(3))
+#undef __CULANTRO_ASSEMBLE
+#undef __CULANTRO_PART
+
+}  // namespace __culantro
+
+#endif

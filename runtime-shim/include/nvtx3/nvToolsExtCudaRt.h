@@ -1,0 +1,16 @@
+/* NVTX's names for the runtime's objects, which are hints for a profiler. */
+#ifndef __CULANTRO_NVTX_NAMES_H__
+#define __CULANTRO_NVTX_NAMES_H__
+#pragma GCC system_header
+
+#include "../driver_types.h"
+#include "nvToolsExt.h"
+
+__CULANTRO_MARK(void, nvtxNameCudaDeviceA, , int __device, const char *__text)
+__CULANTRO_MARK(void, nvtxNameCudaDeviceW, , int __device, const wchar_t *__text)
+__CULANTRO_MARK(void, nvtxNameCudaStreamA, , cudaStream_t __stream, const char *__text)
+__CULANTRO_MARK(void, nvtxNameCudaStreamW, , cudaStream_t __stream, const wchar_t *__text)
+__CULANTRO_MARK(void, nvtxNameCudaEventA, , cudaEvent_t __event, const char *__text)
+__CULANTRO_MARK(void, nvtxNameCudaEventW, , cudaEvent_t __event, const wchar_t *__text)
+
+#endif

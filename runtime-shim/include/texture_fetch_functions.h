@@ -1,0 +1,2 @@
+/* Every CUDA file has these already. */
+#include "cuda_runtime.h"
