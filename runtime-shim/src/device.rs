@@ -8,6 +8,7 @@ use crate::kernel::Builder;
 use crate::lock;
 use crate::memory::Memory;
 use crate::opencl::{Context, Failure, Queue};
+use crate::profile::Profiler;
 use crate::records::Records;
 use crate::settings::Settings;
 use crate::stream::{Lanes, Leftover};
@@ -19,7 +20,8 @@ pub struct Device(Arc<Shared>);
 struct Shared {
     info: DeviceInfo,
     context: Arc<Context>,
-    builder: Builder,
+    builder: Arc<Builder>,
+    profiler: Option<Arc<Profiler>>,
     state: Mutex<State>,
 }
 
@@ -63,8 +65,10 @@ impl Device {
             records: Records::new(&info, &context, &chores),
             fault: None,
         };
-        let builder = Builder::new(&info, &context, settings);
-        Ok(Device(Arc::new(Shared { info, context, builder, state: Mutex::new(state) })))
+        let profiler = settings.profile.as_ref().map(|path| Profiler::open(path, info.index));
+        let profiler = profiler.transpose()?.map(Arc::new);
+        let builder = Arc::new(Builder::new(&info, &context, settings, profiler.clone()));
+        Ok(Device(Arc::new(Shared { info, context, builder, profiler, state: Mutex::new(state) })))
     }
 
     /// What the device is.
@@ -97,8 +101,17 @@ impl Device {
         &self.0.context
     }
 
-    pub(crate) fn builder(&self) -> &Builder {
+    pub(crate) fn builder(&self) -> &Arc<Builder> {
         &self.0.builder
+    }
+
+    pub(crate) fn profiler(&self) -> Option<&Profiler> {
+        self.0.profiler.as_deref()
+    }
+
+    /// Does what is due when the device closes, for one that is idle and never will.
+    pub(crate) fn wind_down(&self) {
+        self.0.wind_down();
     }
 
     pub(crate) fn state(&self) -> Result<MutexGuard<'_, State>> {
@@ -113,6 +126,21 @@ impl Device {
     /// See [`State::after_wait`].
     pub(crate) fn after_wait<T>(&self, outcome: Result<T, Failure>) -> Result<T> {
         self.state_despite_fault().after_wait(outcome)
+    }
+}
+
+impl Shared {
+    fn wind_down(&self) {
+        self.builder.finish();
+        self.profiler.iter().for_each(|profiler| profiler.finish());
+    }
+}
+
+impl Drop for Shared {
+    /// Freeing shared virtual memory does not wait for the commands that use it.
+    fn drop(&mut self) {
+        let _ = lock(&self.state).finish_all();
+        self.wind_down();
     }
 }
 
@@ -158,12 +186,5 @@ impl State {
             Leftover::Allocation(address) => self.memory.remove(address),
         });
         self.records.forget_streams(|lane| !self.lanes.contains(lane));
-    }
-}
-
-impl Drop for State {
-    /// Freeing shared virtual memory does not wait for the commands that use it.
-    fn drop(&mut self) {
-        let _ = self.finish_all();
     }
 }

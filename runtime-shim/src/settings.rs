@@ -59,6 +59,8 @@ pub struct Settings {
     pub cache: Option<PathBuf>,
     /// Report builds and choices of variant on standard error.
     pub log: bool,
+    /// Where to write a trace when the device closes. A table of it goes to standard error.
+    pub profile: Option<PathBuf>,
 }
 
 const SWITCH: &[(&str, bool)] = &[("0", false), ("1", true)];
@@ -109,17 +111,21 @@ impl Settings {
             double_maths_in_float: choice("CULANTRO_DOUBLE_MATHS", DOUBLE_MATHS)?.unwrap_or(false),
             cache: cache_directory(),
             log: choice("CULANTRO_LOG", SWITCH)?.unwrap_or(false),
+            profile: path("CULANTRO_PROFILE"),
         })
     }
 }
 
 /// The folder for everything that Culantro caches: `CULANTRO_CACHE_DIR`, or the XDG place.
 pub fn cache_directory() -> Option<PathBuf> {
-    let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     path("CULANTRO_CACHE_DIR").or_else(|| {
         let xdg = path("XDG_CACHE_HOME").filter(|folder| folder.is_absolute());
         Some(xdg.or_else(|| Some(path("HOME")?.join(".cache")))?.join("culantro"))
     })
+}
+
+fn path(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn text(name: &str) -> Option<String> {

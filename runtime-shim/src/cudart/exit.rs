@@ -52,5 +52,6 @@ fn finish_work() {
     // A child of `fork` has the parent's queues, but not the threads that run them.
     for session in sessions::all_open().filter(|it| it.process == std::process::id()) {
         status(|| session.device.synchronize());
+        session.device.wind_down();
     }
 }

@@ -36,6 +36,19 @@ impl Image {
     }
 }
 
+/// Reads the first few megabytes of containers on another thread, while a device opens.
+pub fn read_ahead() {
+    let (mut images, mut room) = (lock(&IMAGES).clone(), 8usize << 20);
+    images.retain(|it| {
+        it.container.get().is_none()
+            && room.checked_sub(it.bytes.len()).map(|left| room = left).is_some()
+    });
+    if !images.is_empty() {
+        let read = move || images.into_iter().for_each(|image| drop(image.container()));
+        let _ = std::thread::Builder::new().spawn(read);
+    }
+}
+
 /// An image on a device: the module that C code uses there, if C code can see the device.
 pub fn load(image: &'static Image, device: &Device) -> Result<Module> {
     match sessions::of(device) {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::constants::cudaStreamDefault;
 use super::pools::{Pools, Usage};
 use super::references::Bindings;
-use super::registry::Loaded;
+use super::registry::{self, Loaded};
 use super::streams::StreamEntry;
 use super::visibility::visible_devices;
 use super::{exit, managed};
@@ -107,6 +107,7 @@ impl Slot {
         if let Some(session) = &*session {
             return Ok(session.clone());
         }
+        registry::read_ahead();
         let device = Device::open(self.info.clone(), &self.settings)?;
         managed::share_with(&device)?;
         exit::prepare();

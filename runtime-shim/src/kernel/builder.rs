@@ -2,20 +2,39 @@
 
 use std::ffi::CString;
 use std::fmt;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex, Once};
+use std::time::Instant;
 
+use super::background::Background;
 use super::cache::{Cache, Key};
 use super::facts::{Facts, Variant};
+use super::stock::Stock;
+use super::tuning::Trial;
 use crate::discovery::{DeviceInfo, DevicePath};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::features::Feature;
+use crate::lock;
 use crate::manifest::Lowering;
 use crate::opencl::{self, Context, DeviceKind, Failure, Program};
+use crate::profile::{Activity, Profiler};
 use crate::settings::{Settings, Specialize, ThreadLoops};
+
+/// Everything that goes into one build.
+pub struct Order {
+    lowering: Arc<Lowering>,
+    variant: Variant,
+    options: CString,
+    pub key: Key,
+}
 
 pub struct Builder {
     context: Arc<Context>,
-    pub(super) cache: Option<Cache>,
+    cache: Option<Arc<Cache>>,
+    stock: Mutex<Stock>,
+    pub(super) background: Background,
+    /// Each is saved at the end, when its last launches have run.
+    trials: Mutex<Vec<Arc<Mutex<Trial>>>>,
+    profiler: Option<Arc<Profiler>>,
     pub(super) specialize: Specialize,
     /// Whether the user has turned specialisation off.
     is_plain: bool,
@@ -33,7 +52,12 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(info: &DeviceInfo, context: &Arc<Context>, settings: &Settings) -> Builder {
+    pub fn new(
+        info: &DeviceInfo,
+        context: &Arc<Context>,
+        settings: &Settings,
+        profiler: Option<Arc<Profiler>>,
+    ) -> Builder {
         let parts =
             [env!("CARGO_PKG_VERSION"), &info.platform, &info.name, &info.properties.version];
         let usual =
@@ -47,14 +71,32 @@ impl Builder {
             }
             _ => None,
         };
+        let key = parts.into_iter().fold(Key::default(), Key::and);
+        let specialize = settings.specialize.unwrap_or(usual);
+        let cache = settings.cache.as_deref().and_then(Cache::open).map(Arc::new);
+        // Oclgrind is not safe to call from two threads.
+        let specialize = match specialize {
+            Specialize::Measure if info.properties.runs_on_caller => Specialize::Off,
+            other => other,
+        };
+        let (start, stocked) =
+            (Instant::now(), cache.as_ref().filter(|_| specialize == Specialize::Measure));
+        let stock = stocked.map(|cache| Stock::load(cache, key, context));
+        if let (Some(profiler), Some(_)) = (&profiler, &stock) {
+            profiler.add_host_work(Activity::new("load", "what the last run used", "cache"), start);
+        }
         Builder {
             is_plain: settings.specialize == Some(Specialize::Off),
             thread_loops,
             knows_kernel_limits: info.properties.capability.is_none(),
             context: context.clone(),
-            cache: settings.cache.as_deref().and_then(Cache::open),
-            specialize: settings.specialize.unwrap_or(usual),
-            key: parts.into_iter().fold(Key::default(), Key::and),
+            cache,
+            stock: Mutex::new(stock.unwrap_or_default()),
+            background: Background::default(),
+            trials: Mutex::default(),
+            profiler,
+            specialize,
+            key,
             rounds_divide_and_sqrt: info.has(Feature::RoundedDivision),
             flusher: (!info.has(Feature::Denormals)).then(|| info.name.clone()),
             is_simulated: info.properties.runs_on_caller,
@@ -85,9 +127,11 @@ impl Builder {
         known.unwrap_or(usize::MAX)
     }
 
-    /// Stands for everything that goes into a build.
-    pub(super) fn key(&self, lowering: &Lowering, variant: Variant) -> Key {
-        self.key.and(&lowering.text).and(self.options(lowering, variant).as_bytes())
+    pub(super) fn order(&self, lowering: &Arc<Lowering>, variant: Variant) -> Order {
+        self.warn_of_denormals(lowering);
+        let options = self.options(lowering, variant);
+        let key = self.key.and(&lowering.text).and(options.as_bytes());
+        Order { lowering: lowering.clone(), variant, options, key }
     }
 
     fn options(&self, lowering: &Lowering, variant: Variant) -> CString {
@@ -120,35 +164,88 @@ impl Builder {
         }
     }
 
-    pub(super) fn build(&self, lowering: &Lowering, variant: Variant) -> Result<opencl::Kernel> {
-        self.warn_of_denormals(lowering);
-        let (key, options) = (self.key(lowering, variant), self.options(lowering, variant));
-        let name = CString::new(&*lowering.manifest.name).map_err(|_| Code::InvalidKernelImage)?;
-        let finish = |program: &Program| {
-            program.build(&options)?;
-            program.kernel(&name, lowering.manifest.arguments.len())
-        };
-        if let Some(binary) = self.cache.as_ref().and_then(|cache| cache.load(key))
-            && let Ok(program) = Program::from_binary(&self.context, &binary)
-            && let Ok(kernel) = finish(&program)
-        {
-            self.log(lowering, format_args!("loaded {variant}"));
-            return Ok(kernel);
+    pub(super) fn take_from_stock(&self, order: &Order) -> Option<Program> {
+        let program = lock(&self.stock).take_program(order.key, &order.options)?;
+        self.log(&order.lowering, format_args!("loaded {}", order.variant));
+        Some(program)
+    }
+
+    pub(super) fn build(&self, order: &Order) -> Result<Program> {
+        let (start, Order { lowering, variant, options, key }) = (Instant::now(), order);
+        let binary = self.cache.as_ref().and_then(|cache| cache.load(*key));
+        let loaded = binary.and_then(|it| Program::load(&self.context, &it, options).ok());
+        let (kind, done) = if loaded.is_some() { ("load", "loaded") } else { ("build", "built") };
+        let outcome = loaded.map_or_else(|| self.compile(order), Ok);
+        match &outcome {
+            Ok(_) => self.log(lowering, format_args!("{done} {variant}")),
+            Err(error) => self.log(lowering, format_args!("cannot build {variant}: {error}")),
         }
-        let program = Program::from_text(&self.context, &lowering.text)?;
-        let kernel = finish(&program).map_err(|Failure { call, status }| {
-            Code::InvalidKernelImage.because(format!(
-                "the OpenCL driver rejected `{}` ({call} gave {status}). Its log:\n{}",
-                lowering.manifest.cuda_name,
-                program.log(&self.context).unwrap_or_default()
-            ))
+        if let Some(profiler) = &self.profiler {
+            profiler
+                .add_host_work(Activity::new(kind, &lowering.manifest.cuda_name, variant), start);
+        }
+        outcome
+    }
+
+    fn compile(&self, order: &Order) -> Result<Program> {
+        let program = Program::from_text(&self.context, &order.lowering.text)?;
+        program.build(&order.options).map_err(|failure| {
+            order.rejection(
+                failure,
+                &format!(" Its log:\n{}", program.log(&self.context).unwrap_or_default()),
+            )
         })?;
         if let Some(cache) = &self.cache
             && let Ok(binary) = program.binary()
         {
-            cache.store(key, &binary);
+            cache.store(order.key, &binary);
         }
-        self.log(lowering, format_args!("built {variant}"));
-        Ok(kernel)
+        Ok(program)
+    }
+
+    /// Begins a trial, or goes on with that of earlier runs.
+    pub(super) fn open_trial(&self, key: Key, facts: Facts) -> Arc<Mutex<Trial>> {
+        let stored = lock(&self.stock).take_note(key).or_else(|| self.cache.as_ref()?.load(key));
+        let standings = stored.and_then(|it| serde_json::from_slice(&it).ok());
+        let trial = Arc::new(Mutex::new(Trial::new(facts, key, standings.unwrap_or_default())));
+        let mut trials = lock(&self.trials);
+        // Only this list is left holding the trials of a kernel that was dropped.
+        for ended in trials.extract_if(.., |it| Arc::strong_count(it) == 1) {
+            self.save_soon(&ended);
+        }
+        trials.push(trial.clone());
+        trial
+    }
+
+    pub(super) fn save_soon(&self, trial: &Arc<Mutex<Trial>>) {
+        if let Some(cache) = self.cache.clone() {
+            let trial = trial.clone();
+            self.background.add(move || lock(&trial).save(&cache));
+        }
+    }
+
+    /// Ends the work in the background, and leaves the next run what this one has learnt.
+    pub fn finish(&self) {
+        self.background.close();
+        if let Some(cache) = &self.cache {
+            let trials = lock(&self.trials).clone();
+            trials.iter().for_each(|trial| lock(trial).save(cache));
+            lock(&self.stock).save(cache);
+        }
+    }
+}
+
+impl Order {
+    pub fn kernel_of(&self, program: &Program) -> Result<opencl::Kernel> {
+        let manifest = &self.lowering.manifest;
+        let name = CString::new(&*manifest.name).map_err(|_| Code::InvalidKernelImage)?;
+        program.kernel(&name, manifest.arguments.len()).map_err(|it| self.rejection(it, ""))
+    }
+
+    fn rejection(&self, Failure { call, status }: Failure, detail: &str) -> Error {
+        let name = &self.lowering.manifest.cuda_name;
+        let message =
+            format!("the OpenCL driver rejected `{name}` ({call} gave {status}).{detail}");
+        Code::InvalidKernelImage.because(message)
     }
 }

@@ -9,6 +9,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -20,7 +21,7 @@ const BLOCK_BYTES: u64 = 4096;
 const UNFINISHED: &str = ".unfinished-";
 
 /// A hash of everything that an entry depends on.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Key([u8; 16]);
 
 impl Key {
@@ -60,6 +61,11 @@ impl Cache {
     pub fn store(&self, key: Key, contents: &[u8]) {
         let _ = self.write(key, contents);
         let _ = self.prune();
+    }
+
+    /// Stores something small. Notes come with programs, so those make room for them too.
+    pub fn store_note(&self, key: Key, note: &impl Serialize) {
+        let _ = self.write(key, &serde_json::to_vec(note).expect("a note is plain data"));
     }
 
     fn path(&self, key: Key) -> PathBuf {

@@ -2,14 +2,16 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::manifest::Usage;
 
 /// The most integers that one variant fixes.
 const MOST_VALUES: usize = 32;
 
 /// A set of a kernel's arguments, by index. Any after the first 128 is in no set.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ArgumentSet(pub u128);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ArgumentSet(u128);
 
 impl ArgumentSet {
     fn indexes(self) -> impl Iterator<Item = u32> {
@@ -23,7 +25,7 @@ impl ArgumentSet {
 }
 
 /// The values of some integer arguments. It is collected from indexes, in order, and their values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Values {
     pub arguments: ArgumentSet,
     list: [u32; MOST_VALUES],

@@ -1,6 +1,7 @@
 //! Kernels and their launches. Once a kernel is warm, a plain launch allocates nothing.
 
 mod arguments;
+mod background;
 mod builder;
 mod cache;
 mod facts;
@@ -8,6 +9,7 @@ mod fitting;
 mod limits;
 mod needs;
 mod spilling;
+mod stock;
 mod tuning;
 mod variants;
 
@@ -33,6 +35,7 @@ use crate::lock;
 use crate::manifest::{EmbeddedKernel, KernelManifest, Lowering, Source};
 use crate::memory::{Address, Loans};
 use crate::module::Module;
+use crate::profile::Activity;
 use crate::records::Speaker;
 use crate::settings::{Specialize, ThreadLoops};
 use crate::stream::Stream;
@@ -267,7 +270,7 @@ impl Kernel {
     unsafe fn run(
         &self,
         builds: &mut Builds,
-        Choice { variant, trial }: Choice,
+        Choice { variant, is_timed }: Choice,
         stream: &Stream,
         sources: &Sources,
     ) -> Result<()> {
@@ -296,7 +299,9 @@ impl Kernel {
         if let Some(batches) = batches {
             batches.bind(manifest, kernel, device.context(), &mut lane.shared_buffer)?;
         }
-        let (queue, wants_event) = (lane.queue(), trial.is_some() || outlet.is_some());
+        let first_batch = batches.and_then(|_| stream.start_timing(lane));
+        let wants_event = is_timed || outlet.is_some() || device.profiler().is_some();
+        let queue = lane.queue();
         // SAFETY, for both: the caller vouches for the kernel.
         let event = match batches
             .map(|it| unsafe { it.run(manifest, kernel, queue, range[1], wants_event) })
@@ -313,8 +318,12 @@ impl Kernel {
             if outlet.is_some() {
                 state.records.expect(stream.lane, event.clone());
             }
-            if let Some(trial) = trial {
-                builds.tuner.add(trial, Sample { variant, event, blocks: launch.blocks() });
+            if let Some(profiler) = device.profiler() {
+                let activity = Activity::new("kernel", &manifest.cuda_name, variant);
+                profiler.add(activity, stream.lane, first_batch, event.clone());
+            }
+            if is_timed {
+                builds.tuner.add(Sample { variant, event, blocks: launch.blocks() });
             }
         }
         settle_loans(state, bound.loans);

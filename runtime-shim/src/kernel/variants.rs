@@ -1,10 +1,12 @@
-//! The builds of one kernel. Each is made when it is first needed, and their number is bounded.
+//! The builds of one kernel. Each is made when it is first wanted, and their number is bounded.
 
-use super::builder::Builder;
+use std::sync::{Arc, OnceLock};
+
+use super::builder::{Builder, Order};
 use super::facts::Variant;
 use crate::error::Result;
 use crate::manifest::Lowering;
-use crate::opencl;
+use crate::opencl::{self, Program};
 
 /// The most special variants that are built for one kernel merely in the hope of speed.
 const MOST_VARIANTS: usize = 12;
@@ -17,42 +19,106 @@ pub struct Built {
     pub most_items: usize,
 }
 
+/// How far a variant has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Building,
+    Ready,
+    /// The driver rejects it, or the kernel has too many.
+    Unavailable,
+}
+
 pub struct Variants {
-    pub lowering: Lowering,
-    /// A failure is remembered too, so that it costs no second build.
-    builds: Vec<(Variant, Result<Built>)>,
+    pub lowering: Arc<Lowering>,
+    builds: Vec<Build>,
+}
+
+/// A failure is remembered too, so that it costs no second build.
+struct Build {
+    variant: Variant,
+    job: Arc<Job>,
+    built: Option<Result<Built>>,
+}
+
+/// Whichever thread comes to it first builds it, and any other waits.
+struct Job {
+    order: Order,
+    program: OnceLock<Result<Program>>,
+}
+
+impl Job {
+    fn finish(&self, builder: &Builder) -> Result<&Program> {
+        self.program.get_or_init(|| builder.build(&self.order)).as_ref().map_err(Clone::clone)
+    }
 }
 
 impl Variants {
     pub fn new(lowering: Lowering) -> Variants {
-        Variants { lowering, builds: Vec::new() }
+        Variants { lowering: Arc::new(lowering), builds: Vec::new() }
     }
 
+    /// Waits for a variant to be built.
     pub fn get(&mut self, builder: &Builder, variant: Variant) -> Result<&mut Built> {
-        let index = self.position(variant).unwrap_or_else(|| {
-            let outcome = builder.build(&self.lowering, variant);
-            if let Err(error) = &outcome {
-                builder.log(&self.lowering, format_args!("cannot build {variant}: {error}"));
-            }
-            let built = |kernel| Built {
-                most_items: builder.most_items(&kernel),
-                kernel,
-                declared_heap: 0,
-            };
-            self.builds.push((variant, outcome.map(built)));
-            self.builds.len() - 1
-        });
-        self.builds[index].1.as_mut().map_err(|error| error.clone())
+        let index = self.position(variant).unwrap_or_else(|| self.add(builder, variant));
+        let Build { job, built, .. } = &mut self.builds[index];
+        let make = || {
+            let kernel = job.order.kernel_of(job.finish(builder)?)?;
+            Ok(Built { most_items: builder.most_items(&kernel), kernel, declared_heap: 0 })
+        };
+        built.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
     }
 
     /// Whether a variant may be chosen. A special one is built to find out, if there is room.
     pub fn offers(&mut self, builder: &Builder, variant: Variant) -> bool {
-        let special = self.builds.iter().filter(|(it, _)| *it != Variant::General).count();
-        let has_room = special < MOST_VARIANTS || self.position(variant).is_some();
-        variant == Variant::General || has_room && self.get(builder, variant).is_ok()
+        variant == Variant::General || self.has_room(variant) && self.get(builder, variant).is_ok()
+    }
+
+    /// Has a variant built in the background.
+    pub fn request(&mut self, builder: &Arc<Builder>, variant: Variant) -> Progress {
+        let index = match self.position(variant) {
+            Some(index) => index,
+            None if !self.has_room(variant) => return Progress::Unavailable,
+            None => {
+                let index = self.add(builder, variant);
+                let (job, owner) = (self.builds[index].job.clone(), builder.clone());
+                if job.program.get().is_none() {
+                    builder.background.add(move || _ = job.finish(&owner));
+                }
+                index
+            }
+        };
+        self.builds[index].progress()
+    }
+
+    pub fn is_ready(&self, variant: Variant) -> bool {
+        self.position(variant).is_some_and(|it| self.builds[it].progress() == Progress::Ready)
+    }
+
+    fn add(&mut self, builder: &Builder, variant: Variant) -> usize {
+        let order = builder.order(&self.lowering, variant);
+        let program = builder.take_from_stock(&order).map_or(OnceLock::new(), |it| Ok(it).into());
+        self.builds.push(Build { variant, job: Arc::new(Job { order, program }), built: None });
+        self.builds.len() - 1
+    }
+
+    fn has_room(&self, variant: Variant) -> bool {
+        let special = self.builds.iter().filter(|it| it.variant != Variant::General);
+        variant == Variant::General
+            || self.position(variant).is_some()
+            || special.count() < MOST_VARIANTS
     }
 
     fn position(&self, variant: Variant) -> Option<usize> {
-        self.builds.iter().position(|(it, _)| *it == variant)
+        self.builds.iter().position(|it| it.variant == variant)
+    }
+}
+
+impl Build {
+    fn progress(&self) -> Progress {
+        match self.job.program.get() {
+            None => Progress::Building,
+            Some(Ok(_)) => Progress::Ready,
+            Some(Err(_)) => Progress::Unavailable,
+        }
     }
 }

@@ -53,6 +53,13 @@ impl Backing {
         Arc::new(Backing { buffer: OnceLock::new(), storage, span })
     }
 
+    /// Its buffer, if that is device memory and nothing else holds it.
+    pub fn into_spare(self: Arc<Backing>) -> Option<Buffer> {
+        let Backing { buffer, storage, .. } = Arc::into_inner(self)?;
+        // The buffer goes before its storage here too.
+        buffer.into_inner().filter(|_| matches!(storage, Storage::Device))
+    }
+
     pub fn is_mirrored(&self) -> bool {
         matches!(self.storage, Storage::Mirrored { .. })
     }

@@ -4,6 +4,7 @@ mod backing;
 mod heap;
 mod loans;
 mod ranges;
+mod spares;
 mod table;
 mod transfer;
 
@@ -74,9 +75,10 @@ impl Device {
         let mut state = self.state()?;
         state.sweep();
         match state.memory.allocate(kind, size) {
-            // What was freed in stream order may be enough, once the streams get that far.
+            // The spares and what was freed in stream order may be enough.
             Err(error) if error.code() == Code::MemoryAllocation => {
                 state.finish_all()?;
+                state.memory.spares.release();
                 state.memory.allocate(kind, size)
             }
             outcome => outcome,

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use super::backing::{Backing, Reservation};
 use super::heap::Heap;
 use super::ranges::Ranges;
+use super::spares::Spares;
 use super::{ALIGNMENT, Address, MemoryKind};
 use crate::discovery::{DeviceInfo, DevicePath};
 use crate::error::{Code, Result};
@@ -35,6 +36,8 @@ pub struct Allocation {
     pub is_freed: bool,
     /// A buffer that starts where the allocation does, if one was needed and the backing does not.
     pub(super) own_buffer: Option<Buffer>,
+    /// The program holds its buffer too, so that must never serve another allocation.
+    is_exposed: bool,
 }
 
 /// Memory that allocations share: shared virtual memory if there is any, or pinned host memory.
@@ -59,6 +62,7 @@ pub struct Memory {
     /// Stands in for the backing of a pointer into no allocation.
     pub(super) nowhere: Arc<Backing>,
     slabs: Vec<Slab>,
+    pub(super) spares: Spares,
     space: Option<VirtualSpace>,
     pub(super) context: Arc<Context>,
     pub(super) chores: Arc<Queue>,
@@ -97,6 +101,7 @@ impl Memory {
             heap: None,
             nowhere,
             slabs: Vec::new(),
+            spares: Spares::new(capacity),
             space,
             context: context.clone(),
             chores: chores.clone(),
@@ -184,7 +189,9 @@ impl Memory {
         let room = free.take(footprint(size)).ok_or(Code::MemoryAllocation)?;
         let span = within_margins(room.start, size);
         let arena = self.arenas.iter().filter_map(Weak::upgrade).find(|it| it.covers(&span));
-        let backing = arena.map_or_else(|| Backing::device(&self.context, span.clone()), Ok);
+        let spare = || Some(Backing::in_buffer(self.spares.take(size)?, span.clone()));
+        let backing =
+            arena.or_else(spare).map_or_else(|| Backing::device(&self.context, span.clone()), Ok);
         Ok((span, backing.inspect_err(|_| free.give_back(room))?))
     }
 
@@ -194,14 +201,18 @@ impl Memory {
         let space = self.space.as_mut().filter(|_| size <= self.free_bytes);
         let room = space.and_then(|it| it.free.take(footprint(size)));
         let span = within_margins(room.ok_or(Code::MemoryAllocation)?.start, size);
-        Ok(self.insert(span.clone(), MemoryKind::Device, Backing::in_buffer(buffer, span)))
+        let address =
+            self.insert(span.clone(), MemoryKind::Device, Backing::in_buffer(buffer, span));
+        self.allocations.entry(address.0).and_modify(|it| it.is_exposed = true);
+        Ok(address)
     }
 
-    /// The buffer that holds an allocation and nothing else, if it has one. The program may keep
-    /// that buffer, so it must never be used for another.
+    /// The buffer that holds an allocation and nothing else, if it has one, for the program to keep.
     #[cfg(feature = "opencl3")]
-    pub fn sole_buffer(&self, address: Address) -> Option<&Buffer> {
-        let allocation = self.holding(address.0).filter(|it| it.backing.span == it.span)?;
+    pub fn sole_buffer(&mut self, address: Address) -> Option<&Buffer> {
+        let start = self.holding(address.0).filter(|it| it.backing.span == it.span)?.span.start;
+        let allocation = self.allocations.get_mut(&start)?;
+        allocation.is_exposed = true;
         allocation.backing.buffer(&self.context).ok()
     }
 
@@ -307,7 +318,14 @@ impl Memory {
         let address = Address(span.start);
         self.heap = None;
         self.free_bytes -= if kind.takes_device_memory() { span.len() } else { 0 };
-        let allocation = Allocation { span, kind, backing, is_freed: false, own_buffer: None };
+        let allocation = Allocation {
+            span,
+            kind,
+            backing,
+            is_freed: false,
+            own_buffer: None,
+            is_exposed: false,
+        };
         self.allocations.insert(address.0, allocation);
         address
     }
@@ -322,13 +340,22 @@ impl Memory {
 
     /// Ends an allocation that no command uses.
     pub fn remove(&mut self, address: Address) {
-        let Some(Allocation { span, kind, .. }) = self.allocations.remove(&address.0) else {
+        let Some(Allocation { span, kind, backing, is_exposed, .. }) =
+            self.allocations.remove(&address.0)
+        else {
             return;
         };
         self.heap = None;
         self.free_bytes += if kind.takes_device_memory() { span.len() } else { 0 };
         if kind.is_borrowed() {
             return;
+        }
+        if !is_exposed
+            && backing.span == span
+            && span.len() <= LARGEST_CLEARED
+            && let Some(buffer) = backing.into_spare()
+        {
+            self.spares.keep(span.len(), buffer);
         }
         let room = span.start - MARGIN..span.start - MARGIN + footprint(span.len());
         match self.slabs.iter_mut().find(|slab| slab.backing.covers(&span)) {

@@ -143,7 +143,12 @@ impl Stream {
         let State { lanes, memory, .. } = &mut *guard;
         let ends = (memory.end(to, extent)?, memory.end(from, extent)?);
         let lane = lanes.begin(self.lane)?;
-        let is_async = completion == Completion::Async;
+        let (is_async, start) = (completion == Completion::Async, self.start_timing(lane));
+        let name = match ends {
+            (End::Device(..), End::Device(..)) => ["copy", "device to device"],
+            (End::Device(..), _) => ["copy", "host to device"],
+            _ => ["copy", "device to host"],
+        };
         // SAFETY: the caller vouches for the host's memory, and it outlives each command: pinned
         // memory by that promise, staged memory in the lane, and the rest because this waits.
         let must_wait = unsafe {
@@ -159,6 +164,7 @@ impl Stream {
                     let staging = from.pack(extent);
                     let from = Strided::packed(Address(staging.as_ptr() as usize), extent);
                     let outcome = write(lane.queue(), (target, to), from, extent);
+                    self.end_transfer(lane, start, name, extent.bytes());
                     lane.keep(Leftover::Staging(staging)).and(outcome)?;
                     guard.sweep();
                     return Ok(());
@@ -177,6 +183,7 @@ impl Stream {
                 }
             }
         };
+        self.end_transfer(lane, start, name, extent.bytes());
         lane.queue().flush()?;
         drop(guard);
         if must_wait { self.synchronize() } else { Ok(()) }
@@ -195,9 +202,11 @@ impl Stream {
         let State { lanes, memory, .. } = &mut *guard;
         match memory.end(to, extent)? {
             End::Device(buffer, to) => {
-                let queue = lanes.begin(self.lane)?.queue();
-                fill_on_device(&memory.context, queue, (buffer, to), extent, pattern)?;
-                Ok(queue.flush()?)
+                let lane = lanes.begin(self.lane)?;
+                let start = self.start_timing(lane);
+                fill_on_device(&memory.context, lane.queue(), (buffer, to), extent, pattern)?;
+                self.end_transfer(lane, start, ["fill", "device memory"], extent.bytes());
+                Ok(lane.queue().flush()?)
             }
             End::Pinned => {
                 drop(guard);

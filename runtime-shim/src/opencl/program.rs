@@ -29,13 +29,14 @@ impl Program {
             .map(Program)
     }
 
-    pub fn from_binary(context: &Context, binary: &[u8]) -> Outcome<Program> {
+    /// Builds what [`Program::binary`] gave.
+    pub fn load(context: &Context, binary: &[u8], options: &CStr) -> Outcome<Program> {
         let (raw, device, bytes) = (context.raw(), context.device(), binary.as_ptr());
         // SAFETY: there is one device and one binary, with its length.
-        unsafe {
+        let program = Program(unsafe {
             create!(clCreateProgramWithBinary(raw, 1, &device, &binary.len(), &bytes, null_mut()))
-        }
-        .map(Program)
+        }?);
+        program.build(options).map(|()| program)
     }
 
     pub fn build(&self, options: &CStr) -> Outcome {

@@ -10,6 +10,7 @@ use super::program::Kernel;
 const QUEUE_PROFILING_ENABLE: u64 = 1 << 1;
 const MIGRATE_CONTENT_UNDEFINED: u64 = 1 << 1;
 const EVENT_EXECUTION_STATUS: u32 = 0x11d3;
+const PROFILING_QUEUED: u32 = 0x1280;
 const PROFILING_START: u32 = 0x1282;
 const PROFILING_END: u32 = 0x1283;
 const COMPLETE: i32 = 0;
@@ -264,8 +265,16 @@ impl Event {
 
     /// When a complete command began and ended, in nanoseconds on the device's clock.
     pub fn times(&self) -> Outcome<(u64, u64)> {
+        Ok((self.time(PROFILING_START)?, self.time(PROFILING_END)?))
+    }
+
+    /// When it was queued, on the same clock.
+    pub fn queued_time(&self) -> Outcome<u64> {
+        self.time(PROFILING_QUEUED)
+    }
+
+    fn time(&self, key: u32) -> Outcome<u64> {
         // SAFETY: the event is alive, and a time is a `ulong`.
-        let time = |key| unsafe { query!(u64, clGetEventProfilingInfo(self.0, key)) };
-        Ok((time(PROFILING_START)?, time(PROFILING_END)?))
+        unsafe { query!(u64, clGetEventProfilingInfo(self.0, key)) }
     }
 }

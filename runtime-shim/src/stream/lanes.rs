@@ -5,6 +5,7 @@
 //! in one queue and a barrier in the other, and is added only when there is new work to wait for.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
 use std::sync::Arc;
 
 use super::callbacks::Worker;
@@ -21,6 +22,15 @@ const LEAD: u64 = 4096;
 /// Names a lane. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LaneId(u64);
+
+impl fmt::Display for LaneId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Lanes::LEGACY => out.write_str("default stream"),
+            LaneId(number) => write!(out, "stream {number}"),
+        }
+    }
+}
 
 /// What must be kept until the commands before it have run.
 pub enum Leftover {

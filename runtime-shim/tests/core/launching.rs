@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 use culantro_runtime::manifest::{Fault, Source};
 use culantro_runtime::{Code, Launch, MemoryKind, Settings, Specialize, StreamKind};
@@ -37,7 +38,7 @@ fn a_warm_launch_allocates_nothing() {
     let (kernel, stream) = (kernel(&device, accumulate()), device.default_stream());
     let [sum, steps] = [[0, 0], [1, 2]].map(|it| upload(&device, MemoryKind::Device, &it));
     let lists = [steps, steps + 8].map(|step| parameters(&[sum, step]));
-    let allocations = [(); 2].map(|()| {
+    let allocations = || {
         let before = ALLOCATIONS.get();
         for list in lists.iter().cycle().take(20) {
             // SAFETY: the kernel stays within its two words.
@@ -45,9 +46,15 @@ fn a_warm_launch_allocates_nothing() {
             stream.synchronize().unwrap();
         }
         ALLOCATIONS.get() - before
-    });
-    assert!(allocations[0] > 0 && allocations[1] == 0, "{allocations:?}");
-    assert_eq!(download(&device, sum), [60]);
+    };
+    assert!(allocations() > 0);
+    // Launches are timed until the variants have been built, and have raced.
+    let (deadline, mut rounds) = (Instant::now() + Duration::from_secs(300), 2);
+    while allocations() > 0 {
+        assert!(Instant::now() < deadline, "every launch allocates");
+        rounds += 1;
+    }
+    assert_eq!(download(&device, sum), [30 * rounds]);
 }
 
 #[test]

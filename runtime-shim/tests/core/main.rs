@@ -3,6 +3,7 @@
 mod building;
 mod launching;
 mod pointers;
+mod profiling;
 mod specializing;
 mod support;
 mod typed;

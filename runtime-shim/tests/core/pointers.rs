@@ -112,3 +112,15 @@ fn stored_pointers_reach_every_allocation_as_they_come_and_go() {
         (0..list.nodes.len()).for_each(|_| list.pop());
     }
 }
+
+#[test]
+fn memory_that_is_used_again_starts_as_zeros() {
+    for device in both_paths() {
+        for _ in 0..3 {
+            let address = device.allocate(MemoryKind::Device, 16).unwrap();
+            assert_eq!(download(&device, address.0), [0, 0]);
+            device.default_stream().write(address, &[1; 16]).unwrap();
+            device.free(address, &[MemoryKind::Device]).unwrap();
+        }
+    }
+}

@@ -1,11 +1,17 @@
 //! Variants: when their facts hold, how many there are, and which is kept.
 
+use std::time::{Duration, Instant};
+
 use culantro_runtime::{Device, Kernel, MemoryKind, Settings, Specialize};
 
 use crate::support::*;
 
 /// What to pass as the fast build, for none to be slow.
 const NONE_SLOW: usize = 4;
+
+const GENERAL: (usize, usize, usize) = (0, 0, 0);
+const SHAPED: (usize, usize, usize) = (1, 2, 0);
+const FOLDED: (usize, usize, usize) = (1, 2, 7);
 
 /// A kernel that reports how it was built.
 struct Witness {
@@ -46,6 +52,12 @@ impl Witness {
         assert_eq!(runs, self.runs, "a launch runs its kernel once");
         (block, restricted)
     }
+
+    /// The same two, and the fixed integer or 0.
+    fn run_apart(&mut self, fast: usize) -> (usize, usize, usize) {
+        let (block, restricted) = self.run(1, self.apart, fast);
+        (block, restricted, self.folded)
+    }
 }
 
 #[test]
@@ -64,43 +76,51 @@ fn a_variant_runs_only_where_its_facts_hold_and_there_are_few() {
     assert!((0..12).all(|_| witness.run(1, witness.apart, NONE_SLOW) == (0, 0)));
 }
 
-#[test]
-fn the_fastest_variant_is_kept_and_remembered_until_the_arguments_overlap() {
-    for (fast, build) in [(0, 0), (1, 0), (1, 2)].into_iter().enumerate() {
-        let cache = tempfile::tempdir().unwrap();
-        let mut witness = Witness::new(Specialize::Measure, Some(&cache), false);
-        let builds: Vec<_> = (0..14).map(|_| witness.run(1, witness.apart, fast)).collect();
-        assert_eq!(builds[0], (0, 0));
-        assert_eq!(builds[10..], [build; 4]);
-        assert!((0..12).all(|_| witness.run(1, witness.out + 32, NONE_SLOW).1 == 0));
-
-        let mut next_run = Witness::new(Specialize::Measure, Some(&cache), false);
-        assert!((0..4).all(|_| next_run.run(1, next_run.apart, NONE_SLOW) == build));
+/// Launches until every candidate has run, and then the wanted one forty times in a row. Builds
+/// take their time, so this counts no launches.
+fn settles_on(witness: &mut Witness, fast: usize, wanted: (usize, usize, usize)) {
+    let deadline = Instant::now() + Duration::from_secs(300);
+    let (mut unseen, mut streak) = (vec![SHAPED, FOLDED], 0);
+    while streak < 40 {
+        assert!(Instant::now() < deadline, "it never settled on {wanted:?}");
+        let build = witness.run_apart(fast);
+        unseen.retain(|&it| it != build);
+        streak = if build == wanted && unseen.is_empty() { streak + 1 } else { 0 };
     }
 }
 
 #[test]
-fn an_integer_is_fixed_only_if_it_is_steady_and_that_is_faster() {
-    let folds = |witness: &mut Witness, fast| {
-        witness.run(1, witness.apart, fast);
-        witness.folded
-    };
-    for (fast, folded) in [(2, 0), (3, 7)] {
+fn the_fastest_variant_is_kept_and_remembered_while_its_facts_hold() {
+    for (fast, build) in [(0, GENERAL), (2, SHAPED), (3, FOLDED)] {
         let cache = tempfile::tempdir().unwrap();
         let mut witness = Witness::new(Specialize::Measure, Some(&cache), true);
-        let builds: Vec<_> = (0..20).map(|_| folds(&mut witness, fast)).collect();
-        assert_eq!(builds[16..], [folded; 4]);
-        for (steady, folded) in [(8, 0), (7 + (1 << 32), 0), (7, folded)] {
+        assert_eq!(witness.run_apart(fast), GENERAL);
+        settles_on(&mut witness, fast, build);
+        assert!((0..12).all(|_| witness.run(1, witness.out + 32, NONE_SLOW).1 == 0));
+        for steady in [8, 7 + (1 << 32)] {
             witness.steady = steady;
-            assert_eq!(folds(&mut witness, NONE_SLOW), folded);
+            assert_eq!(witness.run_apart(NONE_SLOW).2, 0);
         }
+        drop(witness);
 
         let mut next_run = Witness::new(Specialize::Measure, Some(&cache), true);
-        assert!((0..4).all(|_| folds(&mut next_run, NONE_SLOW) == folded));
+        assert!((0..4).all(|_| next_run.run_apart(NONE_SLOW) == build));
     }
+}
 
-    let mut witness = Witness::new(Specialize::Measure, None, true);
-    (0..12).for_each(|_| _ = folds(&mut witness, NONE_SLOW));
-    witness.steady = 8;
-    assert!((0..8).all(|_| folds(&mut witness, NONE_SLOW) == 0), "it changed during its trial");
+#[test]
+fn a_kernel_that_is_launched_once_a_run_is_tuned_across_runs() {
+    let cache = tempfile::tempdir().unwrap();
+    let run = || {
+        let mut witness = Witness::new(Specialize::Measure, Some(&cache), false);
+        let build = witness.run_apart(2);
+        // A build that has not begun when the device closes is dropped.
+        let deadline = Instant::now() + Duration::from_secs(300);
+        while cache.path().join("programs").read_dir().unwrap().count() < 2 {
+            assert!(Instant::now() < deadline, "the variant was never built");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        build
+    };
+    assert_eq!([(); 6].map(|()| run()), [GENERAL, SHAPED, SHAPED, SHAPED, SHAPED, SHAPED]);
 }

@@ -1,0 +1,74 @@
+//! A few threads for the work that no launch should wait for. They exist only while there is some.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex};
+use std::thread;
+
+use crate::lock;
+
+/// They take at most half the cores, and at most this many.
+const MOST_THREADS: usize = 4;
+/// A driver's compiler expects the stack of a main thread.
+const STACK_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub struct Background(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    jobs: Mutex<Jobs>,
+    thread_ended: Condvar,
+}
+
+#[derive(Default)]
+struct Jobs {
+    waiting: VecDeque<Box<dyn FnOnce() + Send>>,
+    threads: usize,
+    is_closed: bool,
+}
+
+impl Background {
+    /// The job may never run, so nothing must depend on it.
+    pub fn add(&self, job: impl FnOnce() + Send + 'static) {
+        let mut jobs = lock(&self.0.jobs);
+        if jobs.is_closed {
+            return;
+        }
+        jobs.waiting.push_back(Box::new(job));
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        if jobs.threads < (cores / 2).clamp(1, MOST_THREADS) {
+            let (shared, thread) = (self.0.clone(), thread::Builder::new().name("culantro".into()));
+            jobs.threads +=
+                usize::from(thread.stack_size(STACK_BYTES).spawn(move || shared.work()).is_ok());
+        }
+    }
+
+    /// Waits for every job.
+    pub fn wait(&self) {
+        drop(self.0.thread_ended.wait_while(lock(&self.0.jobs), |jobs| jobs.threads > 0));
+    }
+
+    /// Waits for the jobs that have begun, and drops all others from now on.
+    pub fn close(&self) {
+        let mut jobs = lock(&self.0.jobs);
+        jobs.is_closed = true;
+        jobs.waiting.clear();
+        drop(jobs);
+        self.wait();
+    }
+}
+
+impl Shared {
+    fn work(&self) {
+        loop {
+            let mut jobs = lock(&self.jobs);
+            let Some(job) = jobs.waiting.pop_front() else {
+                jobs.threads -= 1;
+                return self.thread_ended.notify_all();
+            };
+            drop(jobs);
+            // A panic would leave whoever waits for this thread waiting for ever.
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(job));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Chooses a variant for each launch, by timing the candidates on the program's own launches.
+//!
+//! Launches are compared only with others in the same situation. The first runs the general
+//! kernel, while the others are built in the background; each then takes its turns. The standings
+//! are cached, so a race goes on from run to run, even for a kernel that is launched only once.
+
+mod standings;
+mod trial;
+
+use std::sync::{Arc, Mutex};
+
+pub use trial::Trial;
+
+use super::builder::Builder;
+use super::facts::{Facts, Values, Variant};
+use super::variants::Variants;
+use crate::lock;
+use crate::opencl::Event;
+
+/// Past this many situations, a kernel's new ones get the general variant.
+const MOST_TRIALS: usize = 32;
+
+/// Launches that are alike enough to be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Situation {
+    /// It has no values.
+    facts: Facts,
+    /// Grids in one class differ in size by less than four times.
+    grid_class: u32,
+}
+
+/// A timed launch.
+pub struct Sample {
+    pub variant: Variant,
+    pub event: Arc<Event>,
+    pub blocks: u64,
+}
+
+/// What to run.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub variant: Variant,
+    /// The launch is to be given to [`Tuner::add`].
+    pub is_timed: bool,
+}
+
+impl Choice {
+    pub fn untimed(variant: Variant) -> Choice {
+        Choice { variant, is_timed: false }
+    }
+}
+
+/// The trials of one kernel. The builder shares each, to save it.
+#[derive(Default)]
+pub struct Tuner {
+    trials: Vec<(Situation, Arc<Mutex<Trial>>)>,
+    /// The one that made the last choice.
+    current: usize,
+}
+
+impl Tuner {
+    pub fn choose(
+        &mut self,
+        builder: &Arc<Builder>,
+        variants: &mut Variants,
+        facts: Facts,
+        blocks: u64,
+    ) -> Choice {
+        let shape = Facts { values: Values::default(), ..facts };
+        let situation = Situation { facts: shape, grid_class: blocks.ilog(4) };
+        self.current = match self.trials.iter().position(|(it, _)| *it == situation) {
+            Some(index) => index,
+            None if self.trials.len() == MOST_TRIALS => return Choice::untimed(Variant::General),
+            None => {
+                let program = builder.order(&variants.lowering, Variant::Special(shape)).key;
+                let key = program.and("standings").and(situation.grid_class.to_le_bytes());
+                self.trials.push((situation, builder.open_trial(key, shape)));
+                self.trials.len() - 1
+            }
+        };
+        let trial = &self.trials[self.current].1;
+        let (choice, has_ended) = lock(trial).choose(builder, variants, &facts.values);
+        if has_ended {
+            builder.save_soon(trial);
+        }
+        choice
+    }
+
+    /// Takes the launch of the last choice.
+    pub fn add(&mut self, sample: Sample) {
+        lock(&self.trials[self.current].1).add(sample);
+    }
+
+    /// Drops a variant that would not run.
+    pub fn abandon(&mut self, variant: Variant) {
+        self.trials.iter().for_each(|(_, trial)| lock(trial).abandon(variant));
+    }
+}
