@@ -10,6 +10,8 @@
 //! The mark counts as an operation, so the loop over threads ends up inside this one. Where
 //! neighbouring threads touch neighbouring elements, as CUDA asks of them, that loop reads memory
 //! in order and becomes vector code. Each thread still does its own work in its own order.
+//!
+//! A brief loop of that kind is unrolled instead, which keeps its sums in registers.
 
 use super::each_inner_block;
 use super::strides::{Stride, Strides};
@@ -18,6 +20,9 @@ use crate::lower::editor::Editor;
 use crate::lower::rewrite::{Rewriter, Role};
 use crate::lower::uses::*;
 use crate::lower::warps::survey::{LOOP_LOCKSTEP, Survey, is_brief, leaves};
+
+/// The most expressions in the body of a loop over threads that is to become vector code.
+const MOST_UNROLLED: u64 = 1500;
 
 pub fn run(module: &mut Module) {
     let survey = Survey::new(module);
@@ -101,8 +106,10 @@ impl Marker<'_> {
                 StmtKind::Loop(parts) if self.has_ragged_end(parts) => {}
                 StmtKind::Loop(parts) if self.gains(parts) => {
                     let mark = Expr::builtin(statement.pos, self.void, LOOP_LOCKSTEP, Vec::new());
+                    parts.body.iter_mut().for_each(unroll);
                     parts.body.insert(0, mark.statement());
                 }
+                StmtKind::Loop(parts) if self.fits_unrolled(parts) => unroll(statement),
                 _ => each_inner_block(statement, &mut |inner| self.block(inner)),
             }
         }
@@ -126,16 +133,60 @@ impl Marker<'_> {
         parts.condition.as_ref().is_none_or(|it| self.picks_few(it)) || leaves(&parts.body, true)
     }
 
-    /// The compiler unrolls a brief loop, and so vectorises the loop over threads around it.
+    /// Only an innermost loop becomes vector code, so those within this one must unroll.
     fn gains(&self, parts: &Loop) -> bool {
-        let mut has_inner_loop = false;
-        each_stmt(&parts.body, &mut |it| {
-            has_inner_loop |= matches!(&it.kind, StmtKind::Loop(inner) if !is_brief(inner));
-        });
+        unrolled_size(&parts.body) <= MOST_UNROLLED
+            && !self.fits_unrolled(parts)
+            && self.reads_in_order(parts)
+    }
+
+    fn fits_unrolled(&self, parts: &Loop) -> bool {
+        unrolled_loop_size(parts) <= MOST_UNROLLED && self.reads_in_order(parts)
+    }
+
+    fn reads_in_order(&self, parts: &Loop) -> bool {
         let mut accesses = Accesses { marker: self, widest: Stride::None };
         accesses.block(&mut parts.body.clone());
-        accesses.widest == Stride::Unit && !has_inner_loop && !is_brief(parts)
+        accesses.widest == Stride::Unit
     }
+}
+
+/// About how many expressions some code has once its loops are unrolled.
+fn unrolled_size(block: &[Stmt]) -> u64 {
+    let mut size = 0u64;
+    for statement in block {
+        match &statement.kind {
+            StmtKind::Loop(parts) => size = size.saturating_add(unrolled_loop_size(parts)),
+            _ => statement.children(&mut |child| match child {
+                Child::Block(inner) => size = size.saturating_add(unrolled_size(inner)),
+                Child::Expr(expr) => expr.each_expr(&mut |_| size = size.saturating_add(1)),
+            }),
+        }
+    }
+    size
+}
+
+/// A brief loop is taken to count, by ones, across the constants that it starts at and tests.
+fn unrolled_loop_size(parts: &Loop) -> u64 {
+    if !is_brief(parts) || parts.step.is_none() || matches!(parts.unroll, Some(Unroll::By(_))) {
+        return u64::MAX;
+    }
+    let mut rounds = 0;
+    let mut add = |expr: &Expr| {
+        if let ExprKind::Int(value) = expr.kind {
+            rounds += value.unsigned_abs() as u64;
+        }
+    };
+    each_expr(&parts.init, &mut add);
+    parts.condition.iter().for_each(|condition| condition.each_expr(&mut add));
+    unrolled_size(&parts.body).saturating_mul(rounds.max(1))
+}
+
+fn unroll(statement: &mut Stmt) {
+    if let StmtKind::Loop(parts) = &mut statement.kind {
+        parts.unroll = Some(Unroll::Full);
+    }
+    each_inner_block(statement, &mut |inner| inner.iter_mut().for_each(unroll));
 }
 
 /// Finds the widest stride among some accesses to memory. What no vector can do counts as `Other`.
