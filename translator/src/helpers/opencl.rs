@@ -35,14 +35,19 @@ pub struct Requirement {
     pub extensions: &'static [&'static str],
 }
 
-pub const REQUIREMENTS: [Requirement; 5] = [
+pub const REQUIREMENTS: [Requirement; 6] = [
     Requirement {
-        is_implied_by: |word| word == "warp_match",
+        is_implied_by: |word| matches!(word, "warp_match" | "require_sm_70"),
         capability: "sm_70",
         extensions: &[],
     },
     Requirement {
-        is_implied_by: |word| word.starts_with("warp_redux_"),
+        is_implied_by: |word| word == "require_sm_72",
+        capability: "sm_72",
+        extensions: &[],
+    },
+    Requirement {
+        is_implied_by: |word| word.starts_with("warp_redux_") || word == "require_sm_80",
         capability: "sm_80",
         extensions: &[],
     },

@@ -65,11 +65,9 @@ uint warp_redux_{O}(uint mask, uint value) {
     return result;
 }
 
-//: has_hardware_warps nvidia
-int has_hardware_warps(void) { return 1; }
-
-//: has_hardware_warps
-int has_hardware_warps(void) { return 0; }
+//: require_sm_{A} A=70,72,80 nvidia volatile
+// Marks code that needs this compute capability.
+void require_sm_{A}(void) {}
 
 //: wait_for_warps_$0 nvidia atomic volatile
 // One lane of each of some warps arrives, and waits for the others. The count only ever grows.
@@ -79,7 +77,3 @@ void wait_for_warps_$0(volatile $0 uint *arrivals, uint warps) {
     while (*arrivals / warps == round) continue;
     threadfence_block();
 }
-
-//: wait_for_warps_$0
-// It is never reached: without hardware warps, the whole block meets at a barrier.
-void wait_for_warps_$0(volatile $0 uint *arrivals, uint warps) {}

@@ -4,6 +4,7 @@ mod arithmetic;
 mod asm_addresses;
 mod build_pointer_tables;
 mod call_chain;
+mod choose_paths;
 pub mod constants;
 mod drop_empty_parameters;
 mod editor;
@@ -20,6 +21,7 @@ mod loops;
 mod map_segments;
 mod match_qualifiers;
 mod merge_copies;
+mod name_matrix_spaces;
 mod pass_down_indices;
 mod pass_down_variables;
 mod permit_aliasing;
@@ -187,6 +189,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     verify(module, Stage::Source)?;
 
     // What OpenCL cannot say at all.
+    choose_paths::run(module, target);
     simplify::run(module);
     stack_recursion::run(module, options.recursion_depth);
     merge_copies::run(module);
@@ -245,6 +248,7 @@ fn finish(mut program: Program) -> Result<Program> {
     program.divides = arithmetic::divides(&program.module);
     let Program { module, options, signatures, helpers, .. } = &mut program;
     widen_copies::run(module, options.target);
+    name_matrix_spaces::run(module);
     match_qualifiers::run(module)?;
     *helpers = resolve_builtins::run(module, options.target)?;
     pass_down_indices::adapt_helpers(helpers, options);
