@@ -148,6 +148,7 @@ fn choose(devices: &[DeviceInfo], wanted: Option<&str>) -> Result<usize> {
         let list: String =
             devices.iter().map(|it| format!("\n  {}: {}", it.index, it.name)).collect();
         let wanted = wanted.unwrap_or_default();
-        Code::NoDevice.because(format!("CULANTRO_DEVICE is `{wanted}`, but the devices are:{list}"))
+        Code::NoDevice
+            .because(format!("no device matches `{wanted}`; CULANTRO_DEVICE may name:{list}"))
     })
 }

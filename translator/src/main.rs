@@ -79,6 +79,9 @@ struct Check {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    /// Say which kernels a device would slow or stop: the one in use, or that of this index or name
+    #[arg(long, value_name = "DEVICE")]
+    device: Option<Option<String>>,
     #[command(flatten)]
     source: Source,
 }
@@ -205,14 +208,21 @@ fn discard(path: &Path) {
     }
 }
 
-fn check(Check { paths, json, source }: Check) -> Result<()> {
-    let report = culantro::driver::check::check(&paths, &source.options()?)?;
+fn check(Check { paths, json, device, source }: Check) -> Result<()> {
+    let device = device.map(find_device).transpose().map_err(Error::message)?.flatten();
+    let report = culantro::driver::check::check(&paths, &source.options()?, device)?;
     let text = if json {
         serde_json::to_string_pretty(&report).map_err(Error::message)? + "\n"
     } else {
         report.to_string()
     };
     print(text.as_bytes())
+}
+
+fn find_device(wanted: Option<String>) -> culantro_runtime::Result<Option<DeviceInfo>> {
+    let mut settings = culantro_runtime::Settings::from_env()?;
+    settings.device = wanted.or(settings.device);
+    Ok(culantro_runtime::devices_with(&settings)?.into_iter().find(|device| device.chosen))
 }
 
 fn run(command: Run) -> Result<u8> {

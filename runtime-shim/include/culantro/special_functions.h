@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "../host_defines.h"
+#include "builtin.h"
 
 namespace __culantro {
 
@@ -93,12 +93,22 @@ __device__ inline double __bessel_i(int __order, double __x) {
   return __sum;
 }
 
+// Bessel functions sum in double, and take these in their own precision: so those of floats need no
+// more than arithmetic of a device without doubles. Fast maths leaves these exact.
+#define __ROWS(T)                           \
+  __ROW_DEVICE(T, __exact_sine, (T), sin)   \
+  __ROW_DEVICE(T, __exact_cosine, (T), cos) \
+  __ROW_DEVICE(T, __exact_logarithm, (T), log)
+__ROWS(float) __ROWS(double)
+#undef __ROWS
+
 struct __bessel_pair {
   double __j, __y;
 };
 
 // J and Y of order 0 or 1, for x > 25, by Hankel's expansion.
-__device__ inline __bessel_pair __bessel_far(int __order, double __x) {
+template <class _Real>
+__device__ __bessel_pair __bessel_far(int __order, double __x) {
   if (isinf(__x)) return {0, 0};
   double __p = 1, __q = 0, __term = 1;
 #pragma unroll 1
@@ -109,7 +119,8 @@ __device__ inline __bessel_pair __bessel_far(int __order, double __x) {
     else
       __p += __term = -__term;
   }
-  double __sum = sin(__x) + cos(__x), __difference = sin(__x) - cos(__x);
+  double __s = __exact_sine(_Real(__x)), __c = __exact_cosine(_Real(__x));
+  double __sum = __s + __c, __difference = __s - __c;
   double __cosine = __order ? __difference : __sum, __sine = __order ? -__sum : __difference;
   double __scale = 1 / (__sqrt_pi * sqrt(__x));
   return {__scale * (__p * __cosine - __q * __sine), __scale * (__p * __sine + __q * __cosine)};
@@ -117,8 +128,9 @@ __device__ inline __bessel_pair __bessel_far(int __order, double __x) {
 
 // J and Y of order 0 or 1, for x >= 0. Miller's recurrence gives each ratio J(k) / J(k - 1), and
 // with them three sums over J(k) / J(0): one that scales J, and Neumann's for Y(0) and Y(1).
-__device__ inline __bessel_pair __bessel_low(int __order, double __x) {
-  if (__x > 25) return __bessel_far(__order, __x);
+template <class _Real>
+__device__ __bessel_pair __bessel_low(int __order, double __x) {
+  if (__x > 25) return __bessel_far<_Real>(__order, __x);
   double __ratio = 0, __even = 0, __for_y0 = 0, __for_y1 = 0;
 #pragma unroll 1
   for (int __k = 64; __k > 0; --__k) {
@@ -131,7 +143,7 @@ __device__ inline __bessel_pair __bessel_low(int __order, double __x) {
   }
   double __j0 = 1 / (1 + __even), __j1 = __j0 * __ratio;
   if (__x == 0) return {__order ? __j1 : __j0, -INFINITY};
-  double __log = log(__x) + (__euler_gamma - M_LN2);
+  double __log = __exact_logarithm(_Real(__x)) + (__euler_gamma - M_LN2);
   if (__order == 0) return {__j0, 2 / __pi * __j0 * (__log + __for_y0)};
   return {__j1, 2 / __pi * (__log * __j1 + __j0 * __for_y1) - 2 / __pi * __j0 / __x};
 }
@@ -146,10 +158,11 @@ __device__ inline double __bessel_climb(int __order, double __x, double __below,
   return __order == 0 ? __below : __value;
 }
 
-__device__ inline double __bessel_j(int __order, double __signed_x) {
+template <class _Real>
+__device__ double __bessel_j(int __order, double __signed_x) {
   if (__order < 0) return NAN;
   double __x = fabs(__signed_x), __sign = __order % 2 ? copysign(1.0, __signed_x) : 1;
-  if (__order < 2) return __sign * __bessel_low(__order, __x).__j;
+  if (__order < 2) return __sign * __bessel_low<_Real>(__order, __x).__j;
   // Above order x, J falls, and only the ratios of the recurrence that descends are stable.
   int __turn = __x < __order ? (int)__x : __order;
   double __ratio = 0, __product = 1;
@@ -160,13 +173,16 @@ __device__ inline double __bessel_j(int __order, double __signed_x) {
     }
   }
   return __sign * __product *
-         __bessel_climb(__turn, __x, __bessel_low(0, __x).__j, __bessel_low(1, __x).__j);
+         __bessel_climb(__turn, __x, __bessel_low<_Real>(0, __x).__j,
+                        __bessel_low<_Real>(1, __x).__j);
 }
 
-__device__ inline double __bessel_y(int __order, double __x) {
+template <class _Real>
+__device__ double __bessel_y(int __order, double __x) {
   if (__order < 0 || __x < 0) return NAN;
-  if (__order < 2) return __bessel_low(__order, __x).__y;
-  return __bessel_climb(__order, __x, __bessel_low(0, __x).__y, __bessel_low(1, __x).__y);
+  if (__order < 2) return __bessel_low<_Real>(__order, __x).__y;
+  return __bessel_climb(__order, __x, __bessel_low<_Real>(0, __x).__y,
+                        __bessel_low<_Real>(1, __x).__y);
 }
 
 }  // namespace __culantro

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::library::{Failure, INSTALL_ADVICE, Raw, call, library, query, query_list};
 use super::library::{take_turns, text};
+use super::queue::finish_by_marker;
 use crate::error::{Code, Result};
 
 const PLATFORM_VERSION: u32 = 0x0901;
@@ -150,6 +151,9 @@ fn list_devices() -> Result<Vec<(DeviceId, Properties)>> {
     }
     if devices.iter().any(|(_, properties)| properties.runs_on_caller) {
         take_turns();
+    }
+    if devices.iter().any(|(_, properties)| properties.platform == "rusticl") {
+        finish_by_marker();
     }
     Ok(devices)
 }

@@ -1,6 +1,7 @@
 //! In-order queues, the commands that they take, and events. Only the calls that say so block.
 
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::context::Context;
 use super::library::{Failure, Raw, call, create, query};
@@ -16,6 +17,13 @@ const PROFILING_END: u32 = 0x1283;
 const COMPLETE: i32 = 0;
 
 type Outcome<T = ()> = Result<T, Failure>;
+
+static FINISHES_BY_MARKER: AtomicBool = AtomicBool::new(false);
+
+/// For a driver whose `clFinish` does not wait for the commands that have been flushed.
+pub(super) fn finish_by_marker() {
+    FINISHES_BY_MARKER.store(true, Ordering::Relaxed);
+}
 
 /// Enqueues a command that waits for no event and makes none.
 macro_rules! enqueue {
@@ -65,6 +73,9 @@ impl Queue {
 
     /// Blocks until every command has run.
     pub fn finish(&self) -> Outcome {
+        if FINISHES_BY_MARKER.load(Ordering::Relaxed) {
+            self.mark()?.wait()?;
+        }
         // SAFETY: the queue is alive.
         unsafe { call!(clFinish(self.0)) }
     }

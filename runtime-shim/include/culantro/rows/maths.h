@@ -73,12 +73,12 @@ __ROW_DEVICE_INLINE(double, __hiloint2double, (int, int),
   __ROW_LIBC_INLINE(int, __isinf##f, (T), isinf(__a))                             \
   __ROW_LIBC_INLINE(int, __isnan##f, (T), isnan(__a))                             \
   __ROW_LIBC_INLINE(int, __signbit##f, (T), signbit(__a))                         \
-  __ROW_LIBC_INLINE(T, j0##f, (T), __culantro::__bessel_j(0, __a))                \
-  __ROW_LIBC_INLINE(T, j1##f, (T), __culantro::__bessel_j(1, __a))                \
-  __ROW_LIBC_INLINE(T, jn##f, (int, T), __culantro::__bessel_j(__a, __b))         \
-  __ROW_LIBC_INLINE(T, y0##f, (T), __culantro::__bessel_y(0, __a))                \
-  __ROW_LIBC_INLINE(T, y1##f, (T), __culantro::__bessel_y(1, __a))                \
-  __ROW_LIBC_INLINE(T, yn##f, (int, T), __culantro::__bessel_y(__a, __b))
+  __ROW_LIBC_INLINE(T, j0##f, (T), __culantro::__bessel_j<T>(0, __a))             \
+  __ROW_LIBC_INLINE(T, j1##f, (T), __culantro::__bessel_j<T>(1, __a))             \
+  __ROW_LIBC_INLINE(T, jn##f, (int, T), __culantro::__bessel_j<T>(__a, __b))      \
+  __ROW_LIBC_INLINE(T, y0##f, (T), __culantro::__bessel_y<T>(0, __a))             \
+  __ROW_LIBC_INLINE(T, y1##f, (T), __culantro::__bessel_y<T>(1, __a))             \
+  __ROW_LIBC_INLINE(T, yn##f, (int, T), __culantro::__bessel_y<T>(__a, __b))
 __ROWS(float, f)
 __ROWS(double, )
 #undef __ROWS

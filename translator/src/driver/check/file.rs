@@ -43,7 +43,7 @@ pub fn check<'s>(source: &'s Source, tree: &Tree) -> Checked<'s> {
     };
     let is_cuda = source.language == Language::Cuda;
     let outcome =
-        if is_cuda { cuda_file(source, &mut reader) } else { host_file(source, &mut reader) };
+        if is_cuda { cuda_file(source, tree, &mut reader) } else { host_file(source, &mut reader) };
     let Reader { mut file, includes, uses_cuda, .. } = reader;
     for error in outcome.err().iter().chain(&source.refusal) {
         file.block(host::errors(error, &source.path));
@@ -67,7 +67,7 @@ fn host_file(source: &Source, reader: &mut Reader) -> Result<()> {
     if reader.file.partial { Ok(()) } else { assembly.map(drop) }
 }
 
-fn cuda_file(source: &Source, reader: &mut Reader) -> Result<()> {
+fn cuda_file(source: &Source, tree: &Tree, reader: &mut Reader) -> Result<()> {
     let host_text = reader.read(|compiler| compiler.preprocess_host(&source.path, &[]));
     let device_text = reader.read(|compiler| compiler.preprocess_device(&source.path))?;
     let (compiler, file) = (Compiler::new(&reader.options)?, &mut reader.file);
@@ -76,7 +76,7 @@ fn cuda_file(source: &Source, reader: &mut Reader) -> Result<()> {
         file.block(host::errors(&error, &source.path));
         None
     });
-    kernels::check(source, DevicePass::new(device_text)?, launched, file);
+    kernels::check(source, tree.device.as_ref(), DevicePass::new(device_text)?, launched, file);
     Ok(())
 }
 

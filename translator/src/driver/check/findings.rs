@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use culantro_runtime::DeviceInfo;
 use serde::Serialize;
 
 use crate::driver::{Error, Place};
@@ -13,6 +14,15 @@ pub struct Report {
     pub files: Vec<File>,
     /// The one that holds back most files comes first.
     pub blockers: Vec<Ranked>,
+    pub device: Option<Device>,
+}
+
+/// The device that the kernels were held against.
+#[derive(Debug, Serialize)]
+pub struct Device {
+    pub name: String,
+    /// The name and the value of each, as `culantro devices` shows them.
+    pub limits: Vec<(&'static str, String)>,
 }
 
 /// From best to worst.
@@ -61,6 +71,10 @@ pub struct Kernel {
     pub emulated: Vec<&'static str>,
     /// The capabilities that its portable form needs of a device.
     pub needs: Vec<String>,
+    /// What may slow it on the report's device.
+    pub slow_paths: Vec<String>,
+    /// Why it cannot run there.
+    pub obstacle: Option<String>,
     pub blockers: Vec<Blocker>,
 }
 
@@ -81,7 +95,7 @@ pub struct Ranked {
 }
 
 impl Report {
-    pub(super) fn new(mut files: Vec<File>) -> Self {
+    pub(super) fn new(mut files: Vec<File>, device: Option<&DeviceInfo>) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         let mut held = BTreeMap::<&str, BTreeSet<String>>::new();
         for file in &files {
@@ -96,7 +110,9 @@ impl Report {
         };
         let mut blockers: Vec<_> = held.into_iter().map(rank).collect();
         blockers.sort_by_key(|it| std::cmp::Reverse(it.files.len()));
-        Self { files, blockers }
+        let device =
+            device.map(|it| Device { name: it.name.clone(), limits: it.describe_limits() });
+        Self { files, blockers, device }
     }
 }
 

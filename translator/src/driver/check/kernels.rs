@@ -3,14 +3,15 @@
 use std::slice;
 
 use culantro_runtime::support::LIBRARIES;
+use culantro_runtime::{DeviceInfo, Feature};
 
 use super::{Blocker, File, Kernel, Source, Verdict, host};
 use crate::diagnostic::Diagnostic;
 use crate::driver::device::{self, DevicePass};
 use crate::driver::object::{self, Entries};
 use crate::driver::pass::HostPass;
-use crate::driver::report;
 use crate::driver::sources::Sources;
+use crate::driver::{lowerings, report};
 use crate::front::token::Pos;
 use crate::host::records::Record;
 use crate::ir::Module;
@@ -58,10 +59,17 @@ pub struct Launched {
 struct Judge<'a> {
     source: &'a Source,
     device: &'a DevicePass,
+    target: Option<&'a DeviceInfo>,
     file: &'a mut File,
 }
 
-pub fn check(source: &Source, mut device: DevicePass, launched: Option<Launched>, file: &mut File) {
+pub fn check(
+    source: &Source,
+    target: Option<&DeviceInfo>,
+    mut device: DevicePass,
+    launched: Option<Launched>,
+    file: &mut File,
+) {
     let asked = launched.as_ref().map(|it| object::requests(&it.host, &it.records, &mut device));
     let asked = asked.transpose().unwrap_or_else(|error| {
         file.block(Blocker::all_of(&error, &source.path));
@@ -74,7 +82,7 @@ pub fn check(source: &Source, mut device: DevicePass, launched: Option<Launched>
             requests.push(plain);
         }
     }
-    let mut judge = Judge { source, device: &device, file };
+    let mut judge = Judge { source, device: &device, target, file };
     judge.all(&requests, launched.as_ref());
     judge.other_templates(&requests, launched.is_some());
     file.kernels.sort_by(|a, b| (&a.place, &a.name).cmp(&(&b.place, &b.name)));
@@ -132,6 +140,18 @@ impl Judge<'_> {
     }
 
     fn lowered(&self, module: &Module, index: usize) -> Kernel {
+        let mut kernel = self.judged(module, index);
+        let embed =
+            || lowerings::embed(&self.source.options, self.device, module, index, &mut Vec::new());
+        match self.target.and_then(|target| Some(target.slow_paths(&embed().ok()?))) {
+            Some(Ok(paths)) => kernel.slow_paths = paths.iter().map(ToString::to_string).collect(),
+            Some(Err(obstacle)) => kernel.obstacle = Some(obstacle.to_string()),
+            None => {}
+        }
+        kernel
+    }
+
+    fn judged(&self, module: &Module, index: usize) -> Kernel {
         let lower = |target| {
             lower::lower(module, &[index], &device::lowering(&self.source.options, target))
         };
@@ -140,7 +160,10 @@ impl Judge<'_> {
                 let emulated = emulations(&program);
                 let verdict =
                     if emulated.is_empty() { Verdict::Translates } else { Verdict::Emulated };
-                Kernel { verdict, emulated, needs: program.needs(), ..Kernel::default() }
+                // Software supplies this one to any kernel.
+                let mut needs = program.needs();
+                needs.retain(|need| need != Feature::RoundedDivision.name());
+                Kernel { verdict, emulated, needs, ..Kernel::default() }
             }
             Err(errors) if errors.iter().all(|it| it.spares_nvidia) => {
                 match lower(Target::Nvidia) {

@@ -14,12 +14,13 @@ mod tree;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use culantro_runtime::DeviceInfo;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::compiler::{Compiler, Language};
 use super::{Error, Options, Result, in_parallel, on_big_stack};
 use file::Checked;
-pub use findings::{Blocker, File, Kernel, Ranked, Report, Verdict};
+pub use findings::{Blocker, Device, File, Kernel, Ranked, Report, Verdict};
 use tree::Tree;
 
 /// A file to check, and how it is built.
@@ -34,14 +35,16 @@ struct Source {
     refusal: Option<Error>,
 }
 
-/// Checks files, folders and compilation databases. `options` add to each file's own.
+/// Checks files, folders and compilation databases. `options` add to each file's own. With a
+/// `device`, the report also says which kernels it would slow or stop.
 ///
 /// It fails only if one of `paths` cannot be read, or if there is no C++ compiler. On a terminal,
 /// standard error shows its progress.
-pub fn check(paths: &[PathBuf], options: &Options) -> Result<Report> {
+pub fn check(paths: &[PathBuf], options: &Options, device: Option<DeviceInfo>) -> Result<Report> {
     let compiler = Compiler::new(options)?;
     compiler.run(compiler.command().arg("--version"))?;
-    let tree = Tree::read(paths, options)?;
+    let mut tree = Tree::read(paths, options)?;
+    tree.device = device;
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
     let progress = ProgressBar::new(0).with_style(style.map_err(Error::message)?);
 
@@ -51,7 +54,7 @@ pub fn check(paths: &[PathBuf], options: &Options) -> Result<Report> {
     let lone_headers: Vec<_> = tree.headers.iter().filter(is_alone).collect();
     checked.extend(check_each(&lone_headers, &tree, &progress)?);
     progress.finish_and_clear();
-    Ok(Report::new(files(&checked)))
+    Ok(Report::new(files(&checked), tree.device.as_ref()))
 }
 
 fn check_each<'s>(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Blocker, File, Kernel, Report, Verdict};
+use super::{Blocker, Device, File, Kernel, Report, Verdict};
 
 /// An expression template's name can fill a screen.
 const LONGEST_NAME: usize = 100;
@@ -40,6 +40,8 @@ impl Display for Kernel {
             write!(out, " (needs {})", self.needs.join(", "))?;
         }
         writeln!(out)?;
+        self.slow_paths.iter().try_for_each(|path| writeln!(out, "{:17}slow: {path}", ""))?;
+        self.obstacle.iter().try_for_each(|obstacle| writeln!(out, "{:17}{obstacle}", ""))?;
         self.blockers.iter().try_for_each(|blocker| writeln!(out, "{:17}{blocker}", ""))
     }
 }
@@ -70,7 +72,17 @@ impl Display for Report {
             partial => writeln!(out, "; {partial} partial")?,
         }
         let kernels = self.files.iter().flat_map(|file| &file.kernels);
-        writeln!(out, "Kernels: {}\n", tally(kernels.map(|kernel| kernel.verdict)))?;
+        writeln!(out, "Kernels: {}\n", tally(kernels.clone().map(|kernel| kernel.verdict)))?;
+        if let Some(Device { name, limits }) = &self.device {
+            let slow = kernels.clone().filter(|it| !it.slow_paths.is_empty()).count();
+            let stopped = kernels.filter(|it| it.obstacle.is_some()).count();
+            writeln!(
+                out,
+                "On {name}, {slow} kernels may take a slow path, and {stopped} cannot run:"
+            )?;
+            limits.iter().try_for_each(|(name, value)| writeln!(out, "  {name:18}{value}"))?;
+            writeln!(out)?;
+        }
         if self.blockers.is_empty() {
             return writeln!(out, "No blockers.");
         }

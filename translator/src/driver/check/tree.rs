@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use culantro_runtime::DeviceInfo;
 use rustc_hash::FxHashMap;
 use walkdir::{DirEntry, WalkDir};
 
@@ -22,6 +23,8 @@ pub struct Tree {
     pub sources: Vec<Source>,
     /// The `.cuh` files, which are checked only if no source includes them.
     pub headers: Vec<Source>,
+    /// The device whose limits the kernels are held against.
+    pub device: Option<DeviceInfo>,
     /// Every file in the folders, by its name.
     files: FxHashMap<OsString, Vec<PathBuf>>,
 }
