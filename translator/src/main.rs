@@ -92,6 +92,9 @@ struct Run {
     files: Vec<PathBuf>,
     #[command(flatten)]
     source: Source,
+    /// Run under Oclgrind, and report out-of-bounds accesses and races at their CUDA lines
+    #[arg(long)]
+    sanitize: bool,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
@@ -226,7 +229,8 @@ fn find_device(wanted: Option<String>) -> culantro_runtime::Result<Option<Device
 }
 
 fn run(command: Run) -> Result<u8> {
-    let options = Options { host_arguments: vec!["-O2".into()], ..command.source.options()? };
+    let (host_arguments, sanitize) = (vec!["-O2".into()], command.sanitize);
+    let options = Options { host_arguments, sanitize, ..command.source.options()? };
     let inputs = command.files.into_iter().map(Input::File).collect();
     let run_arguments = command.arguments;
     Invocation { goal: Goal::Run, options, inputs, run_arguments, ..Invocation::default() }

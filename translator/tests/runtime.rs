@@ -1,9 +1,11 @@
-//! Tests of the runtime that a fixture cannot make: what must not build, and what the environment
-//! changes.
+//! Tests of the runtime that a fixture cannot make: what must not build, what the environment
+//! changes, and what happens under stress.
 
 mod common;
 
-use std::path::PathBuf;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use common::{command, culantro, fail, pass, repository, succeed};
@@ -11,7 +13,7 @@ use tempfile::TempDir;
 
 /// A command that compiles this text, as a file with this name.
 fn compiling(folder: &TempDir, name: &str, text: &str) -> Command {
-    std::fs::write(folder.path().join(name), text).unwrap();
+    fs::write(folder.path().join(name), text).unwrap();
     let mut command = culantro("cc");
     command.current_dir(folder).args(["-c", name]);
     command
@@ -47,11 +49,14 @@ fn what_is_missing_may_be_named_in_code_that_is_never_called() {
     succeed(&mut compiling(&TempDir::new().unwrap(), "a.cu", text));
 }
 
-/// Builds one of `fixtures/projects/runtime`, and gives the program.
+fn source(name: &str) -> PathBuf {
+    repository().join("fixtures/projects/runtime").join(name).with_extension("cu")
+}
+
+/// Gives the program.
 fn built(folder: &TempDir, name: &str) -> PathBuf {
-    let source = repository().join("fixtures/projects/runtime").join(name).with_extension("cu");
     let program = folder.path().join(name);
-    succeed(culantro("cc").arg(source).arg("-o").arg(&program));
+    succeed(culantro("cc").arg(source(name)).arg("-o").arg(&program));
     program
 }
 
@@ -75,4 +80,101 @@ fn the_environment_chooses_the_visible_devices() {
     assert_eq!(count("0"), "1 cudaSuccess\n");
     assert_eq!(count("0,99,1"), "1 cudaSuccess\n");
     assert_eq!(count(""), "0 cudaErrorNoDevice\n");
+}
+
+fn stress(launches: &str, allocations: &str) {
+    let folder = TempDir::new().unwrap();
+    let program = built(&folder, "stress");
+    for portable in ["0", "1"] {
+        let mut stress = command(&program);
+        // PoCL would otherwise offer most of the machine's memory to run out of.
+        stress.env("POCL_MEMORY_LIMIT", "1").env("CULANTRO_PORTABLE", portable);
+        pass(stress.args([launches, allocations]));
+    }
+}
+
+#[test]
+fn threads_launch_and_allocate_without_growth() {
+    stress("20000", "4000");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_million_launches_cause_no_growth() {
+    stress("1000000", "100000");
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let found: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
+    assert!(!found.is_empty(), "{folder:?} is empty");
+    found
+}
+
+#[test]
+fn no_state_of_the_cache_changes_a_result() {
+    let folder = TempDir::new().unwrap();
+    let (program, cache) = (built(&folder, "one_kernel"), folder.path().join("cache"));
+    let programs = cache.join("programs");
+    let run = || pass(command(&program).env("CULANTRO_CACHE_DIR", &cache));
+    // The driver's own cache is filled first, which spares sixteen compilations.
+    run();
+    fs::remove_dir_all(&cache).unwrap();
+    std::thread::scope(|scope| (0..16).for_each(|_| _ = scope.spawn(run)));
+
+    let damages: [fn(&mut Vec<u8>); 2] =
+        [|it| it.truncate(it.len() / 2), |it| it.iter_mut().skip(64).for_each(|byte| *byte ^= 1)];
+    for damage in damages {
+        for entry in entries(&programs) {
+            let mut bytes = fs::read(&entry).unwrap();
+            damage(&mut bytes);
+            fs::write(entry, bytes).unwrap();
+        }
+        run();
+    }
+
+    // Every write fails, as on a full disk. Oclgrind, unlike PoCL, needs no files of its own.
+    let (before, mut full) = (entries(&programs), command("sh"));
+    full.args(["-c", "trap '' XFSZ; ulimit -f 0; exec oclgrind \"$0\""]).arg(&program);
+    pass(full.env("CULANTRO_CACHE_DIR", &cache).env_remove("CULANTRO_DEVICE"));
+    assert_eq!(entries(&programs), before);
+
+    before.into_iter().for_each(|entry| fs::remove_file(entry).unwrap());
+    fs::set_permissions(&programs, fs::Permissions::from_mode(0o500)).unwrap();
+    run();
+    // Not even root can make a folder where a file stands.
+    fs::remove_dir_all(&cache).unwrap();
+    fs::write(&cache, "").unwrap();
+    run();
+}
+
+#[test]
+fn a_damaged_header_in_the_cache_is_replaced() {
+    let folder = TempDir::new().unwrap();
+    let text = "#include <cuda.h>\n#if CUDA_VERSION != 13000\n#error\n#endif";
+    let mut compile = compiling(&folder, "a.c", text);
+    succeed(compile.env("CULANTRO_CACHE_DIR", folder.path()));
+    let header = entries(&folder.path().join("toolkit"))[0].join("cuda.h");
+    fs::write(&header, fs::read_to_string(&header).unwrap().replace("13000", "12000")).unwrap();
+    succeed(&mut compile);
+}
+
+#[test]
+fn the_sanitizer_reports_faults_at_their_cuda_lines() {
+    let mut sanitize = culantro("run");
+    sanitize.current_dir(source("faulty").parent().unwrap()).args(["--sanitize", "faulty.cu"]);
+    succeed(&mut sanitize);
+    let report = fail(sanitize.args(["--", "faults"]));
+    let lines = report.lines().filter(|line| line.starts_with("error") || line.contains("-->"));
+    let expected = [
+        "error: invalid write of size 4 in global memory",
+        "--> faulty.cu:4:5",
+        "error: invalid read of size 4 in global memory",
+        "--> faulty.cu:8:3",
+        "error: invalid write of size 4 in global memory",
+        "--> faulty.cu:8:3",
+        "error: read-write data race in shared memory",
+        "--> faulty.cu:15:3",
+        "--> faulty.cu:13:3",
+    ];
+    assert_eq!(lines.map(str::trim).collect::<Vec<_>>(), expected, "{report}");
 }

@@ -96,6 +96,7 @@ impl Memory {
     /// Merges the device's runs, the smallest first, until they take half the buffers that the
     /// host's leave. That spares large allocations, and leaves room for new ones.
     fn merge(&mut self) -> Result<()> {
+        self.share_mirrors();
         let (on_host, runs): (Vec<Run>, Vec<Run>) =
             self.runs().into_iter().partition(|run| run.backing.is_mirrored());
         let room = (HEAP_BUFFERS as usize).saturating_sub(on_host.len());

@@ -70,6 +70,8 @@ pub struct Memory {
     pub(super) free_bytes: usize,
     /// Whether kernels can follow any address of the host's.
     shares_host_memory: bool,
+    /// Whether the device checks accesses against the ends of buffers, so that few should be shared.
+    checks_bounds: bool,
 }
 
 /// The addresses that an allocation of this size takes up, its margins included.
@@ -108,6 +110,7 @@ impl Memory {
             largest_buffer: info.properties.max_buffer,
             free_bytes: capacity,
             shares_host_memory: has_svm && info.kind == DeviceKind::Cpu,
+            checks_bounds: info.properties.runs_on_caller,
         })
     }
 
@@ -173,6 +176,9 @@ impl Memory {
             (within_margins(backing.span.start, size), backing)
         } else if !self.has_svm() && kind.is_device_only() {
             self.place_on_device(size)?
+        } else if !self.has_svm() && self.checks_bounds {
+            let (span, _) = self.place_in_slab(size)?;
+            (span.clone(), Backing::mirrored(span, None))
         } else {
             self.place_in_slab(size)?
         };
@@ -225,6 +231,15 @@ impl Memory {
                 }
             }
             self.add_slab(footprint(size) + ALIGNMENT)?;
+        }
+    }
+
+    /// Has each of a slab's tenants use the slab's mirror, in place of any of its own.
+    pub(super) fn share_mirrors(&mut self) {
+        for Slab { backing, .. } in &self.slabs {
+            for (_, tenant) in self.allocations.range_mut(backing.span.clone()) {
+                tenant.backing = backing.clone();
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use super::compiler::{Compiler, Language, announce, joined, operand, quoted};
 use super::dependencies::Dependencies;
 use super::link::{self, Runtime};
 use super::options::ARCHITECTURES;
-use super::{Error, Options, Result, device_link, flags, in_parallel, toolkit};
+use super::{Error, Options, Result, device_link, flags, in_parallel, sanitize, toolkit};
 
 const SOURCES: &[(Language, &[&str])] = &[
     (Language::Cuda, &["cu"]),
@@ -153,7 +153,11 @@ impl Invocation {
                 let program = self.output.clone().unwrap_or_else(|| scratch.join("a.out"));
                 self.link(compiler, &operands, &program)?;
                 if !self.options.dry_run {
-                    return run(&program, &self.run_arguments);
+                    let program = Path::new(".").join(program);
+                    return match self.options.sanitize {
+                        true => sanitize::run(&program, &self.run_arguments),
+                        false => run(Command::new(program).args(&self.run_arguments)),
+                    };
                 }
             }
             _ => {}
@@ -263,9 +267,8 @@ const USAGE: &str = "Usage: culantro cc [FLAGS] FILE...\n\n\
     those that only tune NVIDIA's code generator are accepted too:\n\n";
 
 /// A program that a signal ends has the status that a shell would give it.
-fn run(program: &Path, arguments: &[OsString]) -> Result<u8> {
-    let status = Command::new(Path::new(".").join(program)).args(arguments).status();
-    let status = status.map_err(Error::file("run", program))?;
+pub(super) fn run(command: &mut Command) -> Result<u8> {
+    let status = command.status().map_err(Error::file("run", command.get_program().as_ref()))?;
     if let Some(signal) = status.signal() {
         eprintln!("error: the program was ended by a {status}");
         return Ok(128 + signal as u8);

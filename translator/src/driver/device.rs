@@ -112,6 +112,7 @@ pub fn lowering(options: &Options, target: Target) -> lower::Options {
     lower::Options {
         target,
         form: options.form,
+        marks_lines: options.sanitize,
         fast_math: options.fast_math && !options.precise,
         fuse: !options.never_fuse,
         recursion_depth: options.recursion_depth.unwrap_or(defaults.recursion_depth),

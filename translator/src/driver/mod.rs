@@ -20,6 +20,7 @@ mod options;
 mod pass;
 mod relocatable;
 mod report;
+mod sanitize;
 mod sources;
 mod toolkit;
 mod translate;

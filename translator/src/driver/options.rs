@@ -46,6 +46,8 @@ pub struct Options {
     pub without: Without,
     /// Whether that text, without fp64, may compute `exp` and its kin in float.
     pub double_maths_in_float: bool,
+    /// The program is to run under the checks of a simulator.
+    pub sanitize: bool,
     /// Print each command before it runs.
     pub verbose: bool,
     /// Run no command.

@@ -1,6 +1,7 @@
 //! Finds a token in the file that it came from. Preprocessing keeps lines, and loses columns.
 
 use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -28,13 +29,7 @@ impl<'a> Sources<'a> {
     pub fn lines_to(&mut self, pos: Pos) -> Option<&[String]> {
         let token = &self.tokens[pos];
         let path = &self.tokens.files[token.file as usize].path;
-        let lines = self.files.entry(token.file).or_insert_with(|| {
-            // `#line` may name anything, and a pipe or a device might never end.
-            let bytes =
-                path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-            text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
-        });
+        let lines = self.files.entry(token.file).or_insert_with(|| read_lines(path).into());
         lines.get(..token.line as usize).filter(|lines| !lines.is_empty())
     }
 
@@ -58,6 +53,14 @@ impl<'a> Sources<'a> {
         };
         Some(Located { line, range })
     }
+}
+
+/// A file that cannot be read has none.
+pub fn read_lines(path: &Path) -> Vec<String> {
+    // `#line` may name anything, and a pipe or a device might never end.
+    let bytes = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
 }
 
 /// The place of the last of `texts`, if the line starts with them; or where and with which of

@@ -116,8 +116,7 @@ fn unpack(name: &str, files: &[File]) -> Result<Unpacked> {
 }
 
 fn is_whole(folder: &Path, files: &[File]) -> bool {
-    let size = |name| fs::metadata(folder.join(name)).map(|metadata| metadata.len()).ok();
-    files.iter().all(|(name, bytes)| size(name) == Some(bytes.len() as u64))
+    files.iter().all(|(name, bytes)| fs::read(folder.join(name)).is_ok_and(|found| found == *bytes))
 }
 
 /// The permissions of what we write, before the umask.

@@ -79,6 +79,8 @@ pub struct Options {
     pub form: Form,
     /// Whether the text has the hooks through which the shim tunes a kernel.
     pub hooks: bool,
+    /// Whether the text says which line of CUDA each statement comes from.
+    pub marks_lines: bool,
     pub fast_math: bool,
     /// Whether `a * b + c` may round once, as under `-fmad=true`.
     pub fuse: bool,
@@ -95,6 +97,7 @@ impl Default for Options {
             target: Target::Portable,
             form: Form::Direct,
             hooks: false,
+            marks_lines: false,
             fast_math: false,
             fuse: true,
             recursion_depth: DEFAULT_RECURSION_DEPTH,

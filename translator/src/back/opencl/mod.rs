@@ -1,6 +1,7 @@
 //! Prints a program as OpenCL C 1.2: what it needs, its types, its tables, then its functions.
 
 mod expressions;
+mod lines;
 mod literals;
 mod statements;
 mod types;
@@ -43,7 +44,7 @@ pub fn print(program: &Program, tokens: &Tokens) -> String {
         section(program.options.has_thread_loops().then(|| THREAD_LOOP_MACROS.to_owned())),
         section(uses_at_offset(module).then(|| AT_OFFSET_MACRO.to_owned())),
         section(printer.type_definitions()),
-        section(helpers),
+        section(helpers.map(|text| printer.without_lines(text))),
         section(tables),
         section(functions),
     ];
@@ -173,6 +174,7 @@ impl Printer<'_> {
     /// Only NVIDIA's compiler is told how to inline: others must inline whatever has a barrier.
     fn linkage(&self, function: &Function) -> &'static str {
         match (self.program.options.target, function.inlining) {
+            _ if self.has_callers_lines(function) => lines::STATIC_WITHOUT_LINES,
             (Target::Nvidia, Inlining::Always) => "static __attribute__((always_inline)) ",
             (Target::Nvidia, Inlining::Never) => "static __attribute__((noinline)) ",
             _ => "static ",

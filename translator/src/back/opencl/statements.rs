@@ -15,6 +15,7 @@ impl Printer<'_> {
     }
 
     fn statement(&self, statement: &Stmt, depth: usize, out: &mut String) {
+        *out += &self.line_mark(statement.pos);
         let text = match &statement.kind {
             StmtKind::Block(block) => return self.braced("{", block, "}", depth, out),
             StmtKind::If { condition, then, otherwise } => {
@@ -64,6 +65,7 @@ impl Printer<'_> {
         depth: usize,
         out: &mut String,
     ) {
+        *out += &self.line_mark(condition.pos);
         line(depth, &format!("{start}if ({}) {{", self.condition(condition)), out);
         self.block(then, depth + 1, out);
         match &otherwise[..] {
@@ -127,9 +129,11 @@ impl Printer<'_> {
         }
         let condition = parts.condition.as_ref().map(|it| self.condition(it));
         let step = parts.step.as_ref().map(|it| self.expr(it));
+        let mark = parts.condition.as_ref().map(|it| self.line_mark(it.pos)).unwrap_or_default();
+        *out += &mark;
         let (open, close) = match (condition, step) {
             (Some(test), _) if parts.tests_last => {
-                ("do {".to_owned(), format!("}} while ({test});"))
+                ("do {".to_owned(), format!("{mark}}} while ({test});"))
             }
             (Some(test), None) if start.is_empty() => {
                 (format!("while ({test}) {{"), "}".to_owned())
