@@ -24,6 +24,14 @@ ulong host_address(const volatile global void *pointer, ulong bias) {
     return pointer ? (ulong)pointer + bias : 0;
 }
 
+//: private_to_address portable
+// An address has a tag in its top two bits: 2 is private. Without `volatile`, Intel's compiler
+// interleaves the variables of several work-items, and the address then leads elsewhere.
+ulong private_to_address(const volatile private void *pointer) {
+    volatile ulong address = (ulong)pointer;
+    return address | 2UL << 62;
+}
+
 /// NVIDIA's first shared variable may lie at 0, so only `nullable` variants look for null.
 //: {S}_to_address S=local:1,private:2,constant:3
 // An address has a tag in its top two bits: 0 is global, 1 local, 2 private and 3 constant.
@@ -36,6 +44,13 @@ ulong nullable_{S}_to_address(const volatile {S} void *pointer) {
 
 //: is_{S}_address S=global:0,local:1,private:2,constant:3
 bool is_{S}_address(ulong address) { return address >> 62 == {S1}; }
+
+//: local_pointer portable
+// Without `volatile`, Intel's compiler takes a store through this to miss every local variable.
+local void *local_pointer(ulong address) {
+    local void *volatile pointer = (local void *)(address << 2 >> 2);
+    return pointer;
+}
 
 //: {S}_pointer S=local,private,constant
 {S} void *{S}_pointer(ulong address) { return ({S} void *)(address << 2 >> 2); }
