@@ -62,8 +62,8 @@ impl Parter<'_> {
                 let count = self.count(active, vote, out);
                 out.push(keep(count));
             }
-            (BLOCK_VOTE_ANY, [active]) => {
-                let count = self.count(active, &yes, out);
+            (BLOCK_VOTE_ANY, [active, vote @ ..]) => {
+                let count = self.count(active, vote.first().unwrap_or(&yes), out);
                 out.push(keep(count.cast(*ty)));
             }
             ("warp_ballot", [active, mask, vote]) => {

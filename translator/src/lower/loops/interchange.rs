@@ -13,8 +13,8 @@
 //!
 //! A brief loop of that kind is unrolled instead, which keeps its sums in registers.
 
-use super::each_inner_block;
 use super::strides::{Stride, Strides};
+use super::{each_inner_block, guards};
 use crate::ir::*;
 use crate::lower::editor::Editor;
 use crate::lower::rewrite::{Rewriter, Role};
@@ -36,8 +36,12 @@ pub fn run(module: &mut Module) {
             let mut editor = Editor::new(module, &mut function.locals);
             give_loops_their_counters(&mut editor, &mut function.body);
             let void = editor.basics.void;
+            if !survey.synchronizes(kernel.function) {
+                guards::nest_early_returns(&mut function.body);
+            }
             let strides = Strides::new(module, &function.body);
             Marker { module, survey: &survey, strides, void }.block(&mut function.body);
+            guards::pass_whole_blocks(module, &survey, &mut function.body);
         });
     }
 }
@@ -122,6 +126,7 @@ impl Marker<'_> {
             ExprKind::Binary(And | Or, left, right) => {
                 self.picks_few(left) || self.picks_few(right)
             }
+            ExprKind::Unary(UnaryOp::Not, opposite) => self.picks_few(opposite),
             ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, left, right) => {
                 self.strides.of(left).max(self.strides.of(right)) == Stride::Other
             }

@@ -19,6 +19,7 @@
 mod callees;
 mod exchanges;
 mod flatten;
+mod guards;
 mod heads;
 pub mod interchange;
 mod keep;

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 pub const BLOCK_BARRIER: &str = "block_barrier";
 pub const BLOCK_VOTE_COUNT: &str = "block_vote_count";
-/// The vote that keeps a predicated loop going.
+/// The vote that keeps a predicated loop going. Between thread loops it may take a condition.
 pub const BLOCK_VOTE_ANY: &str = "block_vote_any";
 /// The barrier that stands in for the lockstep of a warp.
 pub const WARP_LOCKSTEP: &str = "warp_lockstep";
