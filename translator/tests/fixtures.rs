@@ -13,6 +13,9 @@ const ERRORS: &str = "errors";
 /// Its files belong to the tests of the command line.
 const PROJECTS: &str = "projects";
 
+/// With this, a CPU runs a thread as a work-item wherever the block fits.
+const NO_THREAD_LOOPS: (&str, &str) = ("CULANTRO_THREAD_LOOPS", "0");
+
 type Test = fn(&Fixture);
 
 const MODES: &[(&str, Test)] = &[
@@ -26,8 +29,9 @@ const MODES: &[(&str, Test)] = &[
 /// is of one of its topics.
 const FALLBACK_MODES: &[(&str, Test, &[&str])] = &[
     ("one_item", Fixture::passes_with_one_item_a_block, &[]),
+    ("specialised", Fixture::passes_when_specialised, &[]),
     ("small_groups", Fixture::passes_in_small_groups, &[]),
-    ("spilled", Fixture::passes_without_local_memory, &["devices", "warps"]),
+    ("spilled", Fixture::passes_without_local_memory, &["devices"]),
     ("software", Fixture::passes_with_arithmetic_in_software, &["doubles"]),
     ("rusticl", Fixture::passes_on_rusticl, &[]),
 ];
@@ -196,12 +200,12 @@ impl Fixture {
         pass(self.runner(None).envs(forced));
     }
 
+    fn passes_when_specialised(&self) {
+        pass(self.runner(None).envs([("CULANTRO_SPECIALIZE", "always"), NO_THREAD_LOOPS]));
+    }
+
     fn passes_in_small_groups(&self) {
-        pass(self.runner(None).envs([
-            ("POCL_MAX_WORK_GROUP_SIZE", "64"),
-            ("CULANTRO_LIMITS", "work-group=64"),
-            ("CULANTRO_THREAD_LOOPS", "0"),
-        ]));
+        pass(self.runner(None).envs([("POCL_MAX_WORK_GROUP_SIZE", "64"), NO_THREAD_LOOPS]));
     }
 
     fn passes_with_arithmetic_in_software(&self) {

@@ -17,6 +17,7 @@ use super::strides::{Stride, Strides};
 use super::{each_inner_block, guards};
 use crate::ir::*;
 use crate::lower::editor::Editor;
+use crate::lower::records::HAS_STALLED;
 use crate::lower::rewrite::{Rewriter, Role};
 use crate::lower::uses::*;
 use crate::lower::warps::survey::{LOOP_LOCKSTEP, Survey, is_brief, leaves};
@@ -27,6 +28,9 @@ const MOST_UNROLLED: u64 = 1500;
 pub fn run(module: &mut Module) {
     let survey = Survey::new(module);
     for kernel in module.kernels.clone() {
+        if may_take_lock(module, kernel.function) {
+            continue;
+        }
         module.rewrite_function(kernel.function, |module, function| {
             let mut has_label = false;
             each_stmt(&function.body, &mut |it| has_label |= matches!(it.kind, StmtKind::Label(_)));
@@ -44,6 +48,17 @@ pub fn run(module: &mut Module) {
             guards::pass_whole_blocks(module, &survey, &mut function.body);
         });
     }
+}
+
+/// A thread must not stop for the others while it holds a lock that they wait for.
+fn may_take_lock(module: &Module, kernel: FunctionId) -> bool {
+    let mut waits = false;
+    for id in module.callees_first([kernel]) {
+        module.functions[id].each_expr(&mut |expr| {
+            waits |= matches!(&expr.kind, ExprKind::Builtin(name, _) if name == HAS_STALLED);
+        });
+    }
+    waits
 }
 
 /// Turns `int k; for (k = 0; ...)` into `for (int k = 0; ...)`, where `k` has no other use.
