@@ -47,6 +47,8 @@ pub struct ThreadLoops {
     pub kept_bytes: u64,
     /// On a CPU, one work-item for each block should beat the kernel's other lowerings.
     pub gains_on_cpu: bool,
+    /// The axes along which a block's threads all do the same, so that one may stand for all.
+    pub twins_along: [bool; 3],
 }
 
 /// A parameter of a CUDA kernel, as the host lays it out.

@@ -72,13 +72,11 @@ impl Room {
     ) -> Option<Fit> {
         let candidates = lowerings.enumerate().filter(|(_, it)| self.holds_memory(it, launch));
         let rated = candidates.filter_map(|(index, manifest)| {
-            let loops = manifest.thread_loops?;
-            Some((
-                loops.gains_on_cpu && loops.kept_bytes * launch.threads() <= MOST_KEPT_BYTES,
-                index,
-            ))
+            let (loops, own) = (manifest.thread_loops?, launch.without_twins(manifest));
+            let is_light = loops.kept_bytes * own.threads() <= MOST_KEPT_BYTES;
+            Some((is_light && (loops.gains_on_cpu || own != launch), loops.gains_on_cpu, index))
         });
-        let (gains, lowering) = rated.min_by_key(|(gains, _)| !gains)?;
+        let (gains, _, lowering) = rated.min_by_key(|(gains, suits, _)| (!gains, !suits))?;
         (gains || is_forced).then_some(Fit { lowering, group: Some(1) })
     }
 

@@ -70,6 +70,13 @@ impl Launch {
         self.block.into_iter().map(u64::from).product()
     }
 
+    /// The same launch, with one thread for all those that a lowering cannot tell apart.
+    pub(super) fn without_twins(self, manifest: &KernelManifest) -> Launch {
+        let twins = manifest.thread_loops.map_or([false; 3], |it| it.twins_along);
+        let block = [0, 1, 2].map(|axis| if twins[axis] { 1 } else { self.block[axis] });
+        Launch { block, ..self }
+    }
+
     /// OpenCL's global and local sizes, if a block runs as a row of `group` work-items or as itself.
     pub(super) fn range(self, group: Option<u32>) -> [[usize; 3]; 2] {
         let local = group.map_or(self.block, |items| [items, 1, 1]).map(|size| size as usize);

@@ -162,6 +162,7 @@ impl Kernel {
             let fit = one_item.or_else(|| launcher.room.fit(launcher.manifests(), launch));
             let fit = fit.ok_or_else(|| self.lack_of_room())?;
             let Form { manifest, variables, builds } = &mut launcher.forms[fit.lowering];
+            let launch = if one_item.is_some() { launch.without_twins(manifest) } else { launch };
             let sources = Sources { manifest, launch, parameters, variables };
             let is_optional = one_item.is_some() && thread_loops == Some(ThreadLoops::WhereFaster);
             let Some(choice) = self.choose(builds, &sources, fit, is_optional)? else {

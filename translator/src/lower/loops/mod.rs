@@ -25,11 +25,13 @@ pub mod interchange;
 mod keep;
 mod split;
 mod strides;
+mod twins;
 mod uniform;
 
 use super::editor::Editor;
 use super::pass_down_indices::{self, THREAD_INDICES};
 use super::signature::{Prologue, Signature};
+use super::uses::{each_expr, root_local};
 use super::warps::survey::{CLOSING_BARRIER, GROUP_BARRIER, Survey};
 use super::warps::{close_arms, seal_joins};
 use super::{EACH_THREAD, merge_copies};
@@ -47,19 +49,34 @@ pub fn run(module: &mut Module, signatures: &mut [Signature]) -> Result<(), Vec<
     pass_down_indices::run(module, Target::Portable, THREAD_INDICES);
     let callees = Callees::new(module);
     for (kernel, signature) in module.kernels.clone().iter().zip(signatures) {
+        let twins_along = twins::find(module, kernel.function);
         module.rewrite_function(kernel.function, |module, kernel| {
-            let gains_on_cpu = kernel.body.iter().any(holds_operation);
+            let gains_on_cpu =
+                kernel.body.iter().any(holds_operation) || sums_in_memory(module, &kernel.body);
             let tallies = exchanges::run(Prologue::new(module, kernel, signature));
             let uniform = heads::run(module, &callees, kernel, tallies);
             let mut editor = Editor::new(module, &mut kernel.locals);
             split::run(&mut editor, &uniform, &mut kernel.body);
             let kept_bytes = keep::run(&mut editor, &mut kernel.body);
-            signature.thread_loops = Some(ThreadLoops { kept_bytes, gains_on_cpu });
+            signature.thread_loops = Some(ThreadLoops { kept_bytes, gains_on_cpu, twins_along });
         });
         close_skippable_code(module, kernel.function);
     }
     merge_copies::run(module);
     Ok(())
+}
+
+/// This form is built with `restrict` where that holds, which keeps such a sum in a register.
+fn sums_in_memory(module: &Module, body: &[Stmt]) -> bool {
+    let mut sums = false;
+    each_stmt(body, &mut |statement| {
+        let StmtKind::Loop(parts) = &statement.kind else { return };
+        each_expr(&parts.body, &mut |expr| {
+            sums |= matches!(&expr.kind, ExprKind::Compound(_, place, _)
+                if root_local(module, place).is_none());
+        });
+    });
+    sums
 }
 
 /// A thread loop is a branch like any other to PoCL.

@@ -8,7 +8,7 @@
 //! PoCL 3.1 takes whatever counts up from zero for the same in all work-items, even in a loop that
 //! they leave at different times. After the next barrier they would all have the last one's count.
 
-use super::survey::{Survey, constant};
+use super::survey::{HIDDEN_ZERO, Survey, constant};
 use super::uniformity::Findings;
 use crate::ir::*;
 use crate::lower::uses::{each_expr, root_local};
@@ -41,7 +41,7 @@ fn hide_starts(module: &mut Module, statement: &mut Stmt, out: &mut Block) {
     for counter in counters {
         let (pos, ty) = (counter.pos, counter.ty);
         let wide = if module.size_of(ty) < 4 { int } else { ty };
-        let zero = Expr::builtin(pos, int, "hidden_zero", Vec::new()).cast(wide);
+        let zero = Expr::builtin(pos, int, HIDDEN_ZERO, Vec::new()).cast(wide);
         let sum = ExprKind::Compound(BinaryOp::Add, Box::new(counter), Box::new(zero));
         out.push(Expr::new(pos, ty, sum).statement());
     }

@@ -15,6 +15,8 @@ pub const BLOCK_VOTE_ANY: &str = "block_vote_any";
 pub const WARP_LOCKSTEP: &str = "warp_lockstep";
 
 pub const CLOSING_BARRIER: &str = "closing_barrier";
+/// A zero that the device's compiler cannot see through.
+pub const HIDDEN_ZERO: &str = "hidden_zero";
 
 /// What every barrier becomes between thread loops.
 pub const GROUP_BARRIER: &str = "group_barrier";
