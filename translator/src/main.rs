@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, Parser, ValueHint};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
 use culantro::driver::{check_distinct, flags, install_toolkit, is_nvcc, parse_architecture};
 use culantro::{Error, Form, Options, Result, Target, Without};
@@ -14,22 +14,37 @@ use culantro_runtime::{DeviceInfo, Feature};
 /// What software can supply.
 const SUPPLIED: [Feature; 2] = [Feature::Fp64, Feature::RoundedDivision];
 
+const OVERVIEW: &str = "\
+Examples:
+  culantro check src/                      What will port, and what blocks the rest
+  culantro run saxpy.cu -- 1024            Build a program, and run it with an argument
+  culantro translate saxpy.cu -o saxpy.cl  The OpenCL, to read or to keep
+  make NVCC=\"culantro cc\"                  Build with a Makefile that calls $(NVCC)
+
+Environment:
+  CXX                    The C++ compiler
+  CULANTRO_DEVICE        The device that programs use: an index, or part of a name
+  CULANTRO_PORTABLE=1    Keep to plain OpenCL 1.2
+  CULANTRO_PROFILE=FILE  Say where a program's time goes, and write a trace
+  CULANTRO_LOG=1         Report each kernel that is built";
+
 /// Translates unmodified CUDA into readable OpenCL C 1.2, and runs it on any OpenCL device.
 #[derive(Parser)]
-#[command(name = "culantro", version)]
+#[command(name = "culantro", version, after_help = OVERVIEW)]
 enum Command {
     /// Print the kernels of a CUDA file as OpenCL C 1.2
     Translate(Translate),
-    /// Compile and link, with nvcc's arguments
+    /// Compile and link, with nvcc's arguments; `culantro cc --help` lists them
     #[command(disable_help_flag = true)]
     Cc {
-        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true, value_hint = ValueHint::AnyPath)]
         arguments: Vec<OsString>,
     },
     /// Report which kernels of a codebase translate, and what blocks the rest
     Check(Check),
     /// Write a folder that build systems take for a CUDA installation
     Toolkit {
+        /// Where to write it; then put DIR/bin on PATH
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
@@ -37,10 +52,17 @@ enum Command {
     Run(Run),
     /// List the OpenCL devices, their limits, and the path that each takes; `*` marks the one in use
     Devices,
+    /// Print a script that completes this command's arguments
+    #[command(after_help = "Example:\n  source <(culantro completions bash)")]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
 struct Translate {
+    /// The CUDA file
     #[arg(value_name = "FILE.cu")]
     file: PathBuf,
     /// Write here, and not to standard output
@@ -88,6 +110,7 @@ struct Check {
 
 #[derive(Args)]
 struct Run {
+    /// The program's source files
     #[arg(value_name = "FILE.cu", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -111,7 +134,7 @@ struct Source {
     /// The architecture that __CUDA_ARCH__ names
     #[arg(long, default_value = "sm_80")]
     arch: String,
-    /// How deep device functions may recurse
+    /// How deep device functions may recurse [default: 64]
     #[arg(long, value_name = "N")]
     recursion_depth: Option<u32>,
 }
@@ -149,6 +172,7 @@ fn main() -> ExitCode {
         Command::Toolkit { folder } => install_toolkit(&folder).map(|()| 0),
         Command::Run(command) => run(command),
         Command::Devices => devices().map(|()| 0),
+        Command::Completions { shell } => completions(shell).map(|()| 0),
     };
     status.map(ExitCode::from).unwrap_or_else(|error| {
         eprintln!("{error}");
@@ -235,6 +259,12 @@ fn run(command: Run) -> Result<u8> {
     let run_arguments = command.arguments;
     Invocation { goal: Goal::Run, options, inputs, run_arguments, ..Invocation::default() }
         .execute()
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "culantro", &mut script);
+    print(&script)
 }
 
 fn devices() -> Result<()> {

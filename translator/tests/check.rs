@@ -31,7 +31,8 @@ fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
 #[test]
 fn a_tree_with_every_verdict() {
     let folder = repository().join("fixtures/projects");
-    let text = succeed(culantro("check").arg("porting").current_dir(folder));
+    let in_german = [("LC_ALL", "C.UTF-8"), ("LANGUAGE", "de")];
+    let text = succeed(culantro("check").arg("porting").current_dir(folder).envs(in_german));
     insta::with_settings!({snapshot_path => "../../snapshots/check", prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!("porting.txt", text);
     });

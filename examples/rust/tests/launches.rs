@@ -104,6 +104,28 @@ fn kernels_are_found_by_name() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_of_other_opencl_code_is_lent_to_a_kernel() -> Result<()> {
+    use opencl3::{command_queue::CommandQueue, context::Context, device, memory};
+
+    let id = device::get_all_devices(device::CL_DEVICE_TYPE_ALL).unwrap()[0];
+    let context = Context::from_device(&id.into()).unwrap();
+    let queue = CommandQueue::create_default_with_properties(&context, 0, 0).unwrap();
+    let mut values = [1.0f32, 2.0];
+    let (flags, start) = (memory::CL_MEM_COPY_HOST_PTR, values.as_mut_ptr().cast());
+    let cl_buffer = unsafe { memory::Buffer::<f32>::create(&context, flags, 2, start) }.unwrap();
+
+    let device = Device::from_opencl(&context)?;
+    let x = device.upload(&[10.0f32, 20.0])?;
+    let mut y = unsafe { culantro_runtime::Buffer::from_opencl(&device, &queue, cl_buffer)? };
+    unsafe { kernels::saxpy(&device, Launch::new(1, 32), 2, 2.0, &x, &mut y)? };
+    let cl_buffer = y.into_opencl(&context)?;
+
+    unsafe { queue.enqueue_read_buffer(&cl_buffer, 1, 0, &mut values, &[]) }.unwrap();
+    assert_eq!(values, [21.0, 42.0]);
+    Ok(())
+}
+
+#[test]
 fn misuse_is_an_error() -> Result<()> {
     let device = Device::new()?;
     let mut values = device.zeroed::<i32>(2)?;

@@ -72,7 +72,8 @@ impl<'a> Compiler<'a> {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]);
+        // We read its messages and its line markers, which other languages translate.
+        command.args(&self.words[1..]).env("LANGUAGE", "C");
         command
     }
 

@@ -1,6 +1,8 @@
 //! OpenCL's own functions that a builtin may name, and the words that call for an extension.
 
 use super::Effects;
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 /// By effect, the functions whose scalar forms mean what CUDA's do, or that our headers guard.
 pub const FUNCTIONS: [(&[&str], &str); 3] = [
@@ -23,8 +25,10 @@ pub const FUNCTIONS: [(&[&str], &str); 3] = [
 ];
 
 pub fn effects(name: &str) -> Option<Effects> {
-    let (words, _) = FUNCTIONS.iter().find(|row| row.1.split_whitespace().any(|it| it == name))?;
-    words.iter().try_fold(Effects::default(), |effects, word| effects.with(word))
+    static WORDS: LazyLock<FxHashMap<&str, &[&str]>> = LazyLock::new(|| {
+        FUNCTIONS.iter().flat_map(|row| row.1.split_whitespace().map(|it| (it, row.0))).collect()
+    });
+    WORDS.get(name)?.iter().try_fold(Effects::default(), |effects, word| effects.with(word))
 }
 
 /// Something that not every device has.

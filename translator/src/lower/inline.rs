@@ -16,11 +16,15 @@ use rustc_hash::FxHashMap;
 
 /// A library function with more nodes than this keeps its name, which then says more than its body.
 const MOST_NODES: usize = 10;
+/// No call grows past this, with all that is inlined into it in turn.
+const MOST_EXPANDED_NODES: usize = 400;
 
 #[derive(Default)]
 pub struct Inliner {
     /// Every function that has been simplified, with its body if that may be inlined.
     bodies: FxHashMap<FunctionId, Option<Body>>,
+    /// How many nodes a call of each of those may become.
+    sizes: FxHashMap<FunctionId, usize>,
 }
 
 enum Body {
@@ -35,9 +39,18 @@ impl Inliner {
         let function = &module.functions[id];
         let is_acyclic =
             function.calls().iter().all(|(callee, _)| self.bodies.contains_key(callee));
-        let body = (is_acyclic && function.inlining != Inlining::Never)
-            .then(|| inlinable_body(module, function));
-        self.bodies.insert(id, body.flatten());
+        let mut size = 0;
+        function.each_expr(&mut |part| {
+            size += match &part.kind {
+                ExprKind::Call(callee, _) => self.sizes.get(callee).copied().unwrap_or(1),
+                _ => 1,
+            }
+        });
+        let may_inline =
+            is_acyclic && function.inlining != Inlining::Never && size <= MOST_EXPANDED_NODES;
+        let body = may_inline.then(|| inlinable_body(module, function)).flatten();
+        self.sizes.extend(body.as_ref().map(|_| (id, size)));
+        self.bodies.insert(id, body);
     }
 
     /// What stands for a call, or for a read through the result of one.

@@ -210,7 +210,7 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     // Where pointers point, and how the host passes them.
     keep_rounded_pointers::run(module);
     let mut aliasing = permit_aliasing::run(module);
-    let facts = spaces::run(module, target);
+    let facts = spaces::run(module, target)?;
     let tables = follow_addresses::run(module, &facts, target)?;
     for (index, signature) in signatures.iter_mut().enumerate() {
         let (kernel, facts) = (module.kernels[index].function, &facts[index]);

@@ -13,7 +13,7 @@ use crate::arena::Arena;
 use crate::helpers;
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 const LONGEST_NAME: usize = 64;
@@ -21,15 +21,36 @@ const LONGEST_NAME: usize = 64;
 const MOST_SPACES_IN_A_NAME: usize = 3;
 
 /// The names that are in sight.
-#[derive(Clone)]
-struct Scope {
+struct Scope<'a> {
     taken: FxHashSet<String>,
+    /// What the scope around it has taken.
+    outer: Option<&'a FxHashSet<String>>,
+    /// For a stem, a number below which all are taken.
+    first_free: FxHashMap<String, usize>,
     is_reserved: fn(&str) -> bool,
 }
 
-impl Scope {
+impl Scope<'_> {
     fn new(is_reserved: fn(&str) -> bool) -> Self {
-        Self { taken: FxHashSet::default(), is_reserved }
+        Self {
+            taken: FxHashSet::default(),
+            outer: None,
+            first_free: FxHashMap::default(),
+            is_reserved,
+        }
+    }
+
+    fn inner(&self) -> Scope<'_> {
+        Scope { outer: Some(&self.taken), ..Scope::new(self.is_reserved) }
+    }
+
+    fn release(&mut self, name: &str) {
+        self.taken.remove(name);
+        if let Some((stem, digits)) = name.rsplit_once('_')
+            && let (Some(first), Ok(number @ 2..)) = (self.first_free.get_mut(stem), digits.parse())
+        {
+            *first = number.min(*first);
+        }
     }
 
     fn claim(&mut self, name: &mut String) {
@@ -40,8 +61,11 @@ impl Scope {
         if !stem.starts_with(|it: char| it.is_ascii_alphabetic()) {
             stem.insert(0, 'v');
         }
-        let is_free =
-            |it: &String| !self.taken.contains(it) && !(self.is_reserved)(it) && !is_ours(it);
+        let is_free = |it: &String| {
+            let is_taken =
+                self.taken.contains(it) || self.outer.is_some_and(|names| names.contains(it));
+            !is_taken && !(self.is_reserved)(it) && !is_ours(it)
+        };
         let first = if (self.is_reserved)(&stem) || is_ours(&stem) {
             format!("{stem}_")
         } else {
@@ -49,8 +73,14 @@ impl Scope {
         };
         // A `_` at the end is the user's way to tell a field from a parameter, so it stays.
         let first = if name.ends_with('_') && first == stem { format!("{stem}_") } else { first };
-        let numbered = (2..).map(|number| format!("{stem}_{number}"));
-        *name = std::iter::once(first).chain(numbered).find(is_free).unwrap_or_default();
+        *name = first;
+        if !is_free(name) {
+            let number = self.first_free.entry(stem.clone()).or_insert(2);
+            while !is_free(name) {
+                *name = format!("{stem}_{number}");
+                *number += 1;
+            }
+        }
         self.taken.insert(name.clone());
     }
 }
@@ -73,11 +103,11 @@ pub fn run(module: &mut Module, signatures: &[Signature]) {
     name_functions(module, &kernels, &mut file);
     module.live_tables().into_iter().for_each(|id| file.claim(&mut module.globals[id].name));
     name_shared(module, signatures, &file);
-    module.rewrite_functions(|module, function| name_locals(module, function, types.clone()));
+    module.rewrite_functions(|module, function| name_locals(module, function, types.inner()));
 }
 
 /// Gives the scope that holds only the types.
-fn name_records(module: &mut Module, records: &[TypeId], file: &mut Scope) -> Scope {
+fn name_records(module: &mut Module, records: &[TypeId], file: &mut Scope) -> Scope<'static> {
     let copies = records
         .iter()
         .map(|ty| (module.record(*ty).map(|it| it.cpp_name.clone()), spaces_in(module, &[*ty])));
@@ -96,6 +126,7 @@ fn name_records(module: &mut Module, records: &[TypeId], file: &mut Scope) -> Sc
 }
 
 fn name_functions(module: &mut Module, kernels: &[FunctionId], file: &mut Scope) {
+    let kernels: FxHashSet<_> = kernels.iter().collect();
     let ids: Vec<FunctionId> =
         module.functions.handles().filter(|id| !kernels.contains(id)).collect();
     let copies = ids.iter().map(|id| {
@@ -112,10 +143,13 @@ fn name_functions(module: &mut Module, kernels: &[FunctionId], file: &mut Scope)
 
 /// A shared variable has one name in every kernel that declares it.
 fn name_shared(module: &mut Module, signatures: &[Signature], file: &Scope) {
-    for id in signatures.iter().flat_map(|it| &it.shared).collect::<BTreeSet<_>>() {
-        let mut scope = file.clone();
-        let neighbours =
-            signatures.iter().filter(|it| it.shared.contains(id)).flat_map(|it| &it.shared);
+    let mut declarers = BTreeMap::<_, Vec<&Signature>>::new();
+    for signature in signatures {
+        signature.shared.iter().for_each(|id| declarers.entry(id).or_default().push(signature));
+    }
+    for (id, declarers) in declarers {
+        let mut scope = file.inner();
+        let neighbours = declarers.into_iter().flat_map(|it| &it.shared);
         scope
             .taken
             .extend(neighbours.filter(|it| *it < id).map(|it| module.globals[*it].name.clone()));
@@ -205,5 +239,5 @@ fn name_block<'a>(
             _ => blocks(statement).into_iter().for_each(|it| name_block(it, locals, scope)),
         }
     }
-    declared.into_iter().for_each(|local| _ = scope.taken.remove(&locals[local].name));
+    declared.into_iter().for_each(|local| scope.release(&locals[local].name));
 }

@@ -7,15 +7,13 @@ use rustc_hash::FxHashMap;
 use super::error::{Error, Result, fatal};
 use super::expr::Operand;
 use super::functions::InstanceId;
+use super::limits::{FUNCTIONS, TEMPLATE_CALLS};
 use super::names::{Entity, OutOfLine, ScopeId};
 use super::templates::{Arg, Deduction};
 use super::{KernelDefinition, Request, Sema};
 use crate::front::item::{FunctionBody, Item, ItemKind};
 use crate::front::token::{Pos, Span};
 use crate::ir;
-
-/// A module holds no more functions than this, so that endless instantiation is refused.
-const MAX_FUNCTIONS: usize = 100_000;
 
 /// For each function that is reached, who first calls it, and where.
 type Callers = FxHashMap<ir::FunctionId, Option<(ir::FunctionId, Pos)>>;
@@ -160,6 +158,7 @@ impl Sema<'_> {
         let roots = self.module.kernels.iter().map(|kernel| &kernel.function).chain(roots);
         let mut pending: Vec<_> = roots.rev().map(|&root| (root, None)).collect();
         let (mut dispatchers, mut targets) = (Vec::new(), None);
+        let mut template_depths = FxHashMap::default();
         loop {
             while let Some((function, caller)) = pending.pop() {
                 if callers.contains_key(&function) {
@@ -169,43 +168,50 @@ impl Sema<'_> {
                 if self.dispatch.is_dispatcher(function) {
                     dispatchers.push(function);
                     targets = None;
-                } else if callers.len() > MAX_FUNCTIONS {
-                    let pos = self.module.functions[function].pos;
-                    return self.report(Error::invalid(
-                        pos,
-                        format!(
-                            "the kernels reach more than the limit of {MAX_FUNCTIONS} functions"
-                        ),
-                    ));
-                } else {
-                    let built = self.build_function(function);
-                    self.follow(function, built, &callers, &mut pending);
+                    continue;
                 }
+                let outer = caller.and_then(|(caller, _)| template_depths.get(&caller).copied());
+                let depth = outer.unwrap_or(0) + u64::from(self.is_instantiation(function));
+                template_depths.insert(function, depth);
+                let pos = self.module.functions[function].pos;
+                let allowed = self
+                    .stay_within(TEMPLATE_CALLS, depth, pos)
+                    .and_then(|()| self.stay_within(FUNCTIONS, callers.len() as u64, pos));
+                if let Err(error) = allowed {
+                    return self.follow(function, vec![error], &callers, &mut pending);
+                }
+                let faults = self.build_past_faults(function);
+                self.follow(function, faults, &callers, &mut pending);
             }
             if targets.replace(self.dispatch.target_count()) == targets {
                 return;
             }
             for &dispatcher in &dispatchers {
-                let built = self.build_dispatcher(dispatcher);
-                self.follow(dispatcher, built, &callers, &mut pending);
+                let faults = Vec::from_iter(self.build_dispatcher(dispatcher).err());
+                self.follow(dispatcher, faults, &callers, &mut pending);
             }
         }
     }
 
-    /// Queues what a function calls, or reports its error with the calls that lead to it.
+    fn is_instantiation(&self, function: ir::FunctionId) -> bool {
+        let source = self.sources.get(&function);
+        source.is_some_and(|it| self.is_templated(self.instances[it.defined].scope))
+    }
+
+    /// Queues what a function calls, and reports its faults.
     fn follow(
         &mut self,
         function: ir::FunctionId,
-        built: Result<()>,
+        faults: Vec<Error>,
         callers: &Callers,
         pending: &mut Vec<(ir::FunctionId, Option<(ir::FunctionId, Pos)>)>,
     ) {
-        let Err(mut error) = built else {
-            let calls = self.module.functions[function].calls();
-            return pending.extend(
-                calls.into_iter().rev().map(|(callee, pos)| (callee, Some((function, pos)))),
-            );
-        };
+        let calls = self.module.functions[function].calls().into_iter().rev();
+        pending.extend(calls.map(|(callee, pos)| (callee, Some((function, pos)))));
+        faults.into_iter().for_each(|fault| self.report_with_calls(fault, function, callers));
+    }
+
+    fn report_with_calls(&mut self, mut error: Error, function: ir::FunctionId, callers: &Callers) {
         let mut current = function;
         while let Some((caller, pos)) = callers[&current] {
             error = error.note(

@@ -12,6 +12,7 @@ mod expr;
 mod functions;
 mod interface;
 mod kernels;
+mod limits;
 mod linking;
 mod names;
 mod placed_constants;
@@ -26,7 +27,7 @@ pub use self::linking::{Linked, analyze_relocatable, link};
 
 use self::body::{Body, Variable, VariableId};
 use self::classes::{Class, Members};
-use self::error::{Error, Failure, Result, fatal};
+use self::error::{Error, Failure, Result};
 use self::functions::{Decl, DeclId, Dispatch, Instance, InstanceId, Source};
 use self::names::{Entity, Scope, ScopeId, ScopeKind, SyntaxCache, Table};
 use self::templates::{Arg, Template, TemplateId};
@@ -38,9 +39,6 @@ use crate::front::item::Item;
 use crate::front::token::{Pos, Span, Symbol};
 use crate::interface::Interface;
 use crate::ir;
-
-/// How deeply declarations may depend on one another. One level of a recursive template takes two.
-const MAX_NESTING: u32 = 2048;
 
 /// A kernel to translate, or a variable.
 #[derive(Clone, Debug)]
@@ -97,7 +95,7 @@ struct Sema<'u> {
     unit: &'u Unit,
     module: ir::Module,
     diagnostics: Vec<Diagnostic>,
-    nesting: u32,
+    budget: limits::Budget,
 
     syntax: SyntaxCache,
     global: ScopeId,
@@ -143,7 +141,7 @@ impl<'u> Sema<'u> {
             unit,
             module: ir::Module::default(),
             diagnostics: Vec::new(),
-            nesting: 0,
+            budget: limits::Budget::default(),
             syntax: SyntaxCache::default(),
             global: ScopeId::from_index(0),
             scopes: Arena::default(),
@@ -207,22 +205,6 @@ impl<'u> Sema<'u> {
         if !self.diagnostics.iter().any(|old| old.pos == new.pos && old.message == new.message) {
             self.diagnostics.push(new);
         }
-    }
-
-    /// Takes one step deeper into work that the program can make endless.
-    fn nested<T>(&mut self, pos: Pos, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.nesting == MAX_NESTING {
-            return fatal(
-                pos,
-                format!(
-                    "declarations and instantiations nest deeper than the limit of {MAX_NESTING}"
-                ),
-            );
-        }
-        self.nesting += 1;
-        let result = work(self);
-        self.nesting -= 1;
-        result
     }
 
     /// Resolves a declaration of `scope`. A failure in it is a fault of that declaration, and no

@@ -60,11 +60,15 @@ impl Project {
     }
 }
 
-/// The manual's first two pieces of Rust.
+fn pieces_of_rust(page: &str) -> Vec<String> {
+    let page = fs::read_to_string(repository().join("docs").join(page)).unwrap();
+    page.split("```rust\n").skip(1).map(|it| it.split("```").next().unwrap().into()).collect()
+}
+
+/// The manual's whole examples: a build script, its program, and one for the runtime alone.
 fn from_the_manual() -> Project {
-    let page = fs::read_to_string(repository().join("docs/rust.md")).unwrap();
-    let mut pieces = page.split("```rust\n").skip(1).map(|it| it.split("```").next().unwrap());
-    let (script, body) = (pieces.next().unwrap(), pieces.next().unwrap());
+    let (pieces, more) = (pieces_of_rust("rust.md"), pieces_of_rust("rust-runtime.md"));
+    let (script, body) = (&pieces[0], format!("{}{}", pieces[1], more[0]));
     let main =
         format!("fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{body}Ok(())\n}}\n");
     let project = Project::new("from-the-manual", script, &main);

@@ -82,6 +82,30 @@ fn two_mpi_ranks_each_use_a_device() {
     );
 }
 
+/// With fused multiply-adds the difference is the product's rounding error, and without it is zero.
+const SHOWS_FLAGS: &str = r#"#include <cstdio>
+__global__ void square(float x, float rounded) { printf("%d\n", x * x - rounded != 0); }
+int main() {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  volatile float x = 1.1f, rounded = x * x;
+  square<<<1, 1>>>(x, rounded);
+#endif
+  return cudaDeviceSynchronize();
+}"#;
+
+#[test]
+fn flags_reach_the_preprocessor_the_kernel_and_the_linker() {
+    let project = Project::new("manual");
+    fs::write(project.0.path().join("k.cu"), SHOWS_FLAGS).unwrap();
+    let flags = "--default-stream per-thread -fmad=false -cudart shared -Xlinker -Map=k.map";
+    succeed(&mut project.command(&format!("nvcc {flags} k.cu -o k")));
+    let mut program = project.command("./k");
+    assert_eq!(succeed(program.env("LD_LIBRARY_PATH", TOOLKIT.join("lib64"))), "0\n");
+    assert!(fs::read_to_string(project.0.path().join("k.map")).unwrap().contains("libcudart.so"));
+    let text = succeed(&mut project.command("nvcc -E k.cu"));
+    assert!(text.contains("square(float x") && !text.contains("1.1f"));
+}
+
 #[test]
 fn a_failed_device_link_says_where() {
     let folder = Folder::new();

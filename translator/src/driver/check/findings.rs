@@ -97,6 +97,8 @@ pub struct Ranked {
 impl Report {
     pub(super) fn new(mut files: Vec<File>, device: Option<&DeviceInfo>) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));
+        // A file that is built in several ways often fares alike in all.
+        files.dedup_by_key(|file| file.to_string());
         let mut held = BTreeMap::<&str, BTreeSet<String>>::new();
         for file in &files {
             let in_kernels = file.kernels.iter().flat_map(|kernel| &kernel.blockers);

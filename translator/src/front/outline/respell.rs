@@ -6,7 +6,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::front::ast::{LoopHead, StatementKind};
-use crate::front::cursor::Cursor;
+use crate::front::cursor::{Cursor, MAX_NESTING, too_deep};
 use crate::front::keyword::Keyword;
 use crate::front::token::{Pos, Span};
 
@@ -47,10 +47,15 @@ pub struct Respelling {
 
 pub fn respell(mut cursor: Cursor) -> Result<Respelling> {
     let mut output = Respelling { text: "void f()".into(), pieces: Vec::new() };
+    let mut depth = 0;
     while !cursor.is_done() {
         skip_statement_attributes(&mut cursor)?;
         let pos = cursor.pos;
         let (text, meaning) = piece(&mut cursor)?;
+        depth = depth + usize::from(text == "{") - usize::from(text == "}");
+        if depth > MAX_NESTING {
+            return Err(too_deep(pos));
+        }
         let is_last_label = matches!(meaning, Meaning::Label(_)) && cursor.at("}");
         output.push(text, pos, meaning);
         if is_last_label {

@@ -26,6 +26,7 @@ pub use decide::{Facts, Reach};
 pub use graph::Origin;
 
 use super::flatten_arguments::most_argument_bytes;
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::target::Target;
 use constrain::{Analyses, Analysis};
@@ -37,7 +38,7 @@ use specialize::{Copies, Specializer};
 const ARGUMENT_BYTES_PER_BUFFER: u64 = 32;
 
 /// Gives the facts of each kernel.
-pub fn run(module: &mut Module, target: Target) -> Vec<Facts> {
+pub fn run(module: &mut Module, target: Target) -> Result<Vec<Facts>, Vec<Diagnostic>> {
     let analyses = analyze(module, target);
     let mut copies = Copies::default();
     let mut all_facts = Vec::new();
@@ -46,16 +47,26 @@ pub fn run(module: &mut Module, target: Target) -> Vec<Facts> {
         let reached = module.callees_first([kernel.function]);
         let regions: Vec<_> = reached.iter().flat_map(|id| analyses[id].graph.regions()).collect();
         let mut facts = Facts::new(module, &regions, analyses[&kernel.function].synchronizes);
-        let (analyses, copies, made) = (&analyses, &mut copies, Default::default());
-        let mut specializer = Specializer { module, analyses, copies, facts: &mut facts, made };
+        let mut specializer = Specializer {
+            module,
+            analyses: &analyses,
+            copies: &mut copies,
+            facts: &mut facts,
+            made: Default::default(),
+            originals: reached.len(),
+            refusal: None,
+        };
         kernel.function = specializer.function(kernel.function, Vec::new());
+        if let Some(refusal) = specializer.refusal {
+            return Err(vec![refusal]);
+        }
         all_facts.push(facts);
     }
     for id in module.globals.handles() {
         module.globals[id].ty = copies.with_numbers(module, module.globals[id].ty);
     }
     (module.functions, module.kernels) = (copies.functions, kernels);
-    all_facts
+    Ok(all_facts)
 }
 
 fn analyze(module: &Module, target: Target) -> Analyses {

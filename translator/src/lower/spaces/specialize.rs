@@ -5,9 +5,13 @@ use super::constrain::{Analyses, Analysis, Note};
 use super::decide::{Facts, Holding};
 use super::graph::{Link, NodeId, Origin, RegionId};
 use crate::arena::Arena;
+use crate::diagnostic::Diagnostic;
 use crate::ir::*;
 use crate::lower::rewrite::root_of;
 use rustc_hash::FxHashMap;
+
+/// For one kernel, beyond the first of each function. Each level of calls can double them.
+const MOST_COPIES: usize = 10_000;
 
 /// The copies that all kernels share.
 #[derive(Default)]
@@ -62,6 +66,10 @@ pub struct Specializer<'a> {
     pub copies: &'a mut Copies,
     pub facts: &'a mut Facts,
     pub made: FxHashMap<(FunctionId, Vec<Holding>), FunctionId>,
+    /// How many functions the kernel reaches.
+    pub originals: usize,
+    /// Once there is one, the copies are of no use.
+    pub refusal: Option<Diagnostic>,
 }
 
 /// One function, as one caller sees it.
@@ -71,12 +79,24 @@ struct Context<'a> {
     types: FxHashMap<(TypeId, NodeId), TypeId>,
 }
 
+fn too_many_copies(function: &Function) -> Diagnostic {
+    let message =
+        format!("this is over the limit of {MOST_COPIES} copies of one kernel's functions");
+    Diagnostic::new(function.pos, message).help(
+        "a function is copied for each mix of shared, global and private pointers that it takes",
+    )
+}
+
 impl Specializer<'_> {
     /// `holdings` has an entry for each region of the function's summary, or none for a kernel.
     pub fn function(&mut self, id: FunctionId, holdings: Vec<Holding>) -> FunctionId {
         let key = (id, holdings);
         if let Some(copy) = self.made.get(&key) {
             return *copy;
+        }
+        if self.made.len() >= self.originals + MOST_COPIES {
+            self.refusal.get_or_insert_with(|| too_many_copies(&self.module.functions[id]));
+            return id;
         }
         let analysis = &self.analyses[&id];
         let holdings =

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Body, Context, FrameKind, Local};
+use super::{Body, Context, Faults, FrameKind, Local};
 use crate::front::ast::{self, ExprKind};
 use crate::front::item::{DESTRUCTOR, FunctionBody};
 use crate::front::token::{Pos, Span, Symbol};
 use crate::ir::{self, Stmt, StmtKind};
 use crate::sema::Sema;
-use crate::sema::error::{Recover, Result, invalid, unsupported};
+use crate::sema::error::{Error, Recover, Result, invalid, unsupported};
 use crate::sema::expr::{Category, Init, Operand, Value, local_of};
 use crate::sema::functions::{InstanceId, Origin, Parameter, Source};
 use crate::sema::names::{Entity, ScopeId, ScopeKind};
@@ -17,9 +17,18 @@ use crate::sema::types::Ty;
 impl Sema<'_> {
     /// Gives a function its body, unless it has one or is getting one.
     pub(in crate::sema) fn build_function(&mut self, function: ir::FunctionId) -> Result<()> {
+        self.build(function, false).pop().map_or(Ok(()), Err)
+    }
+
+    /// The same, but it reads on past a statement that fails.
+    pub(in crate::sema) fn build_past_faults(&mut self, function: ir::FunctionId) -> Vec<Error> {
+        self.build(function, true)
+    }
+
+    fn build(&mut self, function: ir::FunctionId, reads_on: bool) -> Vec<Error> {
         let Some(source) = self.sources.get_mut(&function).filter(|source| !source.is_started)
         else {
-            return Ok(());
+            return Vec::new();
         };
         source.is_started = true;
         let Source { declared, defined, .. } = *source;
@@ -30,15 +39,19 @@ impl Sema<'_> {
         };
         let context =
             Context { instance: Some(defined), may_call_host_functions, ..Context::default() };
-        let body = Body { function: Some(context), ..Body::default() };
-        let built = self.nested(pos, |sema| {
-            sema.with_body(body, |sema| sema.build_body(function, declared, defined))
-        });
-        let has_body = !self.is_imported(defined);
+        let body =
+            Body { function: Some(context), faults: Faults::new(reads_on), ..Body::default() };
+        let analyze = |sema: &mut Self| {
+            let last = sema.build_body(function, declared, defined).err();
+            Ok(std::mem::take(&mut sema.body.faults.errors).into_iter().chain(last).collect())
+        };
+        let faults = self.nested(pos, |sema| sema.with_body(body, analyze));
+        let faults: Vec<_> = faults.unwrap_or_else(|error| vec![error]);
+        let (is_sound, has_body) = (faults.is_empty(), !self.is_imported(defined));
         if let Some(source) = self.sources.get_mut(&function) {
-            (source.is_started, source.is_built) = (built.is_ok(), built.is_ok() && has_body);
+            (source.is_started, source.is_built) = (is_sound, is_sound && has_body);
         }
-        built.map_err(crate::sema::error::Error::fatal)
+        faults.into_iter().map(Error::fatal).collect()
     }
 
     fn build_body(
@@ -74,7 +87,10 @@ impl Sema<'_> {
         self.in_frame(FrameKind::Block, &mut body, |sema, out| {
             sema.function_statements(defined, object, arguments, scope, out)
         })?;
-        self.check_labels()?;
+        // A statement that failed may have held the label.
+        if self.body.faults.errors.is_empty() {
+            self.check_labels()?;
+        }
         let mut result = self.declared_result(defined)?;
         if self.is_dependent(result) {
             result = Ty::VOID;

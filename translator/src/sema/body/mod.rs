@@ -2,6 +2,7 @@
 
 mod declarations;
 mod deduced_types;
+mod faults;
 mod functions;
 mod loops;
 mod special_members;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 pub(super) use deduced_types::find_auto;
 pub(super) use variables::{Variable, VariableId};
 
+use self::faults::Faults;
 use super::Sema;
 use super::error::Result;
 use super::expr::{Value, local_of};
@@ -45,6 +47,7 @@ pub(super) struct Body {
     switches: Vec<switches::Switch>,
     labels: Vec<Symbol>,
     gotos: Vec<(Symbol, Pos)>,
+    faults: Faults,
 }
 
 #[derive(Clone, Default)]

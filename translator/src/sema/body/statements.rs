@@ -52,7 +52,7 @@ impl Sema<'_> {
         out: &mut ir::Block,
     ) -> Result<()> {
         self.note_labels(statements);
-        statements.iter().try_for_each(|statement| self.statement(statement, scope, out))
+        statements.iter().try_for_each(|statement| self.statement_or_fault(statement, scope, out))
     }
 
     /// A statement with a scope of its own.

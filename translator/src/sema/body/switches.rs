@@ -91,7 +91,7 @@ impl Sema<'_> {
                     }
                     add_label(&mut current, sema.case_value(statement, scope)?);
                 } else {
-                    sema.statement(statement, scope, &mut current.body)?;
+                    sema.statement_or_fault(statement, scope, &mut current.body)?;
                 }
             }
             Ok(())

@@ -8,6 +8,7 @@ use crate::front::token::Pos;
 use crate::ir;
 use crate::sema::Sema;
 use crate::sema::error::{Result, fatal, unsupported};
+use crate::sema::limits::MEMBERS;
 use crate::sema::types::Ty;
 
 /// Empty subobjects further into a class than this cannot collide with anything we place.
@@ -27,6 +28,8 @@ pub(in crate::sema) struct Layout {
     /// Two empty objects of one class may not share an address.
     empty_subobjects: Vec<(ClassId, u64)>,
     is_pod: bool,
+    /// How many fields and bases it has, with their own.
+    members: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -68,6 +71,7 @@ impl Builder {
 
     /// Takes the first aligned offset at which no two empty objects of one class coincide.
     fn place(&mut self, inner: Option<&Layout>, size: u64, align: u64, may_overlap: bool) -> u64 {
+        self.layout.members += 1 + inner.map_or(0, |inner| inner.members);
         let empties = inner.map_or(&[][..], |inner| &inner.empty_subobjects);
         let is_free = |offset: &u64| {
             self.is_union
@@ -206,6 +210,7 @@ impl Sema<'_> {
             builder.layout.fields.push(slot);
         }
         let layout = &mut builder.layout;
+        self.stay_within(MEMBERS, layout.members, pos)?;
         layout.is_empty = self.is_empty_class(class)?;
         if layout.is_empty {
             layout.empty_subobjects.push((class, 0));

@@ -9,11 +9,8 @@ use super::scalars::Scalar;
 use crate::front::token::Pos;
 use crate::ir::{self, BinaryOp, Expr, ExprKind, Stmt, StmtKind, Type};
 use crate::sema::Sema;
-use crate::sema::error::{Error, Result, fatal};
-
-const MAX_STEPS: u64 = 20_000_000;
-const MAX_CALL_DEPTH: usize = 512;
-const MAX_BYTES: u64 = 256 << 20;
+use crate::sema::error::{Error, Result};
+use crate::sema::limits::{CONSTANT_BYTES, CONSTANT_CALLS, CONSTANT_STEPS};
 
 enum Flow {
     Next,
@@ -35,7 +32,7 @@ struct Interpreter<'s, 'u> {
     frame: Frame,
     functions: FxHashMap<ir::FunctionId, Rc<ir::Function>>,
     globals: FxHashMap<ir::GlobalId, Address>,
-    depth: usize,
+    depth: u64,
     steps: u64,
     allocated: u64,
 }
@@ -65,12 +62,7 @@ impl Interpreter<'_, '_> {
     fn zeroed(&mut self, ty: ir::TypeId, pos: Pos) -> Result<Vec<u8>> {
         let size = self.module().size_of(ty);
         self.allocated += size;
-        if self.allocated > MAX_BYTES {
-            return fatal(
-                pos,
-                format!("this constant expression is over the limit of {} MiB", MAX_BYTES >> 20),
-            );
-        }
+        self.sema.stay_within(CONSTANT_BYTES, self.allocated, pos)?;
         Ok(vec![0; size as usize])
     }
 
@@ -222,11 +214,7 @@ impl Interpreter<'_, '_> {
 
     fn count_step(&mut self, pos: Pos) -> Result<()> {
         self.steps += 1;
-        if self.steps > MAX_STEPS {
-            fatal(pos, format!("this constant expression is over the limit of {MAX_STEPS} steps"))
-        } else {
-            Ok(())
-        }
+        self.sema.stay_within(CONSTANT_STEPS, self.steps, pos)
     }
 
     fn aggregate(&mut self, whole: &Expr, parts: &[Expr]) -> Result<Datum> {
@@ -288,14 +276,7 @@ impl Interpreter<'_, '_> {
     }
 
     fn call(&mut self, id: ir::FunctionId, arguments: &[Expr], pos: Pos) -> Result<Datum> {
-        if self.depth == MAX_CALL_DEPTH {
-            return fatal(
-                pos,
-                format!(
-                    "this constant expression is over the limit of {MAX_CALL_DEPTH} nested calls"
-                ),
-            );
-        }
+        self.sema.stay_within(CONSTANT_CALLS, self.depth + 1, pos)?;
         let function = self.function(id, pos)?;
         let mut frame = Frame { function: Some(function.clone()), ..Frame::default() };
         for (&parameter, argument) in function.parameters.iter().zip(arguments) {

@@ -89,7 +89,8 @@ impl Sema<'_> {
         let mut captures = Vec::new();
         for pos in syntax.body.positions() {
             let (token, before) = (&self.unit.tokens[pos], &self.unit.tokens[pos.previous()]);
-            if matches!(&*before.text, "." | "->")
+            if !(token.is_identifier() || &*token.text == "this")
+                || matches!(&*before.text, "." | "->")
                 || syntax.signature.parameters.iter().any(|it| it.name == token.text)
             {
                 continue;

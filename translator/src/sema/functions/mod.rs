@@ -296,8 +296,11 @@ impl Sema<'_> {
         if let Some(&known) = self.instance_ids.get(&key) {
             return Ok(known);
         }
-        let instance =
-            self.nested(self.decls[decl].pos, |sema| sema.resolve_signature(decl, key.1.clone()))?;
+        let pos = self.decls[decl].pos;
+        if !key.1.is_empty() {
+            self.count_instantiation(pos)?;
+        }
+        let instance = self.nested(pos, |sema| sema.resolve_signature(decl, key.1.clone()))?;
         Ok(*self.instance_ids.entry(key).or_insert_with(|| self.instances.add(instance)))
     }
 

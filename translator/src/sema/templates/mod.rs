@@ -197,6 +197,7 @@ impl Sema<'_> {
         if let Some(known) = self.templates[id].instances.get(&written) {
             return Ok(known.clone());
         }
+        self.count_instantiation(pos)?;
         let entity = self.nested(pos, |sema| sema.instantiate(id, &written, pos))?;
         self.templates[id].instances.insert(written, entity.clone());
         Ok(entity)
