@@ -172,11 +172,16 @@ impl Printer<'_> {
     }
 
     /// Only NVIDIA's compiler is told how to inline: others must inline whatever has a barrier.
+    ///
+    /// PoCL moves a kernel's `local` variables, and misses the uses of one that LLVM has propagated
+    /// into a `static` function. That function would then use other memory.
     fn linkage(&self, function: &Function) -> &'static str {
+        let has_shared = self.program.signatures.iter().any(|it| !it.shared.is_empty());
         match (self.program.options.target, function.inlining) {
             _ if self.has_callers_lines(function) => lines::STATIC_WITHOUT_LINES,
             (Target::Nvidia, Inlining::Always) => "static __attribute__((always_inline)) ",
             (Target::Nvidia, Inlining::Never) => "static __attribute__((noinline)) ",
+            (Target::Portable, _) if has_shared => "",
             _ => "static ",
         }
     }
