@@ -41,7 +41,7 @@ impl Tree {
             let is_folder = fs::metadata(path).map_err(Error::file("read", path))?.is_dir();
             if is_folder {
                 found.extend(tree.walk(path, options)?);
-            } else if path.extension().is_some_and(|it| it == "json") {
+            } else if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
                 tree.sources.extend(database::read(path, options)?);
             } else {
                 found.push((path.clone(), language_of(path).unwrap_or(Language::Cuda), false));
