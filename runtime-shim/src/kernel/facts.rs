@@ -27,7 +27,7 @@ impl ArgumentSet {
 /// The values of some integer arguments. It is collected from indexes, in order, and their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Values {
-    pub arguments: ArgumentSet,
+    arguments: ArgumentSet,
     list: [u32; MOST_VALUES],
 }
 
@@ -53,8 +53,9 @@ impl Values {
         self.pairs().filter(|&pair| other.pairs().any(|it| it == pair)).collect()
     }
 
-    pub fn of(&self, arguments: ArgumentSet) -> Values {
-        self.pairs().filter(|&(index, _)| arguments.contains(index)).collect()
+    /// Whether these hold wherever the others do.
+    pub fn follow_from(&self, others: &Values) -> bool {
+        self.pairs().eq(others.pairs().filter(|&(index, _)| self.arguments.contains(index)))
     }
 
     fn pairs(&self) -> impl Iterator<Item = (u32, u32)> {

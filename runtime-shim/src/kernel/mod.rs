@@ -38,7 +38,7 @@ use crate::module::Module;
 use crate::profile::Activity;
 use crate::records::Speaker;
 use crate::settings::{Specialize, ThreadLoops};
-use crate::stream::Stream;
+use crate::stream::{Stream, Timing};
 
 /// A kernel on a device. It is built when it is first launched.
 pub struct Kernel {
@@ -284,8 +284,7 @@ impl Kernel {
         }
         // Allocations may have been merged since the choice, which moves pointers' offsets.
         let fixed = variant.values();
-        let is_stale =
-            !fixed.is_empty() && sources.values(&state.memory).of(fixed.arguments) != fixed;
+        let is_stale = !fixed.is_empty() && !fixed.follow_from(&sources.values(&state.memory));
         if is_stale || range[1].iter().product::<usize>() > built.most_items {
             return Err(Code::LaunchOutOfResources.into());
         }
@@ -301,7 +300,13 @@ impl Kernel {
             batches.bind(manifest, kernel, device.context(), &mut lane.shared_buffer)?;
         }
         let first_batch = batches.and_then(|_| stream.start_timing(lane));
-        let wants_event = is_timed || outlet.is_some() || device.profiler().is_some();
+        let timing = match device.profiler() {
+            Some(_) => Timing::FromNowOn,
+            None if is_timed => Timing::Once,
+            None => Timing::Unneeded,
+        };
+        lane.set_timing(device.context(), timing)?;
+        let wants_event = timing != Timing::Unneeded || outlet.is_some();
         let queue = lane.queue();
         // SAFETY, for both: the caller vouches for the kernel.
         let event = match batches
@@ -312,7 +317,10 @@ impl Kernel {
             Some(Err(Refusal::First(failure))) => return Err(failure.into()),
             Some(Err(Refusal::Later(failure))) => return state.after_wait(Err(failure)),
         };
-        if let Err(failure) = queue.flush() {
+        // NVIDIA's driver starts a kernel unasked, and a flush would only cost time.
+        if device.info().properties.capability.is_none()
+            && let Err(failure) = queue.flush()
+        {
             let _ = state.after_wait::<()>(Err(failure));
         }
         if let Some(event) = event.map(Arc::new) {

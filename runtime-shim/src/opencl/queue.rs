@@ -33,7 +33,7 @@ macro_rules! enqueue {
 }
 
 owner!(
-    /// An in-order queue whose events can be timed.
+    /// An in-order queue.
     Queue,
     clReleaseCommandQueue
 );
@@ -61,9 +61,18 @@ impl Rows {
 
 impl Queue {
     pub fn new(context: &Context) -> Outcome<Queue> {
+        Queue::with_properties(context, 0)
+    }
+
+    /// One whose events have times. That slows every command in it.
+    pub fn timed(context: &Context) -> Outcome<Queue> {
+        Queue::with_properties(context, QUEUE_PROFILING_ENABLE)
+    }
+
+    fn with_properties(context: &Context, properties: u64) -> Outcome<Queue> {
         let (context, device) = (context.raw(), context.device());
         // SAFETY: the device is the context's.
-        unsafe { create!(clCreateCommandQueue(context, device, QUEUE_PROFILING_ENABLE)) }.map(Queue)
+        unsafe { create!(clCreateCommandQueue(context, device, properties)) }.map(Queue)
     }
 
     pub fn flush(&self) -> Outcome {

@@ -112,7 +112,7 @@ impl Profiler {
 impl Stream {
     /// Marks the start of work that takes several commands, if there is a profile.
     pub(crate) fn start_timing(&self, lane: &mut Lane) -> Option<Arc<Event>> {
-        self.device.profiler().and_then(|_| lane.mark().ok())
+        self.device.profiler().and_then(|_| lane.timed_mark(self.device.context()).ok())
     }
 
     pub(crate) fn end_transfer(

@@ -19,6 +19,18 @@ type Outcome<T = ()> = Result<T, Failure>;
 /// would let a queue grow until memory ran out.
 const LEAD: u64 = 4096;
 
+/// A busy lane leaves its timed queue after this many launches that needed no times.
+const UNTIMED_LAUNCHES: u32 = 32;
+
+/// Whether the next commands need the device's times.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    Unneeded,
+    Once,
+    /// The program is timing its work, which a change of queue would disturb.
+    FromNowOn,
+}
+
 /// Names a lane. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LaneId(u64);
@@ -47,8 +59,13 @@ enum Tail {
     Unmarked,
 }
 
+/// It has a plain queue and a timed one, and moves between them, since times slow every command.
 pub struct Lane {
     queue: Arc<Queue>,
+    other_queue: Option<Arc<Queue>>,
+    /// `Unneeded` while `queue` is the plain one.
+    timing: Timing,
+    untimed_launches: u32,
     is_blocking: bool,
     is_closed: bool,
     tail: Tail,
@@ -82,6 +99,9 @@ impl Lane {
     fn new(context: &Context, is_blocking: bool) -> Outcome<Lane> {
         Ok(Lane {
             queue: Arc::new(Queue::new(context)?),
+            other_queue: None,
+            timing: Timing::Unneeded,
+            untimed_launches: 0,
             is_blocking,
             is_closed: false,
             tail: Tail::Finished,
@@ -103,11 +123,46 @@ impl Lane {
         &self.queue
     }
 
+    /// Moves to the queue that suits the next commands.
+    pub fn set_timing(&mut self, context: &Context, wanted: Timing) -> Outcome {
+        match (self.timing, wanted) {
+            (Timing::FromNowOn, _) | (Timing::Unneeded, Timing::Unneeded) => return Ok(()),
+            (Timing::Unneeded, _) => self.change_queue(context)?,
+            (Timing::Once, Timing::Unneeded) => {
+                self.untimed_launches += 1;
+                if !matches!(self.tail, Tail::Finished) && self.untimed_launches < UNTIMED_LAUNCHES
+                {
+                    return Ok(());
+                }
+                self.change_queue(context)?;
+            }
+            (Timing::Once, _) => {}
+        }
+        (self.timing, self.untimed_launches) = (wanted, 0);
+        Ok(())
+    }
+
+    fn change_queue(&mut self, context: &Context) -> Outcome {
+        let next =
+            self.other_queue.clone().map_or_else(|| Queue::timed(context).map(Arc::new), Ok)?;
+        if let Some(event) = self.pending()? {
+            next.wait_for(&event)?;
+            self.queue();
+        }
+        self.other_queue = Some(std::mem::replace(&mut self.queue, next));
+        Ok(())
+    }
+
     /// A new event that completes after everything so far.
     pub fn mark(&mut self) -> Outcome<Arc<Event>> {
         let event = Arc::new(self.queue().mark()?);
         self.tail = Tail::Marked(event.clone());
         Ok(event)
+    }
+
+    /// The same, with a time.
+    pub fn timed_mark(&mut self, context: &Context) -> Outcome<Arc<Event>> {
+        self.set_timing(context, Timing::FromNowOn).and_then(|()| self.mark())
     }
 
     /// An event to wait for, unless everything so far is known to be done.
@@ -168,7 +223,13 @@ impl Lanes {
     pub const LEGACY: LaneId = LaneId(0);
 
     pub fn new(context: &Context) -> Outcome<Lanes> {
-        Ok(Lanes { legacy: Lane::new(context, true)?, others: BTreeMap::new(), opened: 0 })
+        // A first launch is often timed, and should not wait for a queue to be made.
+        let other_queue = Some(Arc::new(Queue::timed(context)?));
+        Ok(Lanes {
+            legacy: Lane { other_queue, ..Lane::new(context, true)? },
+            others: BTreeMap::new(),
+            opened: 0,
+        })
     }
 
     pub fn open(&mut self, context: &Context, is_blocking: bool) -> Outcome<LaneId> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use callbacks::{Job, Worker};
-pub(crate) use lanes::{Lane, LaneId, Lanes, Leftover};
+pub(crate) use lanes::{Lane, LaneId, Lanes, Leftover, Timing};
 
 use crate::device::Device;
 use crate::error::{Code, Result};
@@ -76,7 +76,8 @@ impl Stream {
 
     /// An event that is reached when the work so far is done.
     pub fn record(&self) -> Result<Event> {
-        let mark = self.device.state()?.lanes.begin(self.lane)?.mark()?;
+        let mark =
+            self.device.state()?.lanes.begin(self.lane)?.timed_mark(self.device.context())?;
         let mut event = Event { device: self.device.clone(), mark, host_time: None };
         if !self.device.info().properties.has_timer {
             event.synchronize()?;

@@ -59,7 +59,10 @@ impl Trial {
             let times = Vec::from_iter(self.standings.candidates().filter_map(time)).join("; ");
             builder.log(&variants.lowering, format_args!("chose {variant} (ns a block: {times})"));
         }
-        (Choice { variant, is_timed: !has_ended && self.in_flight.len() < LEAD }, has_ended)
+        // After a run's first launch, even one that has no turn is timed, to keep the pace.
+        let has_turns = self.candidate(variant).is_some_and(|it| self.standings.turns(it) < ROUNDS);
+        let is_timed = !has_ended && (has_turns || !starts_run) && self.in_flight.len() < LEAD;
+        (Choice { variant, is_timed }, has_ended)
     }
 
     pub fn add(&mut self, sample: Sample) {
@@ -98,7 +101,7 @@ impl Trial {
     /// The fastest variant whose facts hold. While that is being built, any that is ready stands in.
     fn fastest(&self, builder: &Arc<Builder>, variants: &mut Variants, now: &Values) -> Variant {
         let steady = &self.standings.steady;
-        let holds = |it| it != Candidate::Folded || now.of(steady.arguments) == *steady;
+        let holds = |it| it != Candidate::Folded || steady.follow_from(now);
         let leader = self.variant(self.standings.leader(holds).unwrap_or(Candidate::General));
         if variants.request(builder, leader) == Progress::Ready {
             return leader;
