@@ -1,9 +1,9 @@
 // The warp operations where a work-item runs several threads. A thread's `slot` is its place among
 // them. In one loop over threads each publishes a value, and in the next it reads another's.
 //
-// The scratch memory has a word for each thread, the block rounded up to whole warps. Then come 32
-// words for the warps' ballots, and one for a vote of the block. A lane that is inactive or missing
-// gives zero.
+// The scratch memory has 32 words for the warps' ballots, then a word for each thread, the block
+// rounded up to whole warps, and then 32 more, of which the first counts a vote of the block. A lane
+// that is inactive or missing gives zero.
 
 //: group_barrier synchronizes volatile
 // A work-item that runs a whole block has nobody to wait for.
@@ -16,23 +16,40 @@ void group_barrier(void) {
 //: rank_of_slot varies
 uint rank_of_slot(uint slot) { return CULANTRO_RANK(slot); }
 
-//: ballots_in_$0
-$0 uint *ballots_in_$0($0 uint *scratch) { return scratch + (CULANTRO_THREADS + 31) / 32 * 32; }
+//: lanes_in_$0
+$0 uint *lanes_in_$0($0 uint *scratch) { return scratch + 32; }
 
 //: lane_value_$0 reads
 uint lane_value_$0($0 uint *scratch, uint rank) {
-    return CULANTRO_THREADS % 32 == 0 || rank < CULANTRO_THREADS ? scratch[rank] : 0;
+    return CULANTRO_THREADS % 32 == 0 || rank < CULANTRO_THREADS ? lanes_in_$0(scratch)[rank] : 0;
 }
 
 //: publish_lane_{T}_$0 T=int,uint,float writes volatile varies
 void publish_lane_{T}_$0($0 uint *scratch, uint slot, bool active, {T} value) {
-    scratch[rank_of_slot(slot)] = active ? as_uint(value) : 0;
+    lanes_in_$0(scratch)[rank_of_slot(slot)] = active ? as_uint(value) : 0;
 }
+
+//: shuffle_is_shift
+// Whether every lane reads itself, or a lane that lies `reach` away.
+bool shuffle_is_shift(uint reach) { return false; }
+
+//: shuffle{M}_is_shift M=_up,_down
+bool shuffle{M}_is_shift(uint reach) { return true; }
+
+//: shuffle_xor_is_shift
+bool shuffle_xor_is_shift(uint reach) { return (reach & (reach - 1)) == 0; }
 
 //: looped_warp_shuffle{M}_{T}_$0 M=:int,_up:uint,_down:uint,_xor:int T=int,uint,float reads varies
 {T} looped_warp_shuffle{M}_{T}_$0($0 uint *scratch, uint slot, uint mask, {M1} lane, int width) {
-    uint rank = rank_of_slot(slot);
-    return as_{T}(lane_value_$0(scratch, (rank & ~31u) | shuffle{M}_source(rank % 32, lane, width) % 32));
+    uint rank = rank_of_slot(slot), reach = lane & 31;
+    uint source = (rank & ~31u) | shuffle{M}_source(rank % 32, lane, width) % 32;
+    // A CPU loads three vectors faster than it gathers one.
+    if (CULANTRO_GROUP == 1 && CULANTRO_THREADS % 32 == 0 && shuffle{M}_is_shift(reach)) {
+        $0 uint *place = lanes_in_$0(scratch) + rank;
+        uint below = *(place - reach), own = *place, above = *(place + reach);
+        return as_{T}(source < rank ? below : source > rank ? above : own);
+    }
+    return as_{T}(lane_value_$0(scratch, source));
 }
 
 //: block_tally_ballots_$0 reads writes volatile
@@ -42,13 +59,13 @@ void block_tally_ballots_$0($0 uint *scratch) {
         for (uint lane = 0; lane < 32; lane++) {
             votes |= (uint)(lane_value_$0(scratch, 32 * warp + lane) != 0) << lane;
         }
-        ballots_in_$0(scratch)[warp] = votes;
+        scratch[warp] = votes;
     }
 }
 
 //: looped_warp_active_mask_$0 reads varies
 uint looped_warp_active_mask_$0($0 uint *scratch, uint slot) {
-    return ballots_in_$0(scratch)[rank_of_slot(slot) / 32];
+    return scratch[rank_of_slot(slot) / 32];
 }
 
 //: looped_warp_ballot_$0 reads varies
@@ -59,10 +76,10 @@ uint looped_warp_ballot_$0($0 uint *scratch, uint slot, uint mask) {
 //: looped_warp_match_$0 reads varies
 // The active lanes have voted, and then published their values.
 uint looped_warp_match_$0($0 uint *scratch, uint slot, uint mask) {
-    uint rank = rank_of_slot(slot), equal = 0;
+    uint rank = rank_of_slot(slot), own = lane_value_$0(scratch, rank), equal = 0;
     #pragma unroll 1
     for (uint lane = 0; lane < 32; lane++) {
-        equal |= (uint)(lane_value_$0(scratch, (rank & ~31u) + lane) == scratch[rank]) << lane;
+        equal |= (uint)(lane_value_$0(scratch, (rank & ~31u) + lane) == own) << lane;
     }
     return equal & looped_warp_ballot_$0(scratch, slot, mask);
 }
@@ -84,7 +101,7 @@ int own_vote(bool active, int vote) { return active && vote; }
 // Adds up what the work-items have counted. The first barrier lets all read the last total.
 int block_total_$0($0 uint *scratch, int votes) {
 #if CULANTRO_GROUP > 1
-    $0 uint *total = ballots_in_$0(scratch) + 32;
+    $0 uint *total = lanes_in_$0(scratch) + (CULANTRO_THREADS + 31) / 32 * 32;
     group_barrier();
     if (rank_of_slot(0) == 0) {
         *total = 0;

@@ -20,8 +20,8 @@ use crate::lower::warps::survey::*;
 use culantro_runtime::manifest::Source;
 use std::mem;
 
-/// A word for each thread, for each warp's votes, and for the block's.
-const SCRATCH: Source = Source::Scratch { bytes: 4 * (32 + 1), bytes_per_thread: 4 };
+/// A word for each thread, and a warp's worth on each side of those.
+const SCRATCH: Source = Source::Scratch { bytes: 4 * 2 * 32, bytes_per_thread: 4 };
 
 /// Gives the variables in which a work-item counts the votes of its threads.
 pub fn run(prologue: Prologue) -> LocalSet {

@@ -14,7 +14,7 @@
 //! A brief loop of that kind is unrolled instead, which keeps its sums in registers.
 
 use super::strides::{Stride, Strides};
-use super::{each_inner_block, guards};
+use super::{each_inner_block, guards, offsets};
 use crate::ir::*;
 use crate::lower::editor::Editor;
 use crate::lower::records::HAS_STALLED;
@@ -46,6 +46,11 @@ pub fn run(module: &mut Module) {
             let strides = Strides::new(module, &function.body);
             Marker { module, survey: &survey, strides, void }.block(&mut function.body);
             guards::pass_whole_blocks(module, &survey, &mut function.body);
+            offsets::run(
+                &mut Editor::new(module, &mut function.locals),
+                &survey,
+                &mut function.body,
+            );
         });
     }
 }

@@ -9,9 +9,10 @@
 use super::{each_inner_block, is_thread_loop};
 use crate::ir::*;
 use crate::lower::PER_THREAD;
-use crate::lower::editor::Editor;
-use crate::lower::uses::{LocalSet, addressed_locals, count_mentions};
+use crate::lower::editor::{Editor, assignment};
+use crate::lower::uses::{LocalSet, addressed_locals, assigned_locals, continues, count_mentions};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::mem;
 
 /// Gives the bytes that a thread has in those arrays.
@@ -38,6 +39,7 @@ impl Keeper<'_, '_> {
             let is_switch = matches!(statement.kind, StmtKind::Switch { .. });
             match &mut statement.kind {
                 StmtKind::Loop(parts) if is_thread_loop(parts) => {
+                    self.copy_in_and_out(&mut parts.body);
                     self.declare_arrays(&mut parts.body, is_scope && index + 1 == count, block);
                     self.index_arrays(parts);
                     if parts.body.is_empty() {
@@ -47,6 +49,37 @@ impl Keeper<'_, '_> {
                 _ => each_inner_block(&mut statement, &mut |inner| self.block(inner, !is_switch)),
             }
             block.push(statement);
+        }
+    }
+
+    /// Works on a copy of each kept number that a branch changes. Vector code can then choose
+    /// between values, where it would have had to mask a store.
+    fn copy_in_and_out(&mut self, body: &mut Block) {
+        let mut changed = BTreeSet::new();
+        for branch in body.iter().filter(|it| matches!(it.kind, StmtKind::If { .. })) {
+            changed.extend(assigned_locals(self.editor.module, std::slice::from_ref(branch)));
+        }
+        for local in changed {
+            let Some(&ty) = self.elements.get(&local) else { continue };
+            let Local { name, is_volatile, .. } = self.editor.locals[local].clone();
+            let is_number = matches!(
+                self.editor.module.types[ty],
+                Type::Bool | Type::Int(_) | Type::Float | Type::Double
+            );
+            if !is_number || is_volatile || self.addressed.contains(&local) || continues(body) {
+                continue;
+            }
+            let kept = Expr::local(body[0].pos, ty, local);
+            let (declaration, copy) =
+                self.editor.locals.declare(&format!("own_{name}"), kept.clone());
+            let mut redirect = |expr: &mut Expr| {
+                if matches!(expr.kind, ExprKind::Local(it) if it == local) {
+                    expr.kind = copy.kind.clone();
+                }
+            };
+            body.iter_mut().for_each(|statement| statement.each_expr_mut(&mut redirect));
+            body.insert(0, declaration);
+            body.push(assignment(kept, copy));
         }
     }
 

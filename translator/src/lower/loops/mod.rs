@@ -23,6 +23,7 @@ mod guards;
 mod heads;
 pub mod interchange;
 mod keep;
+pub mod offsets;
 mod split;
 mod strides;
 mod twins;

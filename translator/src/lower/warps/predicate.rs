@@ -23,6 +23,7 @@ use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::ir::*;
 use crate::lower::editor::*;
+use crate::lower::loops::offsets::all_may_step;
 use std::mem;
 
 pub fn run(
@@ -294,6 +295,7 @@ impl Predicator<'_> {
     /// that there is one way back to the top, which all threads take.
     fn voting_loop(&mut self, pos: Pos, mut parts: Loop, out: &mut Block) {
         reopen(&mut parts.body);
+        let all_may_step = all_may_step(self.editor.module, self.survey, &parts);
         self.block(parts.init, out);
         let enters = match parts.condition.clone().filter(|_| !parts.tests_last) {
             Some(condition) => self.active_and(condition),
@@ -302,6 +304,7 @@ impl Predicator<'_> {
         let flag = self.editor.keep("looping", enters, out);
         self.regions.enter(Construct::Breakable, Some(flag.clone()));
         let mut body = self.iteration(pos, parts.body);
+        body.extend(parts.step.take_if(|_| all_may_step).map(Expr::statement));
         let steps = parts.step.into_iter().flat_map(|step| match step.kind {
             ExprKind::Comma(steps) => steps,
             _ => vec![step],
