@@ -40,6 +40,13 @@ pub struct Bound {
     parameter_block: Option<Buffer>,
 }
 
+impl Bound {
+    /// Whether the arguments could serve another launch as they are.
+    pub fn can_last(&self) -> bool {
+        self.loans.is_empty() && self.parameter_block.is_none()
+    }
+}
+
 enum Value<'a> {
     Bytes(&'a [u8]),
     Word(u64),

@@ -8,6 +8,7 @@ mod facts;
 mod fitting;
 mod limits;
 mod needs;
+mod repeat;
 mod spilling;
 mod stock;
 mod tuning;
@@ -24,6 +25,7 @@ pub use fitting::SlowPath;
 use fitting::{Fit, Room};
 pub use limits::{Dim3, Launch, Limits};
 use needs::usable_lowerings;
+use repeat::{LastLaunch, Route};
 pub(crate) use spilling::SharedBuffer;
 use spilling::{Batches, Refusal};
 use tuning::{Choice, Sample, Tuner};
@@ -35,6 +37,7 @@ use crate::lock;
 use crate::manifest::{EmbeddedKernel, KernelManifest, Lowering, Source};
 use crate::memory::{Address, Loans};
 use crate::module::Module;
+use crate::opencl::{Failure, Queue};
 use crate::profile::Activity;
 use crate::records::Speaker;
 use crate::settings::{Specialize, ThreadLoops};
@@ -54,6 +57,7 @@ struct Launcher {
     /// One for each lowering that the device can run, best first.
     forms: Vec<Form>,
     room: Room,
+    last: LastLaunch,
 }
 
 /// One lowering of a kernel. Its description and its builds are borrowed apart.
@@ -115,7 +119,11 @@ impl Kernel {
         Ok(Kernel {
             module: module.clone(),
             max_dynamic_shared: limits::usual_dynamic_shared(&manifest).into(),
-            launcher: Mutex::new(Launcher { forms, room: Room::of(info) }),
+            launcher: Mutex::new(Launcher {
+                forms,
+                room: Room::of(info),
+                last: LastLaunch::default(),
+            }),
             manifest,
         })
     }
@@ -154,7 +162,12 @@ impl Kernel {
         self.validate(launch)?;
         stream.keep_pace();
         let launcher = &mut *lock(&self.launcher);
-        let mut thread_loops = self.device().builder().thread_loops;
+        // SAFETY: the caller vouches for the kernel.
+        if unsafe { self.repeat(launcher, stream, launch, parameters) }.is_some() {
+            return Ok(());
+        }
+        launcher.last.forget();
+        let (asked, mut thread_loops) = (launch, self.device().builder().thread_loops);
         loop {
             let one_item = thread_loops.and_then(|it| {
                 launcher.room.fit_one_item(launcher.manifests(), launch, it == ThreadLoops::Always)
@@ -170,9 +183,18 @@ impl Kernel {
                 continue;
             };
             // SAFETY: the caller vouches for the kernel.
-            let Err(error) = (unsafe { self.run_any_variant(builds, choice, stream, &sources) })
-            else {
-                return Ok(());
+            let error = match unsafe { self.run_any_variant(builds, choice, stream, &sources) } {
+                Ok(None) => return Ok(()),
+                Ok(Some(route)) => {
+                    launcher.last.remember(
+                        &self.manifest,
+                        asked,
+                        parameters,
+                        (fit.lowering, route),
+                    );
+                    return Ok(());
+                }
+                Err(error) => error,
             };
             // After a kernel has faulted, a driver may refuse anything. That is the error to give.
             stream.is_done()?;
@@ -187,6 +209,38 @@ impl Kernel {
 
     fn device(&self) -> &Device {
         self.module.device()
+    }
+
+    /// Runs a launch that is the same as the last. `None` if nothing ran, for whatever reason.
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    unsafe fn repeat(
+        &self,
+        Launcher { forms, last, .. }: &mut Launcher,
+        stream: &Stream,
+        launch: Launch,
+        parameters: &dyn Parameters,
+    ) -> Option<()> {
+        let (device, (lowering, route)) =
+            (self.device(), last.recall(&self.manifest, launch, parameters)?);
+        let built = forms[lowering].builds.variants.get(device.builder(), route.variant).ok()?;
+        let state =
+            &mut *device.state().ok().filter(|it| it.memory.changes == route.memory_changes)?;
+        let lane = state.lanes.begin(stream.lane).ok()?;
+        lane.set_timing(device.context(), Timing::Unneeded).ok()?;
+        let queue = lane.queue();
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { queue.run(&built.kernel, route.range, false) }.ok()?;
+        if let Err(failure) = self.submit(queue) {
+            let _ = state.after_wait::<()>(Err(failure));
+        }
+        Some(())
+    }
+
+    /// NVIDIA's driver starts a kernel unasked, and a flush would only cost time.
+    fn submit(&self, queue: &Queue) -> Result<(), Failure> {
+        if self.device().info().properties.capability.is_some() { Ok(()) } else { queue.flush() }
     }
 
     /// `None` if the lowering is optional, and has no build to offer.
@@ -245,7 +299,7 @@ impl Kernel {
         choice: Choice,
         stream: &Stream,
         sources: &Sources,
-    ) -> Result<()> {
+    ) -> Result<Option<Route>> {
         // SAFETY: the caller vouches for the kernel.
         let run =
             |builds: &mut Builds, choice| unsafe { self.run(builds, choice, stream, sources) };
@@ -257,7 +311,7 @@ impl Kernel {
                     Variant::Special(facts) if facts.group.is_some() => facts.of_shape(),
                     Variant::Special(_) => Variant::General,
                 };
-                run(builds, Choice::untimed(other))
+                run(builds, Choice { is_lasting: false, ..Choice::untimed(other) })
             }
             outcome => outcome,
         }
@@ -271,10 +325,10 @@ impl Kernel {
     unsafe fn run(
         &self,
         builds: &mut Builds,
-        Choice { variant, is_timed }: Choice,
+        Choice { variant, is_timed, is_lasting }: Choice,
         stream: &Stream,
         sources: &Sources,
-    ) -> Result<()> {
+    ) -> Result<Option<Route>> {
         let (device, &Sources { manifest, launch, .. }) = (self.device(), sources);
         let built = builds.variants.get(device.builder(), variant)?;
         let range = launch.range(variant.group());
@@ -317,10 +371,7 @@ impl Kernel {
             Some(Err(Refusal::First(failure))) => return Err(failure.into()),
             Some(Err(Refusal::Later(failure))) => return state.after_wait(Err(failure)),
         };
-        // NVIDIA's driver starts a kernel unasked, and a flush would only cost time.
-        if device.info().properties.capability.is_none()
-            && let Err(failure) = queue.flush()
-        {
+        if let Err(failure) = self.submit(queue) {
             let _ = state.after_wait::<()>(Err(failure));
         }
         if let Some(event) = event.map(Arc::new) {
@@ -335,8 +386,9 @@ impl Kernel {
                 builds.tuner.add(Sample { variant, event, blocks: launch.blocks() });
             }
         }
+        let can_repeat = is_lasting && !wants_event && batches.is_none() && bound.can_last();
         settle_loans(state, bound.loans);
-        Ok(())
+        Ok(can_repeat.then_some(Route { variant, range, memory_changes: state.memory.changes }))
     }
 }
 

@@ -139,6 +139,7 @@ impl Memory {
             allocation.backing = arena.clone();
             allocation.own_buffer = None;
         }
+        self.note_change();
         self.arenas.retain(|arena| arena.strong_count() > 0);
         self.arenas.insert(0, Arc::downgrade(&arena));
         Ok(())

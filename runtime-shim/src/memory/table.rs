@@ -59,6 +59,8 @@ pub struct Memory {
     pub(super) arenas: Vec<Weak<Backing>>,
     /// Up to date, if it is there.
     pub(super) heap: Option<Heap>,
+    /// Counts the times that an allocation began, ended or moved.
+    pub changes: u64,
     /// Stands in for the backing of a pointer into no allocation.
     pub(super) nowhere: Arc<Backing>,
     slabs: Vec<Slab>,
@@ -101,6 +103,7 @@ impl Memory {
             allocations: BTreeMap::new(),
             arenas: Vec::new(),
             heap: None,
+            changes: 0,
             nowhere,
             slabs: Vec::new(),
             spares: Spares::new(capacity),
@@ -112,6 +115,11 @@ impl Memory {
             shares_host_memory: has_svm && info.kind == DeviceKind::Cpu,
             checks_bounds: info.properties.runs_on_caller,
         })
+    }
+
+    pub(super) fn note_change(&mut self) {
+        self.heap = None;
+        self.changes += 1;
     }
 
     pub fn has_svm(&self) -> bool {
@@ -236,6 +244,7 @@ impl Memory {
 
     /// Has each of a slab's tenants use the slab's mirror, in place of any of its own.
     pub(super) fn share_mirrors(&mut self) {
+        self.note_change();
         for Slab { backing, .. } in &self.slabs {
             for (_, tenant) in self.allocations.range_mut(backing.span.clone()) {
                 tenant.backing = backing.clone();
@@ -331,7 +340,7 @@ impl Memory {
 
     fn insert(&mut self, span: Range<usize>, kind: MemoryKind, backing: Arc<Backing>) -> Address {
         let address = Address(span.start);
-        self.heap = None;
+        self.note_change();
         self.free_bytes -= if kind.takes_device_memory() { span.len() } else { 0 };
         let allocation = Allocation {
             span,
@@ -360,7 +369,7 @@ impl Memory {
         else {
             return;
         };
-        self.heap = None;
+        self.note_change();
         self.free_bytes += if kind.takes_device_memory() { span.len() } else { 0 };
         if kind.is_borrowed() {
             return;

@@ -96,3 +96,18 @@ fn a_fault_is_reported_by_the_next_wait_and_by_every_later_call() {
         assert_eq!(launch(&device, &kernel, 1, &[0]).unwrap_err().code(), code);
     }
 }
+
+#[test]
+fn a_repeated_launch_follows_its_address_into_a_new_allocation() {
+    let device = open(&Settings { portable: true, ..settings() });
+    let kernel = kernel(&device, accumulate());
+    let step = upload(&device, MemoryKind::Device, &[5]);
+    let addresses = [1, 2].map(|count| {
+        let sum = upload(&device, MemoryKind::Device, &vec![0; count]);
+        (0..3).for_each(|_| launch(&device, &kernel, 1, &[sum, step]).unwrap());
+        assert_eq!(download(&device, sum), [15]);
+        device.free(culantro_runtime::Address(sum), &[MemoryKind::Device]).unwrap();
+        sum
+    });
+    assert_eq!(addresses[0], addresses[1], "the two launches have the same parameters");
+}

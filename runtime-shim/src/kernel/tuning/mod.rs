@@ -42,11 +42,13 @@ pub struct Choice {
     pub variant: Variant,
     /// The launch is to be given to [`Tuner::add`].
     pub is_timed: bool,
+    /// Another launch like this one would get the same choice.
+    pub is_lasting: bool,
 }
 
 impl Choice {
     pub fn untimed(variant: Variant) -> Choice {
-        Choice { variant, is_timed: false }
+        Choice { variant, is_timed: false, is_lasting: true }
     }
 }
 

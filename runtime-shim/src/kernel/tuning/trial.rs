@@ -47,11 +47,11 @@ impl Trial {
             self.standings.observe(now, starts_run);
         }
         if self.standings.is_final() {
-            return (Choice::untimed(self.fastest(builder, variants, now)), false);
+            return (self.fastest(builder, variants, now), false);
         }
         self.keep_pace();
         let turn = self.next_turn(builder, variants, starts_run);
-        let variant = turn.unwrap_or_else(|| self.fastest(builder, variants, now));
+        let variant = turn.unwrap_or_else(|| self.fastest(builder, variants, now).variant);
         let has_ended = self.standings.is_final();
         if has_ended {
             self.in_flight.clear();
@@ -62,7 +62,7 @@ impl Trial {
         // After a run's first launch, even one that has no turn is timed, to keep the pace.
         let has_turns = self.candidate(variant).is_some_and(|it| self.standings.turns(it) < ROUNDS);
         let is_timed = !has_ended && (has_turns || !starts_run) && self.in_flight.len() < LEAD;
-        (Choice { variant, is_timed }, has_ended)
+        (Choice { variant, is_timed, is_lasting: false }, has_ended)
     }
 
     pub fn add(&mut self, sample: Sample) {
@@ -99,17 +99,17 @@ impl Trial {
     }
 
     /// The fastest variant whose facts hold. While that is being built, any that is ready stands in.
-    fn fastest(&self, builder: &Arc<Builder>, variants: &mut Variants, now: &Values) -> Variant {
+    fn fastest(&self, builder: &Arc<Builder>, variants: &mut Variants, now: &Values) -> Choice {
         let steady = &self.standings.steady;
         let holds = |it| it != Candidate::Folded || steady.follow_from(now);
         let leader = self.variant(self.standings.leader(holds).unwrap_or(Candidate::General));
         if variants.request(builder, leader) == Progress::Ready {
-            return leader;
+            return Choice::untimed(leader);
         }
         match self.standings.leader(|it| holds(it) && variants.is_ready(self.variant(it))) {
-            Some(ready) => self.variant(ready),
-            None if variants.offers(builder, leader) => leader,
-            None => Variant::General,
+            Some(ready) => Choice { is_lasting: false, ..Choice::untimed(self.variant(ready)) },
+            None if variants.offers(builder, leader) => Choice::untimed(leader),
+            None => Choice::untimed(Variant::General),
         }
     }
 
