@@ -40,7 +40,7 @@ pub struct Builder {
     is_plain: bool,
     /// When one work-item runs a block. `None` for never.
     pub(super) thread_loops: Option<ThreadLoops>,
-    /// NVIDIA's driver says of every kernel that it allows 256 work-items.
+    /// NVIDIA's driver says of every kernel that it allows 256 work-items, and rusticl 32.
     knows_kernel_limits: bool,
     /// Stands for this runtime, the device and its driver.
     key: Key,
@@ -62,8 +62,10 @@ impl Builder {
             [env!("CARGO_PKG_VERSION"), &info.platform, &info.name, &info.properties.version];
         let usual =
             if info.path == DevicePath::Nvidia { Specialize::Measure } else { Specialize::Off };
-        // Oclgrind can find races only between work-items.
-        let is_cpu = info.kind == DeviceKind::Cpu && !info.properties.runs_on_caller;
+        // Oclgrind can find races only between work-items. Rusticl's CPU runs them as a GPU does,
+        // and cuts short one whose loops go round 65,535 times.
+        let is_rusticl = info.properties.is_rusticl();
+        let is_cpu = info.kind == DeviceKind::Cpu && !info.properties.runs_on_caller && !is_rusticl;
         let thread_loops = match settings.thread_loops {
             ThreadLoops::Always => Some(ThreadLoops::Always),
             ThreadLoops::WhereFaster if is_cpu && !settings.portable => {
@@ -88,7 +90,7 @@ impl Builder {
         Builder {
             is_plain: settings.specialize == Some(Specialize::Off),
             thread_loops,
-            knows_kernel_limits: info.properties.capability.is_none(),
+            knows_kernel_limits: info.properties.capability.is_none() && !is_rusticl,
             context: context.clone(),
             cache,
             stock: Mutex::new(stock.unwrap_or_default()),

@@ -118,6 +118,11 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// Mesa's driver.
+    pub fn is_rusticl(&self) -> bool {
+        self.platform == "rusticl"
+    }
+
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.split_whitespace().any(|extension| extension == name)
     }
@@ -152,7 +157,7 @@ fn list_devices() -> Result<Vec<(DeviceId, Properties)>> {
     if devices.iter().any(|(_, properties)| properties.runs_on_caller) {
         take_turns();
     }
-    if devices.iter().any(|(_, properties)| properties.platform == "rusticl") {
+    if devices.iter().any(|(_, properties)| properties.is_rusticl()) {
         finish_by_marker();
     }
     Ok(devices)
