@@ -29,6 +29,7 @@ mod memory;
 mod platform;
 mod program;
 mod queue;
+mod quirks;
 
 pub use context::Context;
 pub use library::Failure;

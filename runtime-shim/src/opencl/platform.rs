@@ -4,9 +4,9 @@ use std::fmt;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
+use super::library::text;
 use super::library::{Failure, INSTALL_ADVICE, Raw, call, library, query, query_list};
-use super::library::{take_turns, text};
-use super::queue::finish_by_marker;
+use super::quirks;
 use crate::error::{Code, Result};
 
 const PLATFORM_VERSION: u32 = 0x0901;
@@ -154,12 +154,7 @@ fn list_devices() -> Result<Vec<(DeviceId, Properties)>> {
     if devices.is_empty() {
         return Err(Code::NoDevice.because(format!("found no OpenCL device: {INSTALL_ADVICE}")));
     }
-    if devices.iter().any(|(_, properties)| properties.runs_on_caller) {
-        take_turns();
-    }
-    if devices.iter().any(|(_, properties)| properties.is_rusticl()) {
-        finish_by_marker();
-    }
+    devices.iter().for_each(|(_, properties)| quirks::prepare_for(properties));
     Ok(devices)
 }
 
