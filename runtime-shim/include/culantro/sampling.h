@@ -48,8 +48,13 @@ struct __Taps {
   int __first, __second, __weight;
 };
 
-__device__ inline const __Level &__level_of(const __Texture &__texture, int __index) {
-  return ((const __Level *)(&__texture + 1))[__index];
+// These give copies, since following an address costs more than loading from it.
+__device__ inline __Texture __texture_of(cudaTextureObject_t __object) {
+  return *(const __Texture *)__object;
+}
+
+__device__ inline __Level __level_of(cudaTextureObject_t __object, int __index) {
+  return ((const __Level *)(__object + sizeof(__Texture)))[__index];
 }
 
 __device__ inline int __clamp(int __value, int __last) { return max(0, min(__value, __last)); }
@@ -147,8 +152,8 @@ __device__ inline int __share(int __whole, const __Taps &__taps, bool __is_secon
 }
 
 template <int _Dimensions, int _Channels>
-__device__ __Words __sample_level(const __Texture &__texture, int __index, const __Point &__point) {
-  const __Level &__level = __level_of(__texture, __index);
+__device__ __Words __sample_level(const __Texture &__texture, const __Level &__level,
+                                  const __Point &__point) {
   bool __is_linear = __texture.__is_linear;
   __Taps __x = __taps_along<_Dimensions>(0, __texture, __level, __point, __is_linear);
   __Taps __y = __taps_along<_Dimensions>(1, __texture, __level, __point, __is_linear);
@@ -175,13 +180,14 @@ template <int _Dimensions, int _Channels>
 __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point, float __detail) {
   __Words __words = {};
   if (__object == 0) return __words;
-  const __Texture &__texture = *(const __Texture *)__object;
+  const __Texture __texture = __texture_of(__object);
   __detail = fmaxf(__detail + __texture.__level_bias, __texture.__least_level);
   __detail = fminf(fmaxf(fminf(__detail, __texture.__most_level), 0), __texture.__last_level);
   int __fixed = (int)(__detail * 256);
   if (!__texture.__mixes_levels) __fixed = (__fixed + 128) & ~255;
   for (int __next = 0; __next <= (__fixed % 256 != 0); ++__next) {
-    __Words __own = __sample_level<_Dimensions, _Channels>(__texture, __fixed / 256 + __next, __point);
+    const __Level __level = __level_of(__object, __fixed / 256 + __next);
+    __Words __own = __sample_level<_Dimensions, _Channels>(__texture, __level, __point);
     for (int __c = 0; __c < _Channels && __next; ++__c) {
       float __finer = __uint_as_float(__words.__at[__c]), __coarser = __uint_as_float(__own.__at[__c]);
       __own.__at[__c] = __float_as_uint(fmaf(__fixed % 256 / 256.0f, __coarser - __finer, __finer));
@@ -195,7 +201,7 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
 template <int _Dimensions>
 __device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, const __Point &__dy) {
   if (__object == 0) return 0;
-  const __Level &__level = __level_of(*(const __Texture *)__object, 0);
+  const __Level __level = __level_of(__object, 0);
   float __along_x = 0, __along_y = 0;
   for (int __axis = 0; __axis < _Dimensions; ++__axis) {
     float __x = __dx.__at[__axis] * __level.__size[__axis];
@@ -208,8 +214,8 @@ __device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, 
 
 template <int _Channels> __device__ __Words __fetch(cudaTextureObject_t __object, int __index) {
   if (__object == 0) return {};
-  const __Texture &__texture = *(const __Texture *)__object;
-  const __Level &__level = __level_of(__texture, 0);
+  const __Texture __texture = __texture_of(__object);
+  const __Level __level = __level_of(__object, 0);
   if (__index < 0 || __index >= __level.__size[0]) return {};
   return __read_texel<_Channels>(__texture, __level, __index, 0, 0);
 }
@@ -219,8 +225,8 @@ __device__ inline __Words __gather(cudaTextureObject_t __object, const __Point &
                                    int __channel) {
   __Words __words = {};
   if (__object == 0) return __words;
-  const __Texture &__texture = *(const __Texture *)__object;
-  const __Level &__level = __level_of(__texture, 0);
+  const __Texture __texture = __texture_of(__object);
+  const __Level __level = __level_of(__object, 0);
   __Taps __x = __taps_along<2>(0, __texture, __level, __point, true);
   __Taps __y = __taps_along<2>(1, __texture, __level, __point, true);
   for (int __corner = 0; __corner < 4; ++__corner) {
@@ -249,7 +255,7 @@ __device__ inline __Point __turn_to_face(float3 __direction, float3 __vector) {
 
 __device__ inline __Point __on_cube(cudaTextureObject_t __object, float3 __direction, int __layer) {
   __Point __point = __turn_to_face(__direction, __direction);
-  int __faces = __object == 0 ? 6 : __level_of(*(const __Texture *)__object, 0).__size[2];
+  int __faces = __object == 0 ? 6 : __level_of(__object, 0).__size[2];
   return {{(__point.__at[0] / __point.__at[2] + 1) / 2, (__point.__at[1] / __point.__at[2] + 1) / 2},
           __point.__slice + 6 * __clamp(__layer, __faces / 6 - 1)};
 }
