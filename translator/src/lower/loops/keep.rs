@@ -71,7 +71,7 @@ impl Keeper<'_, '_> {
             }
             let kept = Expr::local(body[0].pos, ty, local);
             let (declaration, copy) =
-                self.editor.locals.declare(&format!("own_{name}"), kept.clone());
+                self.editor.locals.declare(format!("own_{name}"), kept.clone());
             let mut redirect = |expr: &mut Expr| {
                 if matches!(expr.kind, ExprKind::Local(it) if it == local) {
                     expr.kind = copy.kind.clone();
