@@ -135,8 +135,7 @@ fn how_a_file_is_saved_changes_nothing() {
         let parts: Vec<_> = text.split("ACCENTED").map(str::as_bytes).collect();
         parts.join(&b"d\xe9j\xe0"[..])
     };
-    let ways: [(fn(String) -> Vec<u8>, _); 2] =
-        [(String::into_bytes, "C"), (as_on_windows, "C.UTF-8")];
+    let ways = [(String::into_bytes as fn(String) -> Vec<u8>, "C"), (as_on_windows, "C.UTF-8")];
     let translations = ways.map(|(change, locale)| {
         let folder = TempDir::with_prefix("l'été \"2\" ").unwrap();
         save(folder.path(), change);

@@ -183,7 +183,8 @@ impl Fixture {
             program
         });
         let mut runner = launcher.unwrap_or_else(|| command("env"));
-        runner.arg(program).args(self.words("arguments"));
+        // To give the cache a binary, PoCL would compile each kernel twice.
+        runner.arg(program).args(self.words("arguments")).env("CULANTRO_CACHE_DIR", "/dev/null");
         runner
     }
 

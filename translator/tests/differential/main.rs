@@ -17,15 +17,15 @@ use std::sync::{Arc, LazyLock};
 use common::{command, culantro, pass, repository, succeed};
 use libtest_mimic::{Arguments, Trial};
 
-/// Each is the command that a program runs under. Oclgrind builds fastest, so it takes the
-/// lowerings that need nothing of the driver.
+/// Each is the command that a program runs under.
 const PATHS: &[(&str, &str)] = &[
     ("default", ""),
     ("portable", "CULANTRO_PORTABLE=1"),
+    ("direct", "CULANTRO_THREAD_LOOPS=0"),
+    ("specialised", "CULANTRO_SPECIALIZE=always"),
+    ("small", "CULANTRO_LIMITS=work-group=24,local-memory=0"),
     ("simulated", "oclgrind"),
-    ("cpu", "CULANTRO_THREAD_LOOPS=always oclgrind"),
-    ("specialised", "CULANTRO_SPECIALIZE=always oclgrind"),
-    ("small", "CULANTRO_LIMITS=work-group=24,local-memory=0 oclgrind"),
+    ("software", "CULANTRO_LIMITS=no-fp64,no-rounded-division oclgrind"),
 ];
 
 fn main() {
@@ -36,7 +36,9 @@ fn main() {
         PATHS.iter().map(move |&(path, launcher)| {
             let program = program.clone();
             Trial::test(format!("seed_{seed}::{path}"), move || {
-                pass(command("env").args(launcher.split_whitespace()).arg(&**program));
+                let mut runner = command("env");
+                runner.env("CULANTRO_CACHE_DIR", "/dev/null");
+                pass(runner.args(launcher.split_whitespace()).arg(&**program));
                 Ok(())
             })
         })

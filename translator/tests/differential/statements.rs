@@ -139,8 +139,8 @@ impl Writer {
             return;
         }
         let (name, (object, record)) = (self.name("s"), pick(&mut self.rng, &at.objects));
-        let twins = at.objects.iter().filter(|it| it.1.name == record.name && it.0 != object);
-        if let Some((twin, _)) = twins.last().filter(|_| self.rng.bool()) {
+        let mut twins = at.objects.iter().filter(|it| it.1.name == record.name && it.0 != object);
+        if let Some((twin, _)) = twins.next_back().filter(|_| self.rng.bool()) {
             return self.line(at, format!("{twin} = {object};"));
         }
         let reference = pick(&mut self.rng, &["", "&"]);
