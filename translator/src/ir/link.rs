@@ -65,8 +65,35 @@ impl Linker {
             let parameters = function.parameters.iter().map(|&it| function.locals[it].ty);
             parameters.chain([function.result]).collect::<Vec<_>>()
         });
-        self.functions.insert(from, to);
-        ours.len() == theirs.len() && ours.into_iter().zip(theirs).all(|(a, b)| self.unify(a, b))
+        let mut differs_in_qualifiers = false;
+        let agrees = ours.len() == theirs.len()
+            && ours.into_iter().zip(theirs).all(|(a, b)| {
+                let (Some(a), Some(b)) = (self.module.pointer(a), self.module.pointer(b)) else {
+                    return self.unify(a, b);
+                };
+                differs_in_qualifiers |= PointerType { pointee: b.pointee, ..a } != b;
+                self.unify(a.pointee, b.pointee)
+            });
+        if agrees && differs_in_qualifiers {
+            self.forward(from, to);
+        } else {
+            self.functions.insert(from, to);
+        }
+        agrees
+    }
+
+    /// Gives `from` a body that calls `to`. C's linkage lets files differ on a pointer's `const`.
+    fn forward(&mut self, from: FunctionId, to: FunctionId) {
+        let [ours, theirs] = [from, to].map(|id| &self.module.functions[id]);
+        let arguments = ours.parameters.iter().zip(&theirs.parameters).map(|(&given, &taken)| {
+            Expr::local(ours.pos, ours.locals[given].ty, given).cast(theirs.locals[taken].ty)
+        });
+        let call = Expr::new(ours.pos, theirs.result, ExprKind::Call(to, arguments.collect()));
+        let kind = match self.module.types[ours.result] {
+            Type::Void => StmtKind::Expr(call),
+            _ => StmtKind::Return(Some(call.cast(ours.result))),
+        };
+        self.module.functions[from].body = vec![Stmt::new(ours.pos, kind)];
     }
 
     /// Has uses of `from` use `to`, if their types agree. `from` may leave out an array's length.

@@ -31,6 +31,8 @@ pub struct Unit {
     members: FxHashMap<Pos, Result<Items>>,
     /// Why a function's declaration could not be read, by its name.
     unreadable: FxHashMap<Pos, Diagnostic>,
+    /// What each `extern "..."` covers, inner ones first, and whether it says "C".
+    linkages: Vec<(Span, bool)>,
 }
 
 impl Unit {
@@ -42,9 +44,15 @@ impl Unit {
         let mut indexer = Indexer::new(Cursor::new(&tokens, span), Cow::Owned(builtins));
         let items = indexer.namespace_body();
         indexer.refuse_incomplete_templates();
-        let Indexer { templates, members, unreadable, .. } = indexer;
+        let Indexer { templates, members, unreadable, linkages, .. } = indexer;
         let templates = templates.into_owned();
-        Unit { tokens, items, templates, members, unreadable }
+        Unit { tokens, items, templates, members, unreadable, linkages }
+    }
+
+    /// Whether a declaration stands under `extern "C"`.
+    pub fn has_c_linkage(&self, pos: Pos) -> bool {
+        let around = self.linkages.iter().find(|(span, _)| (span.start..span.end).contains(&pos));
+        around.is_some_and(|&(_, is_c)| is_c)
     }
 
     /// A member that cannot be read is an error: without it the layout might be wrong.
@@ -100,6 +108,7 @@ struct Indexer<'a> {
     class: Option<ClassContext>,
     members: FxHashMap<Pos, Result<Items>>,
     unreadable: FxHashMap<Pos, Diagnostic>,
+    linkages: Vec<(Span, bool)>,
     /// Why a specialisation could not be read, by its template's name.
     lost_specializations: FxHashMap<&'a str, Diagnostic>,
     /// The name and the keyword of each class template and specialisation.
@@ -118,6 +127,7 @@ impl<'a> Indexer<'a> {
             class: None,
             members: FxHashMap::default(),
             unreadable: FxHashMap::default(),
+            linkages: Vec::new(),
             lost_specializations: FxHashMap::default(),
             class_templates: Vec::new(),
             is_terminator_optional: false,
@@ -261,16 +271,18 @@ impl<'a> Indexer<'a> {
 
     /// linkage: `extern` string (`{` declaration* `}` | declaration)
     fn linkage(&mut self, items: &mut Items) -> Result<()> {
+        let (start, is_c) = (self.cursor.pos, self.cursor.ahead(1).at("\"C\""));
         let mut rest = self.cursor.ahead(2);
         match rest.text() {
             "{" => {
                 let inside = rest.group("{")?;
                 items.extend(self.within(inside, |this| Ok(this.namespace_body()))?);
+                self.cursor = rest;
             }
-            "template" | "namespace" | "using" => {}
-            _ => return self.simple_declaration(&[], items),
+            "template" | "namespace" | "using" => self.cursor = rest,
+            _ => self.simple_declaration(&[], items)?,
         }
-        self.cursor = rest;
+        self.linkages.push((Span { start, end: self.cursor.pos }, is_c));
         Ok(())
     }
 

@@ -15,10 +15,11 @@ pub(super) use self::names::Head;
 use self::names::NameId;
 pub(super) use self::symbols::Linkage;
 use self::symbols::Strength;
+use super::functions::InstanceId;
 use super::{Request, Sema, placed_constants};
 use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
-use crate::front::token::Pos;
+use crate::front::token::{Pos, Symbol};
 use crate::ir::link::{Linker, Offsets};
 use crate::ir::{self, ExprKind, FunctionId, GlobalId, Module, Stmt, StmtKind};
 
@@ -64,6 +65,8 @@ struct Link<'u> {
     imports: BTreeMap<Place, Option<Place>>,
     /// The dispatchers of one pointer type or one virtual function.
     dispatchers: BTreeMap<NameId, Vec<Place>>,
+    /// Each `extern "C"` function that is defined, with the index of its file.
+    c_functions: FxHashMap<Symbol, (usize, InstanceId)>,
     errors: Vec<Diagnostic>,
 }
 
@@ -112,8 +115,12 @@ impl<'u> Link<'u> {
 
     fn check_functions_are_unique(&mut self) {
         let mut definitions = FxHashMap::default();
-        for file in &mut self.files {
-            for (name, instance) in file.sema.strong_functions() {
+        for (index, file) in self.files.iter_mut().enumerate() {
+            for (mut name, instance) in file.sema.strong_functions() {
+                if let Some(c_name) = file.sema.c_name(instance) {
+                    name = file.sema.name(Head::Member(c_name.clone()), Vec::new());
+                    self.c_functions.insert(c_name, (index, instance));
+                }
                 let pos = file.pos(file.sema.decl_of(instance).pos);
                 let first = *definitions.entry(name).or_insert(pos);
                 if first < file.start {
@@ -156,17 +163,19 @@ impl<'u> Link<'u> {
             && !self.imports.contains_key(&place)
             && sema.is_imported(source.defined)
         {
-            let name = sema.link_name(source.defined);
-            let definition = self.define(name);
+            let (name, c_name) = (sema.link_name(source.defined), sema.c_name(source.defined));
+            let definition = self.define(name, c_name);
             self.imports.insert(place, definition);
         }
     }
 
     /// Of the strongest definitions, the first is taken.
-    fn define(&mut self, name: NameId) -> Option<Place> {
+    fn define(&mut self, name: NameId, c_name: Option<Symbol>) -> Option<Place> {
         let offers = self.files.iter_mut().enumerate().rev();
         let offers = offers.filter_map(|(index, file)| Some((index, file.sema.offer(name)?)));
-        let (index, (_, instance)) = offers.max_by_key(|(_, (strength, _))| *strength)?;
+        let strongest = offers.max_by_key(|(_, (strength, _))| *strength);
+        let strongest = strongest.map(|(index, (_, instance))| (index, instance));
+        let (index, instance) = strongest.or_else(|| self.c_functions.get(&c_name?).copied())?;
         let file = &mut self.files[index];
         let function = file.sema.function_for(instance, file.sema.decl_of(instance).pos).ok()?;
         file.roots.push(function);

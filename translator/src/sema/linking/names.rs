@@ -195,15 +195,26 @@ impl Sema<'_> {
 
     /// Any one of a function's declarations may say `static`.
     pub(super) fn is_static_function(&mut self, instance: InstanceId) -> bool {
+        self.namespace_declarations(instance).into_iter().any(|it| self.decls[it].flags.is_static)
+    }
+
+    /// All that a linker sees of an `extern "C"` function: no namespace, and no type.
+    pub(super) fn c_name(&mut self, instance: InstanceId) -> Option<Symbol> {
+        let all = self.namespace_declarations(instance);
+        let is_c = all.into_iter().any(|it| self.unit.has_c_linkage(self.decls[it].pos));
+        (is_c && !self.is_static_function(instance)).then(|| self.decl_of(instance).name.clone())
+    }
+
+    /// Every declaration of a function. A member has none.
+    fn namespace_declarations(&mut self, instance: InstanceId) -> Vec<DeclId> {
         let decl = self.decl_of(instance);
         if decl.class.is_some() {
-            return false;
+            return Vec::new();
         }
         let (home, name) = (self.enclosing_namespace(decl.scope), decl.name.clone());
-        self.functions_named(home, &name).into_iter().any(|other| {
-            self.decls[other].flags.is_static
-                && matches!(self.as_redeclaration_of(other, instance), Ok(Some(_)))
-        })
+        let mut all = self.functions_named(home, &name);
+        all.retain(|&other| matches!(self.as_redeclaration_of(other, instance), Ok(Some(_))));
+        all
     }
 
     /// Less specialisations, which are instances of the others.
