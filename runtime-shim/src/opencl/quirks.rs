@@ -6,8 +6,10 @@ use super::library::take_turns;
 use super::platform::Properties;
 use super::queue::finish_by_marker;
 
-/// Unless it is 0, PoCL 7 loads a value again after a barrier, though memory may have changed.
-const POCL_RELOADS: &str = "POCL_PREGION_VALUE_REMAT";
+/// Two optimisations of PoCL 7, which are off when these are 0. The first loads a value again after
+/// a barrier, though memory may have changed. The second puts barriers in the loops of kernels that
+/// have none, and gets a group of one work-item wrong.
+const POCL_SWITCHES: [&str; 2] = ["POCL_PREGION_VALUE_REMAT", "POCL_FORCE_PARALLEL_OUTER_LOOP"];
 
 pub fn prepare_for(device: &Properties) {
     if device.runs_on_caller {
@@ -16,9 +18,11 @@ pub fn prepare_for(device: &Properties) {
     if device.is_rusticl() {
         finish_by_marker();
     }
-    if device.version.contains("PoCL 7.") && env::var_os(POCL_RELOADS).is_none() {
-        // SAFETY: this races only with C code that reads the environment on another thread, as
-        // PoCL's own `setenv` has just done while it started. It has no other switch.
-        unsafe { env::set_var(POCL_RELOADS, "0") };
+    if device.version.contains("PoCL 7.") {
+        for switch in POCL_SWITCHES.into_iter().filter(|it| env::var_os(it).is_none()) {
+            // SAFETY: this races only with C code that reads the environment on another thread, as
+            // PoCL's own `setenv` has just done while it started. It has no other switches.
+            unsafe { env::set_var(switch, "0") };
+        }
     }
 }
