@@ -13,6 +13,9 @@
 //! Without it the optimiser leads `first()` straight to `second()`. The paths then meet in the arms
 //! of a branch, and PoCL 3.1 sends every work-item the way that the first one goes. No optimiser
 //! copies a barrier. This runs after predication, so all threads take these paths alike.
+//!
+//! It would likewise lead a branch before such an `if` to one that opens an arm, through a copy of
+//! the test. PoCL then treats only one of the copies. So a barrier parts those two as well.
 
 use super::close_arms::{closing_barrier, is_straight};
 use super::survey::{Survey, called_builtin, is_barrier, is_brief, leaves};
@@ -52,16 +55,32 @@ impl Sealer<'_> {
         while let Some(mut statement) = rest.next() {
             let mut seal = None;
             if self.survey.holds_operation(&statement) {
-                let around = Branches {
+                let mut around = Branches {
                     before: branch_comes_first(block.iter().rev()).unwrap_or(outer.before),
                     after: branch_comes_first(rest.as_slice().iter()).unwrap_or(outer.after),
                 };
+                if around.before && self.opens_with_branch(&statement) {
+                    block.push(closing_barrier(statement.pos, self.void));
+                    around.before = false;
+                }
                 self.inner_blocks(&mut statement, around);
                 seal = (around.after && self.may_skip_past_branch(&statement, around.before))
                     .then(|| closing_barrier(statement.pos, self.void));
             }
             block.push(statement);
             block.extend(seal);
+        }
+    }
+
+    /// Whether an arm of a choice may branch before its first barrier.
+    fn opens_with_branch(&self, statement: &Stmt) -> bool {
+        let opens = |arm: &Block| branch_comes_first(arm.iter()) == Some(true);
+        match &statement.kind {
+            StmtKind::If { condition, then, otherwise } => {
+                !self.survey.is_operation(condition) && (opens(then) || opens(otherwise))
+            }
+            StmtKind::Switch { cases, .. } => cases.iter().any(|case| opens(&case.body)),
+            _ => false,
         }
     }
 
