@@ -6,9 +6,11 @@ use common::{command, culantro, fail, pass, repository, text};
 
 #[test]
 fn a_wait_that_cannot_end_is_stopped_at_its_line() {
-    let file = repository().join("fixtures/projects/endless_wait.cu");
-    let message = fail(culantro("run").arg(file).env("CULANTRO_PORTABLE", "1"));
-    assert!(message.contains("endless_wait.cu:6: this loop waits for a thread"), "{message}");
+    for name in ["endless_wait.cu", "warp_lock.cu"] {
+        let file = repository().join("fixtures/projects").join(name);
+        let message = fail(culantro("run").arg(file).env("CULANTRO_PORTABLE", "1"));
+        assert!(message.contains(&format!("{name}:6: this loop waits for a thread")), "{message}");
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@
 //! ```
 
 use super::lockstep::is_volatile;
-use super::survey::{BLOCK_BARRIER, BLOCK_VOTE_COUNT, constant, leaves};
+use super::survey::{BLOCK_BARRIER, BLOCK_VOTE_COUNT, constant, is_exchange, leaves};
 use super::uniformity::{Findings, Site};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
@@ -23,32 +23,58 @@ use crate::lower::uses::*;
 use crate::target::Target;
 use rustc_hash::FxHashMap;
 
-/// Gives each wait a limit.
+/// A round with a warp operation takes the whole block with it, so it counts as this many.
+const COST_OF_EXCHANGE: i128 = 128;
+
+/// Gives each wait a limit. A thread that is stopped there may hold a lock, so the other loops that
+/// poll in its kernel then stop too.
 pub fn limit(module: &mut Module, target: Target) {
     if target == Target::Nvidia {
         return;
     }
+    let (waits, mut others) = find(module, None);
+    let kernels = module.kernels.iter().map(|kernel| module.callees_first([kernel.function]));
+    let at_risk = kernels.filter(|all| waits.iter().any(|wait| all.contains(&wait.site.0)));
+    let at_risk: Vec<FunctionId> = at_risk.flatten().collect();
+    others.retain(|site| at_risk.contains(&site.0));
+    for wait in waits {
+        add_limit(module, wait.site, Some(if wait.exchanges { COST_OF_EXCHANGE } else { 1 }));
+    }
+    others.into_iter().for_each(|site| add_limit(module, site, None));
+}
+
+/// A loop whose rounds cost nothing stops only once another thread has.
+fn add_limit(module: &mut Module, (function, pos): Site, cost: Option<i128>) {
     let Basics { void, bool, uint, .. } = module.basics();
-    for Wait { site: (function, pos), .. } in find(module, None) {
-        let Function { body, locals, .. } = &mut module.functions[function];
-        each_block_mut(body, &mut |block| {
-            for statement in block.iter_mut().filter(|it| it.pos == pos) {
-                let StmtKind::Loop(parts) = &mut statement.kind else { continue };
-                let (declaration, rounds) = locals.declare("rounds", Expr::int(pos, uint, 0));
-                let (place, is_increment, is_postfix) = (Box::new(rounds), true, false);
-                let next = Expr::new(pos, uint, ExprKind::Step { place, is_increment, is_postfix });
-                let stall = Expr::builtin(pos, void, STALL, Vec::new()).statement();
-                let has_stalled = Expr::builtin(pos, bool, HAS_STALLED, vec![next]);
-                parts.body.insert(0, Stmt::when(has_stalled, vec![stall]));
+    let Function { body, locals, .. } = &mut module.functions[function];
+    each_block_mut(body, &mut |block| {
+        for statement in block.iter_mut().filter(|it| it.pos == pos) {
+            let StmtKind::Loop(parts) = &mut statement.kind else { continue };
+            let (mut rounds, mut declaration) = (Expr::int(pos, uint, 0), None);
+            if let Some(cost) = cost {
+                let (declared, counter) = locals.declare("rounds", rounds);
+                let (place, is_increment, is_postfix) = (Box::new(counter), true, false);
+                let next = match cost {
+                    1 => ExprKind::Step { place, is_increment, is_postfix },
+                    _ => {
+                        ExprKind::Compound(BinaryOp::Add, place, Expr::int(pos, uint, cost).into())
+                    }
+                };
+                (rounds, declaration) = (Expr::new(pos, uint, next), Some(declared));
+            }
+            let stall = Expr::builtin(pos, void, STALL, Vec::new()).statement();
+            let has_stalled = Expr::builtin(pos, bool, HAS_STALLED, vec![rounds]);
+            parts.body.insert(0, Stmt::when(has_stalled, vec![stall]));
+            if let Some(declaration) = declaration {
                 statement.kind = StmtKind::Block(vec![declaration, statement.clone()]);
             }
-        });
-    }
+        }
+    });
 }
 
 /// Refuses the waits that only a thread of the same block can end.
 pub fn check(module: &Module, findings: &Findings) -> Result<(), Vec<Diagnostic>> {
-    let endless = find(module, Some(findings)).into_iter().filter(|wait| !wait.stores);
+    let endless = find(module, Some(findings)).0.into_iter().filter(|wait| !wait.stores);
     super::unless_any(endless.map(refusal).collect())
 }
 
@@ -63,24 +89,31 @@ struct Wait {
     site: Site,
     poll: Pos,
     stores: bool,
+    exchanges: bool,
 }
 
-fn find(module: &Module, shared: Option<&Findings>) -> Vec<Wait> {
+/// The waits, and the other loops that poll.
+fn find(module: &Module, shared: Option<&Findings>) -> (Vec<Wait>, Vec<Site>) {
     let mut callees = FxHashMap::default();
-    let mut waits = Vec::new();
+    let (mut waits, mut others) = (Vec::new(), Vec::new());
     for function in module.live_functions() {
         let judge = Judge { module, shared, function, callees: &callees };
         let body = &module.functions[function].body;
         each_stmt(body, &mut |statement| {
             if let StmtKind::Loop(parts) = &statement.kind {
-                waits.extend(judge.wait(statement.pos, parts));
+                match judge.wait(statement.pos, parts) {
+                    Some(wait) => waits.push(wait),
+                    None if judge.retries(parts) => others.push((function, statement.pos)),
+                    None => {}
+                }
             }
         });
         let conduct = judge.conduct(body);
         callees.insert(function, conduct);
     }
     waits.dedup_by_key(|wait| wait.site);
-    waits
+    others.dedup();
+    (waits, others)
 }
 
 /// What some code does to memory.
@@ -88,6 +121,7 @@ fn find(module: &Module, shared: Option<&Findings>) -> Vec<Wait> {
 struct Conduct {
     poll: Option<Pos>,
     stores: bool,
+    exchanges: bool,
     /// It lets the rest of the block run.
     yields: bool,
 }
@@ -111,7 +145,15 @@ impl Judge<'_> {
             return None;
         }
         let poll = self.deciding_poll(&round)?;
-        Some(Wait { site: (self.function, pos), poll, stores: conduct.stores })
+        let Conduct { stores, exchanges, .. } = conduct;
+        Some(Wait { site: (self.function, pos), poll, stores, exchanges })
+    }
+
+    /// Whether a loop polls, and has no step to bring it to an end.
+    fn retries(&self, parts: &Loop) -> bool {
+        let head: Block = parts.condition.iter().cloned().map(break_unless).collect();
+        let polls = |block| self.conduct(block).poll.is_some();
+        parts.step.is_none() && (polls(&head) || polls(&parts.body))
     }
 
     /// A poll on which the way out depends, unless that depends on a counter too.
@@ -171,6 +213,7 @@ impl Judge<'_> {
             let own = self.conduct_of(expr);
             conduct.poll = conduct.poll.or(own.poll);
             conduct.stores |= own.stores;
+            conduct.exchanges |= own.exchanges;
             conduct.yields |= own.yields;
         });
         // An atomic whose result is dropped, as one that frees a lock, is there for what it stores.
@@ -201,7 +244,8 @@ impl Judge<'_> {
             _ if expr.is_place() && self.is_volatile(expr) => return polls,
             _ => stored_place(expr).is_some_and(|it| root_local(self.module, it).is_none()),
         };
-        Conduct { stores, ..Conduct::default() }
+        let exchanges = matches!(&expr.kind, ExprKind::Builtin(name, _) if is_exchange(name));
+        Conduct { stores, exchanges, ..Conduct::default() }
     }
 
     fn is_volatile(&self, place: &Expr) -> bool {
@@ -239,8 +283,21 @@ fn locals_in(expr: &Expr) -> LocalSet {
 fn feeds_itself(local: LocalId, sources: &FxHashMap<LocalId, Vec<Expr>>) -> bool {
     let (mut seen, mut pending) = (LocalSet::default(), vec![local]);
     while let Some(next) = pending.pop() {
-        let named = sources.get(&next).into_iter().flatten().flat_map(locals_in);
+        let sources = sources.get(&next).into_iter().flatten();
+        let named = sources.filter(|it| !passes_on(it, next)).flat_map(locals_in);
         pending.extend(named.filter(|it| seen.insert(*it)));
     }
     seen.contains(&local)
+}
+
+/// Whether a value is only some lane's copy of a variable, as when one lane polls for its warp.
+fn passes_on(value: &Expr, local: LocalId) -> bool {
+    match &value.kind {
+        ExprKind::Local(it) => *it == local,
+        ExprKind::Cast { value, .. } => passes_on(value, local),
+        ExprKind::Builtin(name, arguments) if is_exchange(name) => {
+            arguments.get(1).is_some_and(|it| passes_on(it, local))
+        }
+        _ => false,
+    }
 }
