@@ -1,4 +1,4 @@
-//! Hides from PoCL that a loop's counter starts at zero.
+//! Keeps PoCL from taking what a loop has counted for the same in all work-items.
 //!
 //! ```text
 //! while (data[n] < key) ++n;          n += hidden_zero();
@@ -7,11 +7,14 @@
 //!
 //! PoCL 3.1 takes whatever counts up from zero for the same in all work-items, even in a loop that
 //! they leave at different times. After the next barrier they would all have the last one's count.
+//!
+//! It does the same with any sum of uniform steps, if it sees that all work-items enter the loop. So
+//! such a loop stands under `if (hidden_zero() == 0)`.
 
-use super::survey::{HIDDEN_ZERO, Survey, constant};
+use super::survey::{HIDDEN_ZERO, Survey, constant, leaves};
 use super::uniformity::Findings;
 use crate::ir::*;
-use crate::lower::uses::{each_expr, root_local};
+use crate::lower::uses::{each_expr, root_local, stored_place};
 
 pub fn run(module: &mut Module, survey: &Survey, findings: &Findings) {
     for id in module.live_functions() {
@@ -21,13 +24,60 @@ pub fn run(module: &mut Module, survey: &Survey, findings: &Findings) {
                     if findings.is_uneven_loop((id, statement.pos))
                         && !survey.holds_operation(&statement)
                     {
+                        let is_tally =
+                            may_be_entered_alike(&statement) && tallies(module, &statement);
                         hide_starts(module, &mut statement, block);
+                        if is_tally {
+                            statement = hide_entry(module, statement);
+                        }
                     }
                     block.push(statement);
                 }
             });
         });
     }
+}
+
+fn hide_entry(module: &mut Module, statement: Stmt) -> Stmt {
+    let (pos, Basics { int, bool, .. }) = (statement.pos, module.basics());
+    let zero = Expr::builtin(pos, int, HIDDEN_ZERO, Vec::new());
+    Stmt::when(zero.compare(bool, BinaryOp::Equal, Expr::int(pos, int, 0)), vec![statement])
+}
+
+/// Whether threads may part ways only after a first round, as far as the loop's form tells.
+fn may_be_entered_alike(statement: &Stmt) -> bool {
+    let StmtKind::Loop(parts) = &statement.kind else { return false };
+    let starts_at_constant = parts.init.iter().any(|it| match &it.kind {
+        StmtKind::Declare(_, Some(value)) => constant(value).is_some(),
+        StmtKind::Expr(Expr { kind: ExprKind::Assign(_, value), .. }) => constant(value).is_some(),
+        _ => false,
+    });
+    parts.tests_last || starts_at_constant || leaves(&parts.body, true)
+}
+
+/// Whether a loop changes a variable that outlives it, with a value that it does not load. A step
+/// of one is left to `hide_starts`.
+fn tallies(module: &Module, statement: &Stmt) -> bool {
+    let whole = std::slice::from_ref(statement);
+    let (own, mut found) = (declared_in(whole), false);
+    let is_load = |it: &Expr| it.is_place() && root_local(module, it).is_none();
+    each_expr(whole, &mut |expr| {
+        let changed = stored_place(expr).and_then(|place| root_local(module, place));
+        found |= changed.is_some_and(|local| !own.contains(&local))
+            && incremented(expr).is_none()
+            && !expr.contains(&mut |part| is_load(part));
+    });
+    found
+}
+
+fn declared_in(block: &[Stmt]) -> Vec<LocalId> {
+    let mut declared = Vec::new();
+    each_stmt(block, &mut |it| {
+        if let StmtKind::Declare(local, _) = it.kind {
+            declared.push(local);
+        }
+    });
+    declared
 }
 
 fn hide_starts(module: &mut Module, statement: &mut Stmt, out: &mut Block) {
@@ -54,12 +104,7 @@ fn lasting_counters(module: &Module, statement: &Stmt) -> Vec<Expr> {
     // condition, there are two ways out, and PoCL trusts no value that depends on the way taken.
     let scope =
         if parts.condition.is_some() { std::slice::from_ref(statement) } else { &parts.body };
-    let mut own = Vec::new();
-    each_stmt(scope, &mut |it| {
-        if let StmtKind::Declare(local, _) = it.kind {
-            own.push(local);
-        }
-    });
+    let own = declared_in(scope);
     let mut counters = Vec::<Expr>::new();
     each_expr(std::slice::from_ref(statement), &mut |expr| {
         if let Some(place) = incremented(expr)
