@@ -111,3 +111,14 @@ pub fn count_mentions(block: &[Stmt]) -> FxHashMap<LocalId, usize> {
     });
     mentions
 }
+
+/// The variables that some code declares, at any depth.
+pub fn declared_locals(block: &[Stmt]) -> Vec<LocalId> {
+    let mut declared = Vec::new();
+    each_stmt(block, &mut |it| {
+        if let StmtKind::Declare(local, _) = it.kind {
+            declared.push(local);
+        }
+    });
+    declared
+}

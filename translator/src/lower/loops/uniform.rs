@@ -82,27 +82,17 @@ fn each_plain_statement(block: &[Stmt], visit: &mut dyn FnMut(&Stmt)) {
 /// The variables that a statement declares or assigns.
 pub fn changed_locals(module: &Module, statement: &Stmt) -> LocalSet {
     let mut changed = assigned_locals(module, std::slice::from_ref(statement));
-    changed.extend(declared_locals(statement));
+    changed.extend(declared_locals(std::slice::from_ref(statement)));
     changed
 }
 
 /// The variables that a statement declares or mentions.
 pub fn named_locals(statement: &Stmt) -> Vec<LocalId> {
-    let mut named = declared_locals(statement);
+    let mut named = declared_locals(std::slice::from_ref(statement));
     statement.each_expr(&mut |expr| {
         if let ExprKind::Local(local) = expr.kind {
             named.push(local);
         }
     });
     named
-}
-
-fn declared_locals(statement: &Stmt) -> Vec<LocalId> {
-    let mut declared = Vec::new();
-    each_stmt(std::slice::from_ref(statement), &mut |it| {
-        if let StmtKind::Declare(local, _) = it.kind {
-            declared.push(local);
-        }
-    });
-    declared
 }

@@ -14,7 +14,7 @@
 use super::survey::{HIDDEN_ZERO, Survey, constant, leaves};
 use super::uniformity::Findings;
 use crate::ir::*;
-use crate::lower::uses::{each_expr, root_local, stored_place};
+use crate::lower::uses::{declared_locals, each_expr, root_local, stored_place};
 
 pub fn run(module: &mut Module, survey: &Survey, findings: &Findings) {
     for id in module.live_functions() {
@@ -59,7 +59,7 @@ fn may_be_entered_alike(statement: &Stmt) -> bool {
 /// of one is left to `hide_starts`.
 fn tallies(module: &Module, statement: &Stmt) -> bool {
     let whole = std::slice::from_ref(statement);
-    let (own, mut found) = (declared_in(whole), false);
+    let (own, mut found) = (declared_locals(whole), false);
     let is_load = |it: &Expr| it.is_place() && root_local(module, it).is_none();
     each_expr(whole, &mut |expr| {
         let changed = stored_place(expr).and_then(|place| root_local(module, place));
@@ -68,16 +68,6 @@ fn tallies(module: &Module, statement: &Stmt) -> bool {
             && !expr.contains(&mut |part| is_load(part));
     });
     found
-}
-
-fn declared_in(block: &[Stmt]) -> Vec<LocalId> {
-    let mut declared = Vec::new();
-    each_stmt(block, &mut |it| {
-        if let StmtKind::Declare(local, _) = it.kind {
-            declared.push(local);
-        }
-    });
-    declared
 }
 
 fn hide_starts(module: &mut Module, statement: &mut Stmt, out: &mut Block) {
@@ -104,7 +94,7 @@ fn lasting_counters(module: &Module, statement: &Stmt) -> Vec<Expr> {
     // condition, there are two ways out, and PoCL trusts no value that depends on the way taken.
     let scope =
         if parts.condition.is_some() { std::slice::from_ref(statement) } else { &parts.body };
-    let own = declared_in(scope);
+    let own = declared_locals(scope);
     let mut counters = Vec::<Expr>::new();
     each_expr(std::slice::from_ref(statement), &mut |expr| {
         if let Some(place) = incremented(expr)
