@@ -33,11 +33,18 @@ pub struct KernelManifest {
     pub follows_addresses: bool,
     /// What its records mean. A record names one of these by index.
     pub messages: Vec<Message>,
+    /// The axes along which the text has a hook for the grid's size. See [`Lowering`].
+    #[serde(default, skip_serializing_if = "is_all_false")]
+    pub foldable_grid: [bool; 3],
     /// Set if a work-item runs several threads. The text must then be built with
     /// `CULANTRO_BLOCK_X`, `_Y` and `_Z`, and with `CULANTRO_GROUP`: how many work-items, in a row,
     /// run a block. That is at least 1 and at most the block's size.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thread_loops: Option<ThreadLoops>,
+}
+
+fn is_all_false(axes: &[bool; 3]) -> bool {
+    !axes.contains(&true)
 }
 
 /// Describes a kernel that loops over the threads of a block.
@@ -206,8 +213,9 @@ pub struct EmbeddedKernel {
 
 /// A self-contained OpenCL text that holds one kernel.
 ///
-/// The text has three hooks, which a host may define when it builds: `CULANTRO_BLOCK_X`, `_Y` and
-/// `_Z` fix the block size, `CULANTRO_RESTRICT_<argument index>=restrict` qualifies a buffer, and
+/// The text has four hooks, which a host may define when it builds: `CULANTRO_BLOCK_X`, `_Y` and
+/// `_Z` fix the block size, `CULANTRO_GRID_X` and its kin the grid's,
+/// `CULANTRO_RESTRICT_<argument index>=restrict` qualifies a buffer, and
 /// `CULANTRO_VALUE_<argument index>` fixes an integer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lowering {

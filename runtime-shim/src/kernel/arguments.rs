@@ -1,7 +1,7 @@
 //! Sets a kernel's OpenCL arguments from its CUDA parameters, as the manifest directs.
 
 use super::Launch;
-use super::facts::{Reach, Values};
+use super::facts::{Integer, Reach, Values};
 use super::spilling;
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Source, Usage};
@@ -102,7 +102,10 @@ impl Sources<'_> {
             _ => None,
         };
         let foldable = (0..).zip(&self.manifest.arguments).filter(|(_, it)| it.is_foldable);
-        foldable.filter_map(|(index, it)| Some((index, value(&it.source)?))).collect()
+        let arguments =
+            foldable.filter_map(|(index, it)| Some((Integer::Argument(index), value(&it.source)?)));
+        let axes = (0..).zip(self.launch.grid).zip(self.manifest.foldable_grid).filter(|it| it.1);
+        axes.map(|((axis, size), _)| (Integer::Grid(axis), size)).chain(arguments).collect()
     }
 
     /// Sets every argument, and says what the kernel must borrow from the host.

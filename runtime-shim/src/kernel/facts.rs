@@ -9,11 +9,13 @@ use crate::manifest::Usage;
 /// The most integers that one variant fixes.
 const MOST_VALUES: usize = 32;
 
-/// A set of a kernel's arguments, by index. Any after the first 128 is in no set.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ArgumentSet(u128);
+const AXES: [&str; 3] = ["X", "Y", "Z"];
 
-impl ArgumentSet {
+/// A set of a kernel's arguments or integers, by index. Any after the first 128 is in no set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IndexSet(u128);
+
+impl IndexSet {
     fn indexes(self) -> impl Iterator<Item = u32> {
         let rest = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
         rest.take_while(|&bits| bits != 0).map(u128::trailing_zeros)
@@ -24,19 +26,41 @@ impl ArgumentSet {
     }
 }
 
-/// The values of some integer arguments. It is collected from indexes, in order, and their values.
+/// An integer that a variant may fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Integer {
+    /// The grid's size along an axis.
+    Grid(u32),
+    Argument(u32),
+}
+
+impl Integer {
+    fn at(index: u32) -> Integer {
+        index.checked_sub(AXES.len() as u32).map_or(Integer::Grid(index), Integer::Argument)
+    }
+
+    fn index(self) -> u32 {
+        match self {
+            Integer::Grid(axis) => axis,
+            Integer::Argument(index) => AXES.len() as u32 + index,
+        }
+    }
+}
+
+/// The values of some integers. They are collected in order, the grid's first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Values {
-    arguments: ArgumentSet,
+    integers: IndexSet,
     list: [u32; MOST_VALUES],
 }
 
-impl FromIterator<(u32, u32)> for Values {
-    fn from_iter<Pairs: IntoIterator<Item = (u32, u32)>>(pairs: Pairs) -> Values {
+impl FromIterator<(Integer, u32)> for Values {
+    fn from_iter<Pairs: IntoIterator<Item = (Integer, u32)>>(pairs: Pairs) -> Values {
         let mut values = Values::default();
-        let pairs = pairs.into_iter().filter(|&(index, _)| index < u128::BITS);
+        let pairs = pairs.into_iter().map(|(integer, value)| (integer.index(), value));
+        let pairs = pairs.filter(|&(index, _)| index < u128::BITS);
         for (place, (index, value)) in values.list.iter_mut().zip(pairs) {
-            values.arguments.0 |= 1 << index;
+            values.integers.0 |= 1 << index;
             *place = value;
         }
         values
@@ -45,7 +69,7 @@ impl FromIterator<(u32, u32)> for Values {
 
 impl Values {
     pub fn is_empty(&self) -> bool {
-        self.arguments == ArgumentSet::default()
+        self.integers == IndexSet::default()
     }
 
     /// Those on which the two agree.
@@ -55,11 +79,11 @@ impl Values {
 
     /// Whether these hold wherever the others do.
     pub fn follow_from(&self, others: &Values) -> bool {
-        self.pairs().eq(others.pairs().filter(|&(index, _)| self.arguments.contains(index)))
+        self.pairs().eq(others.pairs().filter(|(it, _)| self.integers.contains(it.index())))
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.arguments.indexes().zip(self.list.iter().copied())
+    fn pairs(&self) -> impl Iterator<Item = (Integer, u32)> {
+        self.integers.indexes().map(Integer::at).zip(self.list.iter().copied())
     }
 }
 
@@ -69,7 +93,7 @@ pub struct Facts {
     pub block: [u32; 3],
     /// How many work-items run a block, in a lowering with thread loops.
     pub group: Option<u32>,
-    pub restricted: ArgumentSet,
+    pub restricted: IndexSet,
     pub values: Values,
 }
 
@@ -105,10 +129,13 @@ impl Variant {
         let Variant::Special(Facts { block, group, restricted, values }) = self else {
             return Vec::new();
         };
-        let sizes = ["X", "Y", "Z"].into_iter().zip(block);
+        let sizes = AXES.into_iter().zip(block);
         let sizes = sizes.map(|(axis, size)| format!("CULANTRO_BLOCK_{axis}={size}"));
         let pointers = restricted.indexes().map(|it| format!("CULANTRO_RESTRICT_{it}=restrict"));
-        let values = values.pairs().map(|(it, value)| format!("CULANTRO_VALUE_{it}={value}u"));
+        let values = values.pairs().map(|(integer, value)| match integer {
+            Integer::Grid(axis) => format!("CULANTRO_GRID_{}={value}u", AXES[axis as usize]),
+            Integer::Argument(index) => format!("CULANTRO_VALUE_{index}={value}u"),
+        });
         let group = group.map(|items| format!("CULANTRO_GROUP={items}"));
         sizes.chain(group).chain(pointers).chain(values).collect()
     }
@@ -122,7 +149,10 @@ impl fmt::Display for Variant {
         write!(out, "block {x}x{y}x{z}")?;
         group.iter().try_for_each(|items| write!(out, " in a group of {items}"))?;
         restricted.indexes().try_for_each(|index| write!(out, ", restrict #{index}"))?;
-        values.pairs().try_for_each(|(index, value)| write!(out, ", #{index} = {value}"))
+        values.pairs().try_for_each(|(integer, value)| match integer {
+            Integer::Grid(axis) => write!(out, ", grid {} = {value}", AXES[axis as usize]),
+            Integer::Argument(index) => write!(out, ", #{index} = {value}"),
+        })
     }
 }
 
@@ -135,7 +165,7 @@ impl Facts {
     /// The variants that these facts allow, from the most general to the most special.
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> {
         let restricted = Variant::Special(Facts { values: Values::default(), ..self });
-        let restricted = (self.restricted != ArgumentSet::default()).then_some(restricted);
+        let restricted = (self.restricted != IndexSet::default()).then_some(restricted);
         let folded = (!self.values.is_empty()).then_some(Variant::Special(self));
         [Variant::General, self.of_shape()].into_iter().chain(restricted).chain(folded)
     }
@@ -166,10 +196,10 @@ impl Reach {
 }
 
 /// The arguments of which `restrict` is true.
-pub fn prove_restrict(reaches: &[Reach]) -> ArgumentSet {
+pub fn prove_restrict(reaches: &[Reach]) -> IndexSet {
     let candidates = reaches.iter().filter(|it| it.usage.restrictable && it.argument < 128);
     let proven = candidates.filter(|it| !reaches.iter().any(|other| it.conflicts_with(other)));
-    ArgumentSet(proven.fold(0, |set, it| set | 1 << it.argument))
+    IndexSet(proven.fold(0, |set, it| set | 1 << it.argument))
 }
 
 #[cfg(test)]

@@ -48,6 +48,7 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         fast_math: false,
         follows_addresses: false,
         messages: Vec::new(),
+        foldable_grid: [false; 3],
         thread_loops: None,
     };
     Lowering {

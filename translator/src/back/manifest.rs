@@ -44,6 +44,8 @@ fn describe_kernel(
             u64::next_multiple_of(end, module.align_of(ty)) + module.size_of(ty)
         }),
         max_block_threads: kernel.max_block_threads,
+        foldable_grid: ["gridDim_x", "gridDim_y", "gridDim_z"]
+            .map(|it| program.options.hooks && program.calls(it)),
         thread_loops: signature.thread_loops,
         fast_math: program.options.fast_math,
         follows_addresses: signature.follows_addresses,

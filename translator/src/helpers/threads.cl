@@ -22,6 +22,13 @@ uint blockDim_{A}(void) { return get_local_size({A1}); }
 //: gridDim_{A} A=x:0,y:1,z:2
 uint gridDim_{A}(void) { return get_num_groups({A1}); }
 
+//: gridDim_{A} A=x:0:X,y:1:Y,z:2:Z hooked
+#ifdef CULANTRO_GRID_{A2}
+uint gridDim_{A}(void) { return CULANTRO_GRID_{A2}; }
+#else
+uint gridDim_{A}(void) { return get_num_groups({A1}); }
+#endif
+
 //: threadfence{S} S=_block:cta,:gl,_system:sys nvidia synchronizes
 void threadfence{S}(void) { asm volatile("membar.{S1};" ::: "memory"); }
 

@@ -1,5 +1,6 @@
 //! The passes that make the IR legal and fast OpenCL, in order.
 
+mod align_buffers;
 mod arithmetic;
 mod asm_addresses;
 mod build_pointer_tables;
@@ -253,6 +254,7 @@ fn finish(mut program: Program) -> Result<Program> {
     widen_copies::run(module, options.target);
     name_matrix_spaces::run(module);
     match_qualifiers::run(module)?;
+    align_buffers::run(module, options, signatures);
     *helpers = resolve_builtins::run(module, options.target)?;
     pass_down_indices::adapt_helpers(helpers, options);
     verify(module, Stage::Lowered)?;
@@ -279,13 +281,16 @@ impl Program {
         needs.into_iter().map(str::to_owned).collect()
     }
 
+    pub fn calls(&self, helper: &str) -> bool {
+        self.helpers.iter().any(|it| it.name == helper)
+    }
+
     pub fn numerics(&self) -> Numerics {
-        let calls = |helper: &str| self.helpers.iter().any(|it| it.name == helper);
         let in_float: BTreeSet<&String> = self.in_float.iter().map(|(_, name)| name).collect();
         Numerics {
             keeps_denormals: !self.options.fast_math && self.module.uses(Type::Float),
             soft_doubles: self.helpers.iter().any(|it| it.name.starts_with("soft_")),
-            soft_division: calls("rounded_quotient") || calls("rounded_root"),
+            soft_division: self.calls("rounded_quotient") || self.calls("rounded_root"),
             in_float: in_float.into_iter().cloned().collect(),
         }
     }

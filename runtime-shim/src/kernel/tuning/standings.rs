@@ -98,12 +98,17 @@ impl Standings {
 mod tests {
     use super::Candidate::*;
     use super::*;
+    use crate::kernel::facts::Integer;
+
+    fn values(arguments: &[u32]) -> Values {
+        (0..).map(Integer::Argument).zip(arguments.iter().copied()).collect()
+    }
 
     fn raced(times: [f32; 3]) -> Standings {
         let mut standings = Standings::default();
         for round in 0..ROUNDS {
             assert!(!standings.is_final());
-            standings.observe(&[(0, 7), (1, 7), (2, round)].into_iter().collect(), false);
+            standings.observe(&values(&[7, 7, round]), false);
         }
         for noise in [9.0, 0.0, 5.0] {
             for candidate in [General, Shaped, Folded] {
@@ -117,7 +122,7 @@ mod tests {
     fn the_best_time_of_a_candidate_counts() {
         let mut standings = raced([4.0, 2.2, 2.0]);
         assert!(standings.is_final());
-        assert_eq!(standings.steady, [(0, 7), (1, 7)].into_iter().collect());
+        assert_eq!(standings.steady, values(&[7, 7]));
         assert_eq!(standings.leader(|_| true), Some(Folded));
         assert_eq!([General, Shaped].map(|it| standings.is_far_behind(it)), [true, false]);
         standings.disqualify(Folded);
@@ -128,7 +133,7 @@ mod tests {
     fn a_changed_integer_voids_the_times_that_it_bears_on() {
         for (starts_run, leader) in [(false, Some(Shaped)), (true, None)] {
             let mut standings = raced([4.0, 3.0, 2.0]);
-            standings.observe(&[(0, 7), (1, 8)].into_iter().collect(), starts_run);
+            standings.observe(&values(&[7, 8]), starts_run);
             assert_eq!((standings.leader(|_| true), standings.is_final()), (leader, false));
         }
     }
