@@ -1,7 +1,7 @@
 //! Sets a kernel's OpenCL arguments from its CUDA parameters, as the manifest directs.
 
 use super::Launch;
-use super::facts::{Integer, Reach, Values};
+use super::facts::{IndexSet, Integer, Reach, Values};
 use super::spilling;
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Source, Usage};
@@ -106,6 +106,32 @@ impl Sources<'_> {
             foldable.filter_map(|(index, it)| Some((Integer::Argument(index), value(&it.source)?)));
         let axes = (0..).zip(self.launch.grid).zip(self.manifest.foldable_grid).filter(|it| it.1);
         axes.map(|((axis, size), _)| (Integer::Grid(axis), size)).chain(arguments).collect()
+    }
+
+    /// The bytes of every pointer, and of some integers. `None` stands for any that are missing.
+    pub fn deciders(&self, integers: IndexSet) -> impl Iterator<Item = Option<&[u8]>> {
+        (0..).zip(&self.manifest.arguments).filter_map(move |(index, it)| match it.source {
+            Source::Buffer { parameter, offset, .. }
+            | Source::BufferOffset { parameter, offset } => {
+                Some(self.bytes(parameter, offset, size_of::<usize>() as u64).ok())
+            }
+            Source::Bytes { parameter, offset, size }
+                if integers.contains(Integer::Argument(index)) =>
+            {
+                Some(self.bytes(parameter, offset, size).ok())
+            }
+            _ => None,
+        })
+    }
+
+    /// Sets only the arguments that are plain bytes.
+    pub fn bind_numbers(&self, kernel: &mut opencl::Kernel) -> Result<()> {
+        for (index, argument) in self.manifest.arguments.iter().enumerate() {
+            if let Source::Bytes { parameter, offset, size } = argument.source {
+                kernel.set_bytes(index, self.bytes(parameter, offset, size)?)?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets every argument, and says what the kernel must borrow from the host.

@@ -137,8 +137,9 @@ impl Builder {
     }
 
     fn options(&self, lowering: &Lowering, variant: Variant) -> CString {
-        // Warnings about generated code are of no use to a program's user.
-        let mut options = String::from("-w");
+        // Warnings about generated code are of no use to a program's user. NVIDIA's driver
+        // would read the text as OpenCL C 3.0, where a plain pointer is not a private one.
+        let mut options = String::from("-w -cl-std=CL1.2");
         let divides = lowering.needs.iter().any(|it| it == Feature::RoundedDivision.name());
         if self.rounds_divide_and_sqrt && (divides || !lowering.manifest.fast_math) {
             options += " -cl-fp32-correctly-rounded-divide-sqrt";

@@ -21,8 +21,8 @@ impl IndexSet {
         rest.take_while(|&bits| bits != 0).map(u128::trailing_zeros)
     }
 
-    fn contains(self, index: u32) -> bool {
-        self.0 >> index & 1 == 1
+    pub fn contains(self, integer: Integer) -> bool {
+        self.0.unbounded_shr(integer.index()) & 1 == 1
     }
 }
 
@@ -50,7 +50,7 @@ impl Integer {
 /// The values of some integers. They are collected in order, the grid's first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Values {
-    integers: IndexSet,
+    pub integers: IndexSet,
     list: [u32; MOST_VALUES],
 }
 
@@ -79,7 +79,7 @@ impl Values {
 
     /// Whether these hold wherever the others do.
     pub fn follow_from(&self, others: &Values) -> bool {
-        self.pairs().eq(others.pairs().filter(|(it, _)| self.integers.contains(it.index())))
+        self.pairs().eq(others.pairs().filter(|&(it, _)| self.integers.contains(it)))
     }
 
     fn pairs(&self) -> impl Iterator<Item = (Integer, u32)> {

@@ -25,7 +25,7 @@ pub use fitting::SlowPath;
 use fitting::{Fit, Room};
 pub use limits::{Dim3, Launch, Limits};
 use needs::usable_lowerings;
-use repeat::{LastLaunch, Route};
+use repeat::{RecentLaunches, Route};
 pub(crate) use spilling::SharedBuffer;
 use spilling::{Batches, Refusal};
 use tuning::{Choice, Sample, Tuner};
@@ -57,7 +57,7 @@ struct Launcher {
     /// One for each lowering that the device can run, best first.
     forms: Vec<Form>,
     room: Room,
-    last: LastLaunch,
+    recent: RecentLaunches,
 }
 
 /// One lowering of a kernel. Its description and its builds are borrowed apart.
@@ -122,7 +122,7 @@ impl Kernel {
             launcher: Mutex::new(Launcher {
                 forms,
                 room: Room::of(info),
-                last: LastLaunch::default(),
+                recent: RecentLaunches::default(),
             }),
             manifest,
         })
@@ -166,7 +166,6 @@ impl Kernel {
         if unsafe { self.repeat(launcher, stream, launch, parameters) }.is_some() {
             return Ok(());
         }
-        launcher.last.forget();
         let (asked, mut thread_loops) = (launch, self.device().builder().thread_loops);
         loop {
             let one_item = thread_loops.and_then(|it| {
@@ -186,12 +185,7 @@ impl Kernel {
             let error = match unsafe { self.run_any_variant(builds, choice, stream, &sources) } {
                 Ok(None) => return Ok(()),
                 Ok(Some(route)) => {
-                    launcher.last.remember(
-                        &self.manifest,
-                        asked,
-                        parameters,
-                        (fit.lowering, route),
-                    );
+                    launcher.recent.remember(asked, fit.lowering, route, &sources);
                     return Ok(());
                 }
                 Err(error) => error,
@@ -209,33 +203,6 @@ impl Kernel {
 
     fn device(&self) -> &Device {
         self.module.device()
-    }
-
-    /// Runs a launch that is the same as the last. `None` if nothing ran, for whatever reason.
-    ///
-    /// # Safety
-    /// As for [`Kernel::launch`].
-    unsafe fn repeat(
-        &self,
-        Launcher { forms, last, .. }: &mut Launcher,
-        stream: &Stream,
-        launch: Launch,
-        parameters: &dyn Parameters,
-    ) -> Option<()> {
-        let (device, (lowering, route)) =
-            (self.device(), last.recall(&self.manifest, launch, parameters)?);
-        let built = forms[lowering].builds.variants.get(device.builder(), route.variant).ok()?;
-        let state =
-            &mut *device.state().ok().filter(|it| it.memory.changes == route.memory_changes)?;
-        let lane = state.lanes.begin(stream.lane).ok()?;
-        lane.set_timing(device.context(), Timing::Unneeded).ok()?;
-        let queue = lane.queue();
-        // SAFETY: the caller vouches for the kernel.
-        unsafe { queue.run(&built.kernel, route.range, false) }.ok()?;
-        if let Err(failure) = self.submit(queue) {
-            let _ = state.after_wait::<()>(Err(failure));
-        }
-        Some(())
     }
 
     /// NVIDIA's driver starts a kernel unasked, and a flush would only cost time.
@@ -311,7 +278,7 @@ impl Kernel {
                     Variant::Special(facts) if facts.group.is_some() => facts.of_shape(),
                     Variant::Special(_) => Variant::General,
                 };
-                run(builds, Choice { is_lasting: false, ..Choice::untimed(other) })
+                run(builds, Choice::for_now(other))
             }
             outcome => outcome,
         }
@@ -325,7 +292,7 @@ impl Kernel {
     unsafe fn run(
         &self,
         builds: &mut Builds,
-        Choice { variant, is_timed, is_lasting }: Choice,
+        Choice { variant, is_timed, rests_on }: Choice,
         stream: &Stream,
         sources: &Sources,
     ) -> Result<Option<Route>> {
@@ -386,9 +353,11 @@ impl Kernel {
                 builds.tuner.add(Sample { variant, event, blocks: launch.blocks() });
             }
         }
-        let can_repeat = is_lasting && !wants_event && batches.is_none() && bound.can_last();
+        let can_repeat = !wants_event && batches.is_none() && bound.can_last();
         settle_loans(state, bound.loans);
-        Ok(can_repeat.then_some(Route { variant, range, memory_changes: state.memory.changes }))
+        let memory_changes = state.memory.changes;
+        let route = |integers| Route { variant, integers, launch, memory_changes };
+        Ok(rests_on.filter(|_| can_repeat).map(route))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Copies and fills, of one to three dimensions, between any two kinds of memory.
 
+use std::sync::MutexGuard;
+
 use super::Address;
 use super::table::Memory;
 use crate::device::State;
@@ -142,8 +144,18 @@ impl Stream {
         let mut guard = self.device.state()?;
         let State { lanes, memory, .. } = &mut *guard;
         let ends = (memory.end(to, extent)?, memory.end(from, extent)?);
+        let is_async = completion == Completion::Async;
+        if let (End::Pageable, End::Device(..)) = ends
+            && extent == Extent::linear(extent.width)
+            && self.device.profiler().is_none()
+        {
+            // SAFETY: the caller vouches for the host's memory.
+            let bytes =
+                unsafe { std::slice::from_raw_parts_mut(to.address.0 as *mut u8, extent.width) };
+            return self.read_now(guard, from.address, bytes);
+        }
         let lane = lanes.begin(self.lane)?;
-        let (is_async, start) = (completion == Completion::Async, self.start_timing(lane));
+        let start = self.start_timing(lane);
         let name = match ends {
             (End::Device(..), End::Device(..)) => ["copy", "device to device"],
             (End::Device(..), _) => ["copy", "host to device"],
@@ -184,9 +196,30 @@ impl Stream {
             }
         };
         self.end_transfer(lane, start, name, extent.bytes());
-        lane.queue().flush()?;
+        if !must_wait {
+            return Ok(lane.queue().flush()?);
+        }
         drop(guard);
-        if must_wait { self.synchronize() } else { Ok(()) }
+        self.synchronize()
+    }
+
+    /// On NVIDIA's driver, a read that blocks takes half the time of one that is then waited for.
+    /// Other threads may use the device meanwhile.
+    fn read_now(
+        &self,
+        mut state: MutexGuard<State>,
+        from: Address,
+        bytes: &mut [u8],
+    ) -> Result<()> {
+        let backing = state.memory.holding(from.0).ok_or(Code::InvalidValue)?.backing.clone();
+        let buffer = backing.buffer(self.device.context())?;
+        state.lanes.begin(self.lane)?.queue();
+        let backlog = state.lanes.backlog(self.lane)?.expect("the lane has just had a command");
+        drop(state);
+        let outcome = backlog.queue.read_now(buffer, backing.offset_of(from.0), bytes);
+        let mut state = self.device.state_despite_fault();
+        state.lanes.note_finished(&backlog);
+        state.after_wait(outcome)
     }
 
     /// Fills a box in an allocation with a pattern of 1, 2 or 4 bytes.

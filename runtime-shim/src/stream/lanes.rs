@@ -85,7 +85,7 @@ pub struct Lane {
 /// The commands that a queue had at some moment, which can be waited for without the lock.
 pub struct Backlog {
     lane: LaneId,
-    queue: Arc<Queue>,
+    pub queue: Arc<Queue>,
     commands: u64,
 }
 

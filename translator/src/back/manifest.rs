@@ -61,11 +61,15 @@ fn located(message: &Message, pos: Pos, tokens: &Tokens) -> Message {
 }
 
 /// Whether a kernel's argument has a hook for its value. A float never has: a constant would change
-/// what the compiler fuses, and so the results.
+/// what the compiler fuses, and so the results. Nor has an integer where there is `half2`
+/// arithmetic: NVIDIA's assembler gets that wrong if just one of a pair is a negative constant.
 pub(super) fn is_foldable(program: &Program, argument: &Local, source: &Source) -> bool {
     program.options.hooks
         && matches!(program.module.types[argument.ty], Type::Int { .. })
-        && matches!(source, Source::Bytes { .. } | Source::BufferOffset { .. })
+        && match source {
+            Source::Bytes { .. } => !program.has_paired_halves(),
+            _ => matches!(source, Source::BufferOffset { .. }),
+        }
 }
 
 /// A module's `__device__` and `__constant__` variables, each with the token of its name.

@@ -39,8 +39,11 @@ const FILES: &[&str] = &[
     include_str!("integers.cl"),
     include_str!("looped_warps.cl"),
     include_str!("lowering.cl"),
+    // Its variants for NVIDIA must come before the general ones.
+    include_str!("trigonometry.cl"),
     include_str!("maths.cl"),
     include_str!("narrow_floats.cl"),
+    include_str!("power.cl"),
     include_str!("ptx.cl"),
     include_str!("rounded_division.cl"),
     include_str!("rounding.cl"),

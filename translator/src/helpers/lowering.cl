@@ -126,3 +126,18 @@ uint record_text_$0(const $0 char *text, global ulong *records, uint at) {
     }
     return at + 1 + (length + 7) / 8;
 }
+
+//: unknown_zero
+// Added to a number that may wrap round. If PoCL sees it start at zero, it misses the wrap.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+int unknown_zero(void) { return get_group_id(0) >= get_num_groups(0); }
+#else
+int unknown_zero(void) { return 0; }
+#endif
+
+//: settled_float nvidia
+// Adds zero. Without that, the assembler may take a converted truth value for the integer.
+float settled_float(float x) {
+    asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(x));
+    return x;
+}

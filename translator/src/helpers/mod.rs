@@ -11,7 +11,7 @@ mod substitutes;
 mod tests;
 
 pub use reserved::{is_reserved, is_reserved_for_fields};
-pub use substitutes::{Substitute, computes_in_double, with_rounding, without_fp64};
+pub use substitutes::{Substitute, computes_in_double, tuned, with_rounding, without_fp64};
 
 use crate::ir::Space;
 use crate::target::Target;

@@ -1,4 +1,5 @@
-//! Finds, by their names, the helpers that stand for a builtin on a device that lacks what it needs.
+//! Finds, by their names, the helpers that stand for a builtin on a device that lacks what it needs,
+//! or has it in a slow form.
 
 use super::library::{LIBRARY, identifiers};
 use crate::target::Target;
@@ -31,6 +32,11 @@ pub fn without_fp64(name: &str) -> Option<Substitute> {
 /// `None` if a builtin of floats does not rest on how the device rounds division and square roots.
 pub fn with_rounding(name: &str) -> Option<String> {
     known(format!("rounded_{name}"))
+}
+
+/// What NVIDIA's devices call in place of a slow function of OpenCL's with this type of result.
+pub fn tuned(name: &str, result: &str) -> Option<String> {
+    known(format!("tuned_{name}_{result}"))
 }
 
 fn known(name: String) -> Option<String> {

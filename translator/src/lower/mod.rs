@@ -14,6 +14,7 @@ mod extract;
 mod flatten_arguments;
 mod follow_addresses;
 mod guard_arithmetic;
+mod hide_wraps;
 mod hoist_statements;
 mod inline;
 mod keep_rounded_pointers;
@@ -30,6 +31,7 @@ mod records;
 mod rename;
 mod resolve_builtins;
 mod rewrite;
+mod settle_truths;
 mod signature;
 mod simplify;
 mod spaces;
@@ -254,6 +256,8 @@ fn finish(mut program: Program) -> Result<Program> {
     widen_copies::run(module, options.target);
     name_matrix_spaces::run(module);
     match_qualifiers::run(module)?;
+    settle_truths::run(module, options.target);
+    hide_wraps::run(module, options);
     align_buffers::run(module, options, signatures);
     *helpers = resolve_builtins::run(module, options.target)?;
     pass_down_indices::adapt_helpers(helpers, options);
@@ -283,6 +287,10 @@ impl Program {
 
     pub fn calls(&self, helper: &str) -> bool {
         self.helpers.iter().any(|it| it.name == helper)
+    }
+
+    pub fn has_paired_halves(&self) -> bool {
+        self.helpers.iter().any(|it| it.name.starts_with("fp16x2_"))
     }
 
     pub fn numerics(&self) -> Numerics {

@@ -40,6 +40,11 @@ struct Resolver {
 impl Resolver {
     fn expr(&mut self, module: &Module, expr: &mut Expr) {
         let ExprKind::Builtin(name, arguments) = &mut expr.kind else { return };
+        if self.target == Target::Nvidia
+            && let Some(tuned) = helpers::tuned(name, module.short_name(expr.ty))
+        {
+            *name = tuned;
+        }
         let spaces =
             arguments.iter().filter_map(|it| module.pointer(it.ty)).map(|it| it.space).collect();
         let key = (name.clone(), spaces);

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 pub use trial::Trial;
 
 use super::builder::Builder;
-use super::facts::{Facts, Values, Variant};
+use super::facts::{Facts, IndexSet, Values, Variant};
 use super::variants::Variants;
 use crate::lock;
 use crate::opencl::Event;
@@ -42,13 +42,18 @@ pub struct Choice {
     pub variant: Variant,
     /// The launch is to be given to [`Tuner::add`].
     pub is_timed: bool,
-    /// Another launch like this one would get the same choice.
-    pub is_lasting: bool,
+    /// The integers that another launch must share with this one to get the same choice. `None` if
+    /// it might get another anyway.
+    pub rests_on: Option<IndexSet>,
 }
 
 impl Choice {
     pub fn untimed(variant: Variant) -> Choice {
-        Choice { variant, is_timed: false, is_lasting: true }
+        Choice { variant, is_timed: false, rests_on: Some(variant.values().integers) }
+    }
+
+    pub fn for_now(variant: Variant) -> Choice {
+        Choice { variant, is_timed: false, rests_on: None }
     }
 }
 

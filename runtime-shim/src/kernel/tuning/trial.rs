@@ -62,7 +62,7 @@ impl Trial {
         // After a run's first launch, even one that has no turn is timed, to keep the pace.
         let has_turns = self.candidate(variant).is_some_and(|it| self.standings.turns(it) < ROUNDS);
         let is_timed = !has_ended && (has_turns || !starts_run) && self.in_flight.len() < LEAD;
-        (Choice { variant, is_timed, is_lasting: false }, has_ended)
+        (Choice { variant, is_timed, rests_on: None }, has_ended)
     }
 
     pub fn add(&mut self, sample: Sample) {
@@ -103,13 +103,14 @@ impl Trial {
         let steady = &self.standings.steady;
         let holds = |it| it != Candidate::Folded || steady.follow_from(now);
         let leader = self.variant(self.standings.leader(holds).unwrap_or(Candidate::General));
+        let lasting = |it| Choice { rests_on: Some(steady.integers), ..Choice::untimed(it) };
         if variants.request(builder, leader) == Progress::Ready {
-            return Choice::untimed(leader);
+            return lasting(leader);
         }
         match self.standings.leader(|it| holds(it) && variants.is_ready(self.variant(it))) {
-            Some(ready) => Choice { is_lasting: false, ..Choice::untimed(self.variant(ready)) },
-            None if variants.offers(builder, leader) => Choice::untimed(leader),
-            None => Choice::untimed(Variant::General),
+            Some(ready) => Choice::for_now(self.variant(ready)),
+            None if variants.offers(builder, leader) => lasting(leader),
+            None => lasting(Variant::General),
         }
     }
 
