@@ -76,6 +76,20 @@ impl Module {
         Expr::new(pos, self.globals[global].ty, ExprKind::Global(global))
     }
 
+    /// What ends one function by passing its parameters to another.
+    pub fn forwarding(&self, from: FunctionId, to: FunctionId) -> Stmt {
+        let [ours, theirs] = [from, to].map(|id| &self.functions[id]);
+        let arguments = ours.parameters.iter().zip(&theirs.parameters).map(|(&given, &taken)| {
+            Expr::local(ours.pos, ours.locals[given].ty, given).cast(theirs.locals[taken].ty)
+        });
+        let call = Expr::new(ours.pos, theirs.result, ExprKind::Call(to, arguments.collect()));
+        let kind = match self.types[ours.result] {
+            Type::Void => StmtKind::Expr(call),
+            _ => StmtKind::Return(Some(call.cast(ours.result))),
+        };
+        Stmt::new(ours.pos, kind)
+    }
+
     /// Rewrites each function in turn. Meanwhile the module holds that function's signature, but
     /// not its body.
     pub fn rewrite_functions(&mut self, mut rewrite: impl FnMut(&mut Module, &mut Function)) {

@@ -84,16 +84,7 @@ impl Linker {
 
     /// Gives `from` a body that calls `to`. C's linkage lets files differ on a pointer's `const`.
     fn forward(&mut self, from: FunctionId, to: FunctionId) {
-        let [ours, theirs] = [from, to].map(|id| &self.module.functions[id]);
-        let arguments = ours.parameters.iter().zip(&theirs.parameters).map(|(&given, &taken)| {
-            Expr::local(ours.pos, ours.locals[given].ty, given).cast(theirs.locals[taken].ty)
-        });
-        let call = Expr::new(ours.pos, theirs.result, ExprKind::Call(to, arguments.collect()));
-        let kind = match self.module.types[ours.result] {
-            Type::Void => StmtKind::Expr(call),
-            _ => StmtKind::Return(Some(call.cast(ours.result))),
-        };
-        self.module.functions[from].body = vec![Stmt::new(ours.pos, kind)];
+        self.module.functions[from].body = vec![self.module.forwarding(from, to)];
     }
 
     /// Has uses of `from` use `to`, if their types agree. `from` may leave out an array's length.

@@ -21,7 +21,7 @@ use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
 use crate::front::token::{Pos, Symbol};
 use crate::ir::link::{Linker, Offsets};
-use crate::ir::{self, ExprKind, FunctionId, GlobalId, Module, Stmt, StmtKind};
+use crate::ir::{self, ExprKind, FunctionId, GlobalId, Module};
 
 type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
@@ -217,7 +217,7 @@ impl<'u> Link<'u> {
         let (variables, mut module) = (variables.collect(), linker.finish());
         for pair in self.dispatchers.values().flat_map(|places| places.windows(2)) {
             let [from, to] = [pair[0], pair[1]].map(|(file, id)| offsets[file].function(id));
-            fall_through(&mut module.functions[from], to);
+            fall_through(&mut module, from, to);
         }
         placed_constants::run(&mut module);
         Ok(Linked { module, variables })
@@ -290,15 +290,9 @@ impl<'u> Link<'u> {
 }
 
 /// Where a dispatcher's switch finds no target, it calls the next file's instead of trapping.
-fn fall_through(dispatcher: &mut ir::Function, next: FunctionId) {
-    let pos = dispatcher.pos;
-    let parameters = dispatcher.parameters.iter();
-    let arguments = parameters.map(|&it| ir::Expr::local(pos, dispatcher.locals[it].ty, it));
-    let call = ir::Expr::new(pos, dispatcher.result, ExprKind::Call(next, arguments.collect()));
-    let has_result = matches!(dispatcher.body.last().map(|it| &it.kind), Some(StmtKind::Return(_)));
-    dispatcher.body.truncate(1);
-    let kind = if has_result { StmtKind::Return(Some(call)) } else { StmtKind::Expr(call) };
-    dispatcher.body.push(Stmt::new(pos, kind));
+fn fall_through(module: &mut Module, dispatcher: FunctionId, next: FunctionId) {
+    let call = module.forwarding(dispatcher, next);
+    module.functions[dispatcher].body.splice(1.., [call]);
 }
 
 fn shifted(mut error: Diagnostic, start: Pos) -> Diagnostic {
