@@ -1,6 +1,7 @@
 //! What the user chose through the environment.
 
 use std::env;
+use std::ffi::CString;
 use std::path::PathBuf;
 
 use crate::error::{Code, Result};
@@ -55,6 +56,8 @@ pub struct Settings {
     pub limits: Imposed,
     /// On a device without doubles, compute `exp`, `sin` and their kin in float.
     pub double_maths_in_float: bool,
+    /// Further options for the driver's compiler, such as `-cl-nv-opt-level=0`.
+    pub build_options: Option<CString>,
     /// Where built programs are kept. If unset, nothing is kept.
     pub cache: Option<PathBuf>,
     /// Report builds and choices of variant on standard error.
@@ -109,6 +112,7 @@ impl Settings {
             thread_loops: choice("CULANTRO_THREAD_LOOPS", THREAD_LOOPS)?.unwrap_or_default(),
             limits: Imposed::parse(&text("CULANTRO_LIMITS").unwrap_or_default())?,
             double_maths_in_float: choice("CULANTRO_DOUBLE_MATHS", DOUBLE_MATHS)?.unwrap_or(false),
+            build_options: text("CULANTRO_BUILD_OPTIONS").and_then(|it| CString::new(it).ok()),
             cache: cache_directory(),
             log: choice("CULANTRO_LOG", SWITCH)?.unwrap_or(false),
             profile: path("CULANTRO_PROFILE"),

@@ -69,6 +69,17 @@ fn what_cuda_12_removed_still_runs() {
 }
 
 #[test]
+fn build_options_reach_the_driver_though_the_kernel_is_cached() {
+    let folder = TempDir::new().unwrap();
+    let mut program = command(built(&folder, "before_cuda_12"));
+    pass(program.env("CULANTRO_CACHE_DIR", folder.path().join("cache")));
+    pass(program.env("CULANTRO_BUILD_OPTIONS", "-cl-opt-disable"));
+    let output = program.env("CULANTRO_BUILD_OPTIONS", "-D kernel=no_such_word").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && message.contains("no_such_word"), "{message}");
+}
+
+#[test]
 fn the_environment_chooses_the_visible_devices() {
     let folder = TempDir::new().unwrap();
     let program = built(&folder, "list_devices");

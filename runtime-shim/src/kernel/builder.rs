@@ -48,6 +48,7 @@ pub struct Builder {
     /// The device's name, if it flushes denormal floats.
     flusher: Option<String>,
     is_simulated: bool,
+    users_options: Option<CString>,
     logs: bool,
 }
 
@@ -102,6 +103,7 @@ impl Builder {
             rounds_divide_and_sqrt: info.has(Feature::RoundedDivision),
             flusher: (!info.has(Feature::Denormals)).then(|| info.name.clone()),
             is_simulated: info.properties.runs_on_caller,
+            users_options: settings.build_options.clone(),
             logs: settings.log,
         }
     }
@@ -152,7 +154,8 @@ impl Builder {
             options += " -cl-opt-disable";
         }
         options.extend(variant.hooks().iter().map(|hook| format!(" -D {hook}")));
-        CString::new(options).expect("options are made of names and numbers")
+        options.extend(self.users_options.iter().map(|it| format!(" {}", it.to_string_lossy())));
+        CString::new(options).expect("no part holds a zero byte")
     }
 
     fn warn_of_denormals(&self, lowering: &Lowering) {
