@@ -25,6 +25,9 @@ pub struct KernelManifest {
     /// The OpenCL kernel's arguments, in order.
     pub arguments: Vec<Argument>,
     pub static_shared_bytes: u64,
+    /// Set if that much of it stands for dynamic shared memory, of which a launch can have no more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dynamic_shared_room: Option<u64>,
     /// The first argument of `__launch_bounds__`.
     pub max_block_threads: Option<u32>,
     /// Without it, build with `-cl-fp32-correctly-rounded-divide-sqrt` where the device has that.

@@ -99,8 +99,9 @@ impl Room {
             |source: &Source| matches!(source, Source::DynamicShared | Source::Scratch { .. });
         let is_padded =
             self.is_nvidia && manifest.arguments.iter().any(|it| is_dynamic(&it.source));
-        local_memory(manifest, launch) + usize::from(is_padded) * NVIDIA_LOCAL_BYTES
-            <= self.local_bytes
+        let taken = local_memory(manifest, launch) + usize::from(is_padded) * NVIDIA_LOCAL_BYTES;
+        taken <= self.local_bytes
+            && manifest.dynamic_shared_room.is_none_or(|it| launch.shared_bytes as u64 <= it)
     }
 }
 

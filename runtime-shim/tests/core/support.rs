@@ -44,6 +44,7 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         parameters: vec![parameter; parameters],
         arguments: sources.concat().into_iter().map(argument).collect(),
         static_shared_bytes: 0,
+        dynamic_shared_room: None,
         max_block_threads: None,
         fast_math: false,
         follows_addresses: false,

@@ -43,6 +43,7 @@ fn describe_kernel(
         static_shared_bytes: shared.fold(0, |end, ty| {
             u64::next_multiple_of(end, module.align_of(ty)) + module.size_of(ty)
         }),
+        dynamic_shared_room: signature.dynamic_shared_room,
         max_block_threads: kernel.max_block_threads,
         foldable_grid: ["gridDim_x", "gridDim_y", "gridDim_z"]
             .map(|it| program.options.hooks && program.calls(it)),

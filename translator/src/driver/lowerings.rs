@@ -21,11 +21,12 @@ pub(super) fn embed(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<EmbeddedKernel, Vec<Diagnostic>> {
     // Each form comes with its substitutes, for devices that lack some of its arithmetic.
-    let lower = |target, form| -> Result<Vec<Lowering>, Vec<Diagnostic>> {
-        let options = lower::Options { form, hooks: true, ..device::lowering(options, target) };
+    let hooked = |target| lower::Options { hooks: true, ..device::lowering(options, target) };
+    let lower_with = |options| -> Result<Vec<Lowering>, Vec<Diagnostic>> {
         let programs = lower::lower_with_substitutes(module, kernel, &options)?;
         Ok(programs.iter().map(|program| print(device, program)).collect())
     };
+    let lower = |target, form| lower_with(lower::Options { form, ..hooked(target) });
     let nvidia = lower(Target::Nvidia, Form::Direct)?;
     let portable = match lower(Target::Portable, Form::Direct) {
         Err(refusals) if refusals.iter().all(|refusal| refusal.spares_nvidia) => {
@@ -43,7 +44,14 @@ pub(super) fn embed(
     let is_same =
         |it: &Lowering| (&it.text, &it.manifest) == (&nvidia[0].text, &nvidia[0].manifest);
     if portable.as_ref().is_none_or(|it| !is_same(&it[0])) {
+        let is_all_dynamic = may_spill && nvidia[0].manifest.static_shared_bytes == 0;
         lowerings.extend(nvidia);
+        if is_all_dynamic {
+            lowerings.extend(lower_with(lower::Options {
+                fills_local_memory: true,
+                ..hooked(Target::Nvidia)
+            })?);
+        }
         lowerings.extend(fallback(may_spill, Target::Nvidia, Form::Spilled));
     }
     if let Some(portable) = portable {

@@ -11,6 +11,7 @@ mod drop_empty_parameters;
 mod editor;
 mod elide_conversions;
 mod extract;
+mod fill_local_memory;
 mod flatten_arguments;
 mod follow_addresses;
 mod guard_arithmetic;
@@ -82,6 +83,8 @@ pub struct Options {
     pub form: Form,
     /// Whether the text has the hooks through which the shim tunes a kernel.
     pub hooks: bool,
+    /// Whether dynamic shared memory is declared, with the size of all of NVIDIA's local memory.
+    pub fills_local_memory: bool,
     /// Whether the text says which line of CUDA each statement comes from.
     pub marks_lines: bool,
     pub fast_math: bool,
@@ -100,6 +103,7 @@ impl Default for Options {
             target: Target::Portable,
             form: Form::Direct,
             hooks: false,
+            fills_local_memory: false,
             marks_lines: false,
             fast_math: false,
             fuse: true,
@@ -236,6 +240,9 @@ fn run_passes(source: &Module, kernels: &[usize], options: &Options) -> Result<P
     }
     if options.form == Form::Spilled {
         spill_shared::run(module, target, &mut signatures)?;
+    }
+    if options.fills_local_memory {
+        fill_local_memory::run(module, &mut signatures);
     }
     Ok(Program {
         module: std::mem::take(module),

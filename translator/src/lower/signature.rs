@@ -14,6 +14,8 @@ pub struct Signature {
     pub sources: Vec<Source>,
     /// The `__shared__` variables that the kernel declares.
     pub shared: Vec<GlobalId>,
+    /// The bytes of those that stand for dynamic shared memory, if some do.
+    pub dynamic_shared_room: Option<u64>,
     pub follows_addresses: bool,
     pub thread_loops: Option<ThreadLoops>,
 }
