@@ -122,6 +122,20 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
+fn what_the_last_run_used_is_ready_before_the_first_launch() {
+    let folder = TempDir::new().unwrap();
+    let mut program = command(built(&folder, "one_kernel"));
+    program.env("CULANTRO_CACHE_DIR", folder.path().join("cache"));
+    program.env("CULANTRO_SPECIALIZE", "measure").env("CULANTRO_PROFILE", folder.path().join("t"));
+    pass(&mut program);
+    let output = program.output().unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(b"PASS\n"), "{output:?}");
+    let table = String::from_utf8(output.stderr).unwrap();
+    let loads: Vec<_> = table.lines().filter(|it| it.starts_with("load")).collect();
+    assert!(matches!(loads[..], [only] if only.contains("what the last run used")), "{table}");
+}
+
+#[test]
 fn no_state_of_the_cache_changes_a_result() {
     let folder = TempDir::new().unwrap();
     let (program, cache) = (built(&folder, "one_kernel"), folder.path().join("cache"));

@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::background::Background;
 use super::cache::{Cache, Key};
 use super::facts::{Facts, Variant};
-use super::stock::Stock;
+use super::stock::{Recipe, Stock};
 use super::tuning::Trial;
 use crate::discovery::{DeviceInfo, DevicePath};
 use crate::error::{Code, Error, Result};
@@ -170,8 +170,8 @@ impl Builder {
         }
     }
 
-    pub(super) fn take_from_stock(&self, order: &Order) -> Option<Program> {
-        let program = lock(&self.stock).take_program(order.key, &order.options)?;
+    pub(super) fn take_from_stock(&self, order: &Order) -> Option<(Program, opencl::Kernel)> {
+        let program = lock(&self.stock).take_program(order.key, order.recipe().ok()?)?;
         self.log(&order.lowering, format_args!("loaded {}", order.variant));
         Some(program)
     }
@@ -242,10 +242,15 @@ impl Builder {
 }
 
 impl Order {
-    pub fn kernel_of(&self, program: &Program) -> Result<opencl::Kernel> {
+    fn recipe(&self) -> Result<Recipe> {
         let manifest = &self.lowering.manifest;
         let name = CString::new(&*manifest.name).map_err(|_| Code::InvalidKernelImage)?;
-        program.kernel(&name, manifest.arguments.len()).map_err(|it| self.rejection(it, ""))
+        Ok(Recipe { options: self.options.clone(), name, arguments: manifest.arguments.len() })
+    }
+
+    pub fn kernel_of(&self, program: &Program) -> Result<opencl::Kernel> {
+        let Recipe { name, arguments, .. } = self.recipe()?;
+        program.kernel(&name, arguments).map_err(|it| self.rejection(it, ""))
     }
 
     fn rejection(&self, Failure { call, status }: Failure, detail: &str) -> Error {

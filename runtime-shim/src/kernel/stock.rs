@@ -5,16 +5,34 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
 
+use serde::{Deserialize, Serialize};
+
 use super::background::Background;
 use super::cache::{Cache, Key};
 use crate::lock;
-use crate::opencl::{Context, Program};
+use crate::opencl::{Context, Kernel, Program};
 
 /// This bounds what a run can waste on things that only the last one needed.
 const MOST_ITEMS: usize = 128;
 
-/// Cache entries. A program has the options that it is built with, and a note has none.
-type List = BTreeMap<Key, Option<CString>>;
+/// What turns a cached binary into a kernel.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub options: CString,
+    pub name: CString,
+    pub arguments: usize,
+}
+
+impl Recipe {
+    fn follow(&self, context: &Context, binary: &[u8]) -> Option<(Program, Kernel)> {
+        let program = Program::load(context, binary, &self.options).ok()?;
+        let kernel = program.kernel(&self.name, self.arguments).ok()?;
+        Some((program, kernel))
+    }
+}
+
+/// Cache entries. A program has a recipe, and a note has none.
+type List = BTreeMap<Key, Option<Recipe>>;
 
 #[derive(Default)]
 pub struct Stock {
@@ -22,7 +40,7 @@ pub struct Stock {
     key: Option<Key>,
     listed: List,
     used: List,
-    programs: BTreeMap<Key, Program>,
+    programs: BTreeMap<Key, (Program, Kernel)>,
     notes: BTreeMap<Key, Vec<u8>>,
 }
 
@@ -33,14 +51,14 @@ impl Stock {
         let stored = cache.load(key).and_then(|it| serde_json::from_slice::<Vec<_>>(&it).ok());
         let listed: List = stored.into_iter().flatten().collect();
         let (stock, threads) = (Arc::new(Mutex::new(Stock::default())), Background::default());
-        for (key, options) in listed.clone() {
+        for (key, recipe) in listed.clone() {
             let (stock, cache, context) = (stock.clone(), cache.clone(), context.clone());
             threads.add(move || {
                 let Some(bytes) = cache.load(key) else { return };
-                let Some(options) = options else {
+                let Some(recipe) = recipe else {
                     return drop(lock(&stock).notes.insert(key, bytes));
                 };
-                if let Ok(program) = Program::load(&context, &bytes, &options) {
+                if let Some(program) = recipe.follow(&context, &bytes) {
                     lock(&stock).programs.insert(key, program);
                 }
             });
@@ -50,9 +68,11 @@ impl Stock {
     }
 
     /// This and [`Stock::take_note`] also list the entry for the next run.
-    pub fn take_program(&mut self, key: Key, options: &CString) -> Option<Program> {
-        self.list(key, Some(options.clone()));
-        self.programs.remove(&key)
+    pub fn take_program(&mut self, key: Key, recipe: Recipe) -> Option<(Program, Kernel)> {
+        // One text may hold several kernels.
+        let is_same = self.listed.get(&key).is_some_and(|it| it.as_ref() == Some(&recipe));
+        self.list(key, Some(recipe));
+        self.programs.remove(&key).filter(|_| is_same)
     }
 
     pub fn take_note(&mut self, key: Key) -> Option<Vec<u8>> {
@@ -60,9 +80,9 @@ impl Stock {
         self.notes.remove(&key)
     }
 
-    fn list(&mut self, key: Key, options: Option<CString>) {
+    fn list(&mut self, key: Key, recipe: Option<Recipe>) {
         if self.used.len() < MOST_ITEMS {
-            self.used.insert(key, options);
+            self.used.insert(key, recipe);
         }
     }
 

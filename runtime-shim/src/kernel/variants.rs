@@ -19,6 +19,12 @@ pub struct Built {
     pub most_items: usize,
 }
 
+impl Built {
+    fn new(builder: &Builder, kernel: opencl::Kernel) -> Built {
+        Built { most_items: builder.most_items(&kernel), kernel, declared_heap: 0 }
+    }
+}
+
 /// How far a variant has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
@@ -61,10 +67,7 @@ impl Variants {
     pub fn get(&mut self, builder: &Builder, variant: Variant) -> Result<&mut Built> {
         let index = self.position(variant).unwrap_or_else(|| self.add(builder, variant));
         let Build { job, built, .. } = &mut self.builds[index];
-        let make = || {
-            let kernel = job.order.kernel_of(job.finish(builder)?)?;
-            Ok(Built { most_items: builder.most_items(&kernel), kernel, declared_heap: 0 })
-        };
+        let make = || Ok(Built::new(builder, job.order.kernel_of(job.finish(builder)?)?));
         built.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
     }
 
@@ -96,8 +99,10 @@ impl Variants {
 
     fn add(&mut self, builder: &Builder, variant: Variant) -> usize {
         let order = builder.order(&self.lowering, variant);
-        let program = builder.take_from_stock(&order).map_or(OnceLock::new(), |it| Ok(it).into());
-        self.builds.push(Build { variant, job: Arc::new(Job { order, program }), built: None });
+        let (program, kernel) = builder.take_from_stock(&order).unzip();
+        let program = program.map_or(OnceLock::new(), |it| Ok(it).into());
+        let built = kernel.map(|it| Ok(Built::new(builder, it)));
+        self.builds.push(Build { variant, job: Arc::new(Job { order, program }), built });
         self.builds.len() - 1
     }
 
