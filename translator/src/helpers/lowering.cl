@@ -129,8 +129,9 @@ uint record_text_$0(const $0 char *text, global ulong *records, uint at) {
 
 //: unknown_zero
 // Added to a number that may wrap round. If PoCL sees it start at zero, it misses the wrap.
+/// Each bit must be unknown by itself: LLVM sees through a choice between two constants.
 #ifdef POCL_DEVICE_ADDRESS_BITS
-int unknown_zero(void) { return get_group_id(0) >= get_num_groups(0); }
+int unknown_zero(void) { return -(get_group_id(0) >= get_num_groups(0)) & ~get_group_id(0); }
 #else
 int unknown_zero(void) { return 0; }
 #endif
