@@ -4,6 +4,7 @@ mod backing;
 mod heap;
 mod loans;
 mod ranges;
+mod relay;
 mod spares;
 mod table;
 mod transfer;

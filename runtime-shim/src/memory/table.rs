@@ -11,7 +11,7 @@ use super::spares::Spares;
 use super::{ALIGNMENT, Address, MemoryKind};
 use crate::discovery::{DeviceInfo, DevicePath};
 use crate::error::{Code, Result};
-use crate::opencl::{Buffer, Context, DeviceKind, Queue};
+use crate::opencl::{Buffer, Context, DeviceKind, PinnedBlock, Queue};
 
 /// The bytes on each side of an allocation that belong to no other. A pointer there, such as one
 /// past the end or one before the start, still finds its allocation.
@@ -65,6 +65,8 @@ pub struct Memory {
     pub(super) nowhere: Arc<Backing>,
     slabs: Vec<Slab>,
     pub(super) spares: Spares,
+    /// Kept from one relayed upload to the next.
+    pub(super) relay: Option<PinnedBlock>,
     space: Option<VirtualSpace>,
     pub(super) context: Arc<Context>,
     pub(super) chores: Arc<Queue>,
@@ -107,6 +109,7 @@ impl Memory {
             nowhere,
             slabs: Vec::new(),
             spares: Spares::new(capacity),
+            relay: None,
             space,
             context: context.clone(),
             chores: chores.clone(),

@@ -3,8 +3,10 @@
 use std::sync::MutexGuard;
 
 use super::Address;
+use super::relay::SMALLEST_RELAYED;
 use super::table::Memory;
 use crate::device::State;
+use crate::discovery::DevicePath;
 use crate::error::{Code, Result};
 use crate::opencl::{Buffer, Context, Failure, Queue, Rows};
 use crate::stream::{Leftover, Stream};
@@ -141,6 +143,14 @@ impl Stream {
         if extent.is_empty() {
             return Ok(());
         }
+        if self.gains_by_relay(to, from, extent)? {
+            // SAFETY: the caller vouches for the host's memory.
+            let bytes =
+                unsafe { std::slice::from_raw_parts(from.address.0 as *const u8, extent.width) };
+            if let Some(outcome) = self.relay(to.address, bytes) {
+                return outcome;
+            }
+        }
         let mut guard = self.device.state()?;
         let State { lanes, memory, .. } = &mut *guard;
         let ends = (memory.end(to, extent)?, memory.end(from, extent)?);
@@ -201,6 +211,17 @@ impl Stream {
         }
         drop(guard);
         self.synchronize()
+    }
+
+    /// Only NVIDIA's driver is known to be slower than a relay.
+    fn gains_by_relay(&self, to: Strided, from: Strided, extent: Extent) -> Result<bool> {
+        let is_large_row = extent == Extent::linear(extent.width.max(SMALLEST_RELAYED));
+        if !is_large_row || self.device.info().path != DevicePath::Nvidia {
+            return Ok(false);
+        }
+        let memory = &self.device.state()?.memory;
+        let ends = (memory.end(to, extent)?, memory.end(from, extent)?);
+        Ok(matches!(ends, (End::Device(..), End::Pageable)))
     }
 
     /// On NVIDIA's driver, a read that blocks takes half the time of one that is then waited for.
