@@ -6,8 +6,8 @@ use super::facts::{IndexSet, Variant};
 use super::{Form, Kernel, Launch, Launcher, Parameters};
 use crate::stream::{Stream, Timing};
 
-/// How many launches a kernel remembers. A loop may pass two or three buffers in turn.
-const MOST_KNOWN: usize = 4;
+/// How many launches a kernel remembers. A loop may pass several buffers or sizes in turn.
+const MOST_KNOWN: usize = 8;
 
 /// How a launch ran, where that would do again.
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ use crate::lock;
 use crate::opencl::{Context, Kernel, Program};
 
 /// This bounds what a run can waste on things that only the last one needed.
-const MOST_ITEMS: usize = 128;
+const MOST_ITEMS: usize = 1024;
 
 /// What turns a cached binary into a kernel.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,9 @@ use crate::manifest::Lowering;
 use crate::opencl::{self, Program};
 
 /// The most special variants that are built for one kernel merely in the hope of speed.
-const MOST_VARIANTS: usize = 12;
+const MOST_VARIANTS: usize = 48;
+/// Past this many, no launch waits for another.
+const MOST_AWAITED: usize = 12;
 
 pub struct Built {
     pub kernel: opencl::Kernel,
@@ -73,14 +75,15 @@ impl Variants {
 
     /// Whether a variant may be chosen. A special one is built to find out, if there is room.
     pub fn offers(&mut self, builder: &Builder, variant: Variant) -> bool {
-        variant == Variant::General || self.has_room(variant) && self.get(builder, variant).is_ok()
+        variant == Variant::General
+            || self.has_room(variant, MOST_AWAITED) && self.get(builder, variant).is_ok()
     }
 
     /// Has a variant built in the background.
     pub fn request(&mut self, builder: &Arc<Builder>, variant: Variant) -> Progress {
         let index = match self.position(variant) {
             Some(index) => index,
-            None if !self.has_room(variant) => return Progress::Unavailable,
+            None if !self.has_room(variant, MOST_VARIANTS) => return Progress::Unavailable,
             None => {
                 let index = self.add(builder, variant);
                 let (job, owner) = (self.builds[index].job.clone(), builder.clone());
@@ -106,11 +109,9 @@ impl Variants {
         self.builds.len() - 1
     }
 
-    fn has_room(&self, variant: Variant) -> bool {
+    fn has_room(&self, variant: Variant, most: usize) -> bool {
         let special = self.builds.iter().filter(|it| it.variant != Variant::General);
-        variant == Variant::General
-            || self.position(variant).is_some()
-            || special.count() < MOST_VARIANTS
+        variant == Variant::General || self.position(variant).is_some() || special.count() < most
     }
 
     fn position(&self, variant: Variant) -> Option<usize> {

@@ -23,6 +23,8 @@ struct Witness {
     /// An integer to pass, and the one that the last launch had been built with, or 0.
     steady: usize,
     folded: usize,
+    /// Whether another integer counts the launches.
+    counts: bool,
 }
 
 impl Witness {
@@ -35,18 +37,14 @@ impl Witness {
         lowering.manifest.arguments[5..].iter_mut().for_each(|it| it.is_foldable = folds);
         let kernel = kernel(&device, lowering);
         let [out, apart] = [0; 2].map(|_| upload(&device, MemoryKind::Device, &[0; 5]));
-        Witness { device, kernel, out, apart, runs: 0, steady: 7, folded: 0 }
+        Witness { device, kernel, out, apart, runs: 0, steady: 7, folded: 0, counts: true }
     }
 
     /// The fixed block size or 0, and how many pointers were restricted.
     fn run(&mut self, threads: u32, input: usize, fast: usize) -> (usize, usize) {
-        launch(
-            &self.device,
-            &self.kernel,
-            threads,
-            &[self.out, input, fast, self.steady, self.runs],
-        )
-        .unwrap();
+        let counter = if self.counts { self.runs } else { 1 << 32 };
+        let words = [self.out, input, fast, self.steady, counter];
+        launch(&self.device, &self.kernel, threads, &words).unwrap();
         let [runs, block, restricted, _, folded] = download(&self.device, self.out);
         (self.runs, self.folded) = (self.runs + 1, folded);
         assert_eq!(runs, self.runs, "a launch runs its kernel once");
@@ -80,7 +78,7 @@ fn a_variant_runs_only_where_its_facts_hold_and_there_are_few() {
 /// take their time, so this counts no launches.
 fn settles_on(witness: &mut Witness, fast: usize, wanted: (usize, usize, usize)) {
     let deadline = Instant::now() + Duration::from_secs(300);
-    let (mut unseen, mut streak) = (vec![SHAPED, FOLDED], 0);
+    let (mut unseen, mut streak) = (vec![SHAPED, (1, 2, witness.steady)], 0);
     while streak < 40 {
         assert!(Instant::now() < deadline, "it never settled on {wanted:?}");
         let build = witness.run_apart(fast);
@@ -106,6 +104,28 @@ fn the_fastest_variant_is_kept_and_remembered_while_its_facts_hold() {
         let mut next_run = Witness::new(Specialize::Measure, Some(&cache), true);
         assert!((0..4).all(|_| next_run.run_apart(NONE_SLOW) == build));
     }
+}
+
+#[test]
+fn each_phase_of_a_program_gets_the_variant_that_is_fastest_for_it() {
+    let cache = tempfile::tempdir().unwrap();
+    let phases = [(7, 3, FOLDED), (8, 2, SHAPED), (9, 3, (1, 2, 9))];
+    let open =
+        || Witness { counts: false, ..Witness::new(Specialize::Measure, Some(&cache), true) };
+    let mut witness = open();
+    for (steady, fast, build) in phases {
+        witness.steady = steady;
+        settles_on(&mut witness, fast, build);
+    }
+    drop(witness);
+
+    let mut next_run = open();
+    for (steady, _, build) in phases.repeat(3) {
+        next_run.steady = steady;
+        assert_eq!([(); 2].map(|()| next_run.run_apart(NONE_SLOW)), [build; 2]);
+    }
+    next_run.steady = 10;
+    assert_eq!(next_run.run_apart(NONE_SLOW).2, 0);
 }
 
 #[test]

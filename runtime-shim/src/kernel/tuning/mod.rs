@@ -4,11 +4,13 @@
 //! kernel, while the others are built in the background; each then takes its turns. The standings
 //! are cached, so a race goes on from run to run, even for a kernel that is launched only once.
 
+mod habits;
 mod standings;
 mod trial;
 
 use std::sync::{Arc, Mutex};
 
+use habits::Pattern;
 pub use trial::Trial;
 
 use super::builder::Builder;
@@ -18,12 +20,12 @@ use crate::lock;
 use crate::opencl::Event;
 
 /// Past this many situations, a kernel's new ones get the general variant.
-const MOST_TRIALS: usize = 32;
+const MOST_TRIALS: usize = 64;
 
 /// Launches that are alike enough to be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Situation {
-    /// It has no values.
+    /// It has values only if they are a habit.
     facts: Facts,
     /// Grids in one class differ in size by less than four times.
     grid_class: u32,
@@ -74,23 +76,37 @@ impl Tuner {
         blocks: u64,
     ) -> Choice {
         let shape = Facts { values: Values::default(), ..facts };
-        let situation = Situation { facts: shape, grid_class: blocks.ilog(4) };
-        self.current = match self.trials.iter().position(|(it, _)| *it == situation) {
-            Some(index) => index,
-            None if self.trials.len() == MOST_TRIALS => return Choice::untimed(Variant::General),
-            None => {
-                let program = builder.order(&variants.lowering, Variant::Special(shape)).key;
-                let key = program.and("standings").and(situation.grid_class.to_le_bytes());
-                self.trials.push((situation, builder.open_trial(key, shape)));
-                self.trials.len() - 1
-            }
+        let broad = Situation { facts: shape, grid_class: blocks.ilog(4) };
+        let Some(index) = self.find_trial(builder, variants, broad) else {
+            return Choice::untimed(Variant::General);
         };
+        let pattern = lock(&self.trials[index].1).pattern(&facts.values);
+        let habit = (pattern == Pattern::Habit).then_some(Situation { facts, ..broad });
+        self.current = habit.and_then(|it| self.find_trial(builder, variants, it)).unwrap_or(index);
         let trial = &self.trials[self.current].1;
         let (choice, has_ended) = lock(trial).choose(builder, variants, &facts.values);
         if has_ended {
             builder.save_soon(trial);
         }
-        choice
+        Choice { rests_on: choice.rests_on.filter(|_| pattern != Pattern::Watched), ..choice }
+    }
+
+    /// The index of a situation's trial, which is opened if there is room.
+    fn find_trial(
+        &mut self,
+        builder: &Builder,
+        variants: &Variants,
+        situation: Situation,
+    ) -> Option<usize> {
+        let known = self.trials.iter().position(|(it, _)| *it == situation);
+        if known.is_some() || self.trials.len() == MOST_TRIALS {
+            return known;
+        }
+        let program = builder.order(&variants.lowering, Variant::Special(situation.facts)).key;
+        let key = program.and("standings").and(situation.grid_class.to_le_bytes());
+        let shape = Facts { values: Values::default(), ..situation.facts };
+        self.trials.push((situation, builder.open_trial(key, shape)));
+        Some(self.trials.len() - 1)
     }
 
     /// Takes the launch of the last choice.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::habits::Habits;
 use crate::kernel::facts::Values;
 
 /// How often each candidate is timed. Its best time counts.
@@ -33,6 +34,7 @@ struct Score {
 pub struct Standings {
     /// The integers that have never changed.
     pub steady: Values,
+    pub habits: Habits,
     agreeing_launches: u32,
     scores: [Score; 3],
 }
@@ -45,6 +47,7 @@ impl Standings {
         if steady != self.steady {
             let outdated = if starts_run { 0 } else { Candidate::Folded as usize };
             self.scores[outdated..].fill(Score::default());
+            self.habits.is_restless &= !starts_run;
             self.steady = steady;
         }
         self.agreeing_launches = AGREEING_LAUNCHES.min(self.agreeing_launches + 1);

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::habits::{Pattern, Watch};
 use super::standings::{Candidate, ROUNDS, Standings};
 use super::{Choice, Sample};
 use crate::kernel::builder::Builder;
@@ -27,12 +28,26 @@ pub struct Trial {
     in_flight: VecDeque<Sample>,
     waited: Duration,
     has_run: bool,
+    watch: Watch,
 }
 
 impl Trial {
     pub fn new(facts: Facts, key: Key, standings: Standings) -> Trial {
-        let (saved, in_flight) = (standings.clone(), VecDeque::with_capacity(LEAD));
-        Trial { facts, key, standings, saved, in_flight, waited: Duration::ZERO, has_run: false }
+        Trial {
+            facts,
+            key,
+            saved: standings.clone(),
+            standings,
+            in_flight: VecDeque::with_capacity(LEAD),
+            waited: Duration::ZERO,
+            has_run: false,
+            watch: Watch::default(),
+        }
+    }
+
+    /// Whether a launch with these integers belongs in a race of its own.
+    pub fn pattern(&mut self, now: &Values) -> Pattern {
+        self.watch.see(&mut self.standings.habits, now, &self.standings.steady)
     }
 
     /// What to run in a launch with these integers, and whether that has just ended the race.
