@@ -1,4 +1,4 @@
-//! Uploads much pageable memory by way of pinned memory, on several threads.
+//! Makes a large copy to or from pageable memory by way of pinned memory, on several threads.
 //!
 //! A driver does the same on one thread, which cannot copy as fast as the bus carries.
 
@@ -17,13 +17,41 @@ use crate::stream::Stream;
 pub const SMALLEST_RELAYED: usize = 16 << 20;
 const MOST_THREADS: usize = 4;
 const PIECE: usize = 1 << 20;
-/// A thread fills one slot while the device reads its other.
+/// A thread uses one slot while the device uses its other.
 const SLOTS: usize = 2;
 const PINNED_BYTES: usize = MOST_THREADS * SLOTS * PIECE;
 
+/// The host's end of a copy.
+pub enum Host<'a> {
+    Source(&'a [u8]),
+    Target(&'a mut [u8]),
+}
+
+impl<'a> Host<'a> {
+    fn len(&self) -> usize {
+        match self {
+            Host::Source(bytes) => bytes.len(),
+            Host::Target(bytes) => bytes.len(),
+        }
+    }
+
+    fn pieces(self) -> Box<dyn Iterator<Item = Host<'a>> + Send + 'a> {
+        match self {
+            Host::Source(bytes) => Box::new(bytes.chunks(PIECE).map(Host::Source)),
+            Host::Target(bytes) => Box::new(bytes.chunks_mut(PIECE).map(Host::Target)),
+        }
+    }
+}
+
+/// Pinned memory for one piece, and the piece that is on its way through it.
+struct Slot<'a> {
+    pinned: &'a mut [u8],
+    passing: Option<(Arc<Event>, Host<'a>)>,
+}
+
 impl Stream {
-    /// Copies bytes to device memory, and waits. `None` if there is no pinned memory to be had.
-    pub(super) fn relay(&self, to: Address, bytes: &[u8]) -> Option<Result<()>> {
+    /// Copies, and waits. `None` if there is no pinned memory to be had.
+    pub(super) fn relay(&self, on_device: Address, host: Host) -> Option<Result<()>> {
         let block = {
             let memory = &mut self.device.state_despite_fault().memory;
             let new = || PinnedBlock::new(&memory.context, &memory.chores, PINNED_BYTES).ok();
@@ -32,64 +60,80 @@ impl Stream {
         // SAFETY: the block has that size, and nothing else holds it.
         let pinned =
             unsafe { std::slice::from_raw_parts_mut(block.address() as *mut u8, PINNED_BYTES) };
-        let outcome = self.send_all(to, bytes, pinned);
-        // Even after a failure, the device may still be reading the block.
+        let outcome = self.relay_through(pinned, on_device, host);
+        // Even after a failure, the device may still be using the block.
         let waited = self.synchronize();
         self.device.state_despite_fault().memory.relay = Some(block);
         Some(waited.and(outcome))
     }
 
-    fn send_all(&self, to: Address, bytes: &[u8], pinned: &mut [u8]) -> Result<()> {
+    fn relay_through(&self, pinned: &mut [u8], on_device: Address, host: Host) -> Result<()> {
         let start = self.start_timing(self.device.state()?.lanes.begin(self.lane)?);
-        let pieces = Mutex::new((to.0..).step_by(PIECE).zip(bytes.chunks(PIECE)));
-        let work = |slots| self.send_some(slots, || lock(&pieces).next());
+        let (bytes, is_upload) = (host.len(), matches!(host, Host::Source(_)));
+        let pieces = Mutex::new((on_device.0..).step_by(PIECE).zip(host.pieces()));
+        let work = |share| self.pass_pieces(share, || lock(&pieces).next());
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let (own, others) = pinned.split_at_mut(SLOTS * PIECE);
         thread::scope(|scope| {
             // A thread that cannot start leaves its pieces to the others.
-            let spawn = |slots| thread::Builder::new().spawn_scoped(scope, || work(slots)).ok();
+            let spawn = |share| thread::Builder::new().spawn_scoped(scope, || work(share)).ok();
             let shares = others.chunks_mut(SLOTS * PIECE).take(cores - 1);
             let threads: Vec<_> = shares.filter_map(spawn).collect();
-            let join = |it: thread::ScopedJoinHandle<_>| it.join().expect("sending does not panic");
+            let join = |it: thread::ScopedJoinHandle<_>| it.join().expect("copying does not panic");
             work(own).and(threads.into_iter().try_for_each(join))
         })?;
         let mut state = self.device.state()?;
         let lane = state.lanes.begin(self.lane)?;
-        self.end_transfer(lane, start, ["copy", "host to device"], bytes.len());
+        let name = if is_upload { "host to device" } else { "device to host" };
+        self.end_transfer(lane, start, ["copy", name], bytes);
         Ok(())
     }
 
-    fn send_some<'a>(
+    /// One thread's part.
+    fn pass_pieces<'a, 'host: 'a>(
         &self,
-        slots: &mut [u8],
-        next_piece: impl Fn() -> Option<(usize, &'a [u8])>,
+        share: &'a mut [u8],
+        next_piece: impl Fn() -> Option<(usize, Host<'host>)>,
     ) -> Result<()> {
-        let mut sent = [const { None::<Arc<Event>> }; SLOTS];
-        for (slot, (to, piece)) in (0..SLOTS).cycle().zip(std::iter::from_fn(next_piece)) {
-            if let Some(last_use) = &sent[slot] {
-                self.device.after_wait(last_use.wait())?;
-            }
-            let copy = &mut slots[slot * PIECE..][..piece.len()];
-            copy.copy_from_slice(piece);
-            // SAFETY: the slot is left alone until its event, and the block until the stream is done.
-            sent[slot] = Some(unsafe { self.send(to, copy) }?);
+        let mut slots =
+            Vec::from_iter(share.chunks_mut(PIECE).map(|pinned| Slot { pinned, passing: None }));
+        while let Some((on_device, piece)) = next_piece() {
+            self.empty(&mut slots[0])?;
+            self.fill_slot(&mut slots[0], on_device, piece)?;
+            slots.rotate_left(1);
         }
-        Ok(())
+        slots.iter_mut().try_for_each(|slot| self.empty(slot))
     }
 
     /// The buffer is looked up for each piece, as another thread's launch may move the allocation.
-    ///
-    /// # Safety
-    /// The bytes must be left alone until the event is complete.
-    unsafe fn send(&self, to: usize, bytes: &[u8]) -> Result<Arc<Event>> {
+    fn fill_slot<'a>(&self, slot: &mut Slot<'a>, on_device: usize, piece: Host<'a>) -> Result<()> {
+        let (pinned, shape) = (&mut slot.pinned[..piece.len()], [piece.len(), 1]);
+        if let Host::Source(bytes) = piece {
+            pinned.copy_from_slice(bytes);
+        }
         let State { lanes, memory, .. } = &mut *self.device.state()?;
-        let backing = &memory.holding(to).ok_or(Code::InvalidValue)?.backing;
-        let [target, source] = [backing.offset_of(to), bytes.as_ptr() as usize]
-            .map(|start| Rows::packed(start, bytes.len()));
+        let backing = &memory.holding(on_device).ok_or(Code::InvalidValue)?.backing;
+        let [there, here] = [backing.offset_of(on_device), pinned.as_mut_ptr() as usize]
+            .map(|start| Rows::packed(start, piece.len()));
         let (buffer, lane) = (backing.buffer(&memory.context)?, lanes.begin(self.lane)?);
-        // SAFETY: the caller vouches for the bytes.
-        unsafe { lane.queue().write((buffer, target), source, [bytes.len(), 1]) }?;
-        Ok(lane.mark()?)
+        // SAFETY: the slot is left alone until its event, and the block until the stream is done.
+        unsafe {
+            match piece {
+                Host::Source(_) => lane.queue().write((buffer, there), here, shape),
+                Host::Target(_) => lane.queue().read(here, (buffer, there), shape),
+            }
+        }?;
+        slot.passing = Some((lane.mark()?, piece));
+        Ok(())
+    }
+
+    fn empty(&self, slot: &mut Slot) -> Result<()> {
+        let Some((event, piece)) = slot.passing.take() else { return Ok(()) };
+        self.device.after_wait(event.wait())?;
+        if let Host::Target(bytes) = piece {
+            bytes.copy_from_slice(&slot.pinned[..bytes.len()]);
+        }
+        Ok(())
     }
 }
 
@@ -110,9 +154,12 @@ mod tests {
             stream.write(start, &seen).unwrap();
             for period in [251, 241] {
                 let bytes = Vec::from_iter(10..=period).repeat(size / 200);
-                stream.relay(Address(start.0 + 1), &bytes[..size]).unwrap().unwrap();
+                let (inner, bytes) = (Address(start.0 + 1), &bytes[..size]);
+                stream.relay(inner, Host::Source(bytes)).unwrap().unwrap();
                 stream.read(&mut seen, start).unwrap();
-                assert!(seen == [&[9], &bytes[..size], &[9]].concat());
+                assert!(seen == [&[9], bytes, &[9]].concat());
+                stream.relay(inner, Host::Target(&mut seen[..size])).unwrap().unwrap();
+                assert!(seen == [bytes, &[bytes[size - 1], 9]].concat());
             }
         }
     }

@@ -65,7 +65,7 @@ pub struct Memory {
     pub(super) nowhere: Arc<Backing>,
     slabs: Vec<Slab>,
     pub(super) spares: Spares,
-    /// Kept from one relayed upload to the next.
+    /// Kept from one relayed copy to the next.
     pub(super) relay: Option<PinnedBlock>,
     space: Option<VirtualSpace>,
     pub(super) context: Arc<Context>,

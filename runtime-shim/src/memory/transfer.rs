@@ -1,9 +1,10 @@
 //! Copies and fills, of one to three dimensions, between any two kinds of memory.
 
+use std::ptr::slice_from_raw_parts_mut;
 use std::sync::MutexGuard;
 
 use super::Address;
-use super::relay::SMALLEST_RELAYED;
+use super::relay::{Host, SMALLEST_RELAYED};
 use super::table::Memory;
 use crate::device::State;
 use crate::discovery::DevicePath;
@@ -143,13 +144,9 @@ impl Stream {
         if extent.is_empty() {
             return Ok(());
         }
-        if self.gains_by_relay(to, from, extent)? {
-            // SAFETY: the caller vouches for the host's memory.
-            let bytes =
-                unsafe { std::slice::from_raw_parts(from.address.0 as *const u8, extent.width) };
-            if let Some(outcome) = self.relay(to.address, bytes) {
-                return outcome;
-            }
+        // SAFETY: the caller vouches for the host's memory.
+        if let Some(outcome) = unsafe { self.try_relay(to, from, extent) } {
+            return outcome;
         }
         let mut guard = self.device.state()?;
         let State { lanes, memory, .. } = &mut *guard;
@@ -213,15 +210,28 @@ impl Stream {
         self.synchronize()
     }
 
-    /// Only NVIDIA's driver is known to be slower than a relay.
-    fn gains_by_relay(&self, to: Strided, from: Strided, extent: Extent) -> Result<bool> {
+    /// `None` unless the copy is one that a relay speeds up. That is known only of NVIDIA's driver.
+    ///
+    /// # Safety
+    /// As for [`Stream::copy`].
+    unsafe fn try_relay(&self, to: Strided, from: Strided, extent: Extent) -> Option<Result<()>> {
         let is_large_row = extent == Extent::linear(extent.width.max(SMALLEST_RELAYED));
         if !is_large_row || self.device.info().path != DevicePath::Nvidia {
-            return Ok(false);
+            return None;
         }
-        let memory = &self.device.state()?.memory;
-        let ends = (memory.end(to, extent)?, memory.end(from, extent)?);
-        Ok(matches!(ends, (End::Device(..), End::Pageable)))
+        let state = self.device.state().ok()?;
+        let ends = (state.memory.end(to, extent).ok()?, state.memory.end(from, extent).ok()?);
+        let bytes = |at: Strided| slice_from_raw_parts_mut(at.address.0 as *mut u8, extent.width);
+        // SAFETY: the caller vouches for the host's memory.
+        let (on_device, host) = unsafe {
+            match ends {
+                (End::Device(..), End::Pageable) => (to.address, Host::Source(&*bytes(from))),
+                (End::Pageable, End::Device(..)) => (from.address, Host::Target(&mut *bytes(to))),
+                _ => return None,
+            }
+        };
+        drop(state);
+        self.relay(on_device, host)
     }
 
     /// On NVIDIA's driver, a read that blocks takes half the time of one that is then waited for.
