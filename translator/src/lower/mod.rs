@@ -40,6 +40,7 @@ mod spill_shared;
 mod stack_recursion;
 mod stop_threads;
 mod store_bools_as_bytes;
+mod straighten_tallies;
 mod translate_ptx;
 mod used_fields;
 mod uses;
@@ -264,6 +265,7 @@ fn finish(mut program: Program) -> Result<Program> {
     name_matrix_spaces::run(module);
     match_qualifiers::run(module)?;
     settle_truths::run(module, options.target);
+    straighten_tallies::run(module, options);
     hide_wraps::run(module, options);
     align_buffers::run(module, options, signatures);
     *helpers = resolve_builtins::run(module, options.target)?;
