@@ -1,7 +1,7 @@
 //! Sets a kernel's OpenCL arguments from its CUDA parameters, as the manifest directs.
 
 use super::Launch;
-use super::facts::{IndexSet, Integer, Reach, Values};
+use super::facts::{Integer, Reach, Values};
 use super::spilling;
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Source, Usage};
@@ -20,6 +20,22 @@ pub trait Parameters {
 impl Parameters for Vec<Vec<u8>> {
     fn bytes(&self, index: usize, size: usize) -> Option<&[u8]> {
         self.get(index).map(Vec::as_slice).filter(|bytes| bytes.len() == size)
+    }
+}
+
+/// Some of the bytes of one CUDA parameter, which has `whole` bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Piece {
+    parameter: u32,
+    whole: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Piece {
+    pub fn of(self, parameters: &dyn Parameters) -> Option<&[u8]> {
+        let whole = parameters.bytes(self.parameter as usize, self.whole as usize)?;
+        whole.get(self.start as usize..self.end as usize)
     }
 }
 
@@ -108,32 +124,6 @@ impl Sources<'_> {
         axes.map(|((axis, size), _)| (Integer::Grid(axis), size)).chain(arguments).collect()
     }
 
-    /// The bytes of every pointer, and of some integers. `None` stands for any that are missing.
-    pub fn deciders(&self, integers: IndexSet) -> impl Iterator<Item = Option<&[u8]>> {
-        (0..).zip(&self.manifest.arguments).filter_map(move |(index, it)| match it.source {
-            Source::Buffer { parameter, offset, .. }
-            | Source::BufferOffset { parameter, offset } => {
-                Some(self.bytes(parameter, offset, size_of::<usize>() as u64).ok())
-            }
-            Source::Bytes { parameter, offset, size }
-                if integers.contains(Integer::Argument(index)) =>
-            {
-                Some(self.bytes(parameter, offset, size).ok())
-            }
-            _ => None,
-        })
-    }
-
-    /// Sets only the arguments that are plain bytes.
-    pub fn bind_numbers(&self, kernel: &mut opencl::Kernel) -> Result<()> {
-        for (index, argument) in self.manifest.arguments.iter().enumerate() {
-            if let Source::Bytes { parameter, offset, size } = argument.source {
-                kernel.set_bytes(index, self.bytes(parameter, offset, size)?)?;
-            }
-        }
-        Ok(())
-    }
-
     /// Sets every argument, and says what the kernel must borrow from the host.
     pub fn bind(
         &self,
@@ -214,12 +204,17 @@ impl Sources<'_> {
         })
     }
 
+    pub fn piece(&self, parameter: u32, offset: u64, size: u64) -> Result<Piece> {
+        let described = self.manifest.parameters.get(parameter as usize);
+        let whole = described.ok_or(Code::InvalidKernelImage)?.size;
+        let end = offset.checked_add(size).filter(|&end| end <= whole);
+        let narrow = |number| u32::try_from(number).map_err(|_| Code::InvalidKernelImage);
+        let end = narrow(end.ok_or(Code::InvalidKernelImage)?)?;
+        Ok(Piece { parameter, whole: narrow(whole)?, start: narrow(offset)?, end })
+    }
+
     fn bytes(&self, parameter: u32, offset: u64, size: u64) -> Result<&[u8]> {
-        let index = parameter as usize;
-        let described = self.manifest.parameters.get(index).ok_or(Code::InvalidKernelImage)?;
-        let whole = self.parameters.bytes(index, described.size as usize);
-        let rest = whole.ok_or(Code::InvalidValue)?.get(offset as usize..);
-        Ok(rest.and_then(|rest| rest.get(..size as usize)).ok_or(Code::InvalidKernelImage)?)
+        Ok(self.piece(parameter, offset, size)?.of(self.parameters).ok_or(Code::InvalidValue)?)
     }
 
     fn pointer(&self, parameter: u32, offset: u64) -> Result<usize> {

@@ -185,7 +185,12 @@ impl Kernel {
             let error = match unsafe { self.run_any_variant(builds, choice, stream, &sources) } {
                 Ok(None) => return Ok(()),
                 Ok(Some(route)) => {
-                    launcher.recent.remember(asked, fit.lowering, route, &sources);
+                    launcher.recent.remember(
+                        asked,
+                        (fit.lowering, &builds.variants),
+                        route,
+                        &sources,
+                    );
                     return Ok(());
                 }
                 Err(error) => error,
@@ -356,7 +361,7 @@ impl Kernel {
         let can_repeat = !wants_event && batches.is_none() && bound.can_last();
         settle_loans(state, bound.loans);
         let memory_changes = state.memory.changes;
-        let route = |integers| Route { variant, integers, launch, memory_changes };
+        let route = |integers| Route { variant, integers, memory_changes };
         Ok(rests_on.filter(|_| can_repeat).map(route))
     }
 }

@@ -100,6 +100,16 @@ impl Variants {
         self.position(variant).is_some_and(|it| self.builds[it].progress() == Progress::Ready)
     }
 
+    /// A built variant's place, which never changes, and its kernel.
+    pub fn find_built(&self, variant: Variant) -> Option<(usize, &opencl::Kernel)> {
+        let index = self.position(variant)?;
+        Some((index, &self.builds[index].built.as_ref()?.as_ref().ok()?.kernel))
+    }
+
+    pub fn kernel_at(&mut self, index: usize) -> Option<&mut opencl::Kernel> {
+        Some(&mut self.builds[index].built.as_mut()?.as_mut().ok()?.kernel)
+    }
+
     fn add(&mut self, builder: &Builder, variant: Variant) -> usize {
         let order = builder.order(&self.lowering, variant);
         let (program, kernel) = builder.take_from_stock(&order).unzip();

@@ -35,5 +35,5 @@ pub use context::Context;
 pub use library::Failure;
 pub use memory::{Buffer, PinnedBlock, SvmBlock};
 pub use platform::{DeviceId, DeviceKind, Properties, all_devices};
-pub use program::{Kernel, Program};
+pub use program::{Argument, Kernel, Program, padded_word};
 pub use queue::{Event, Queue, Rows};

@@ -65,7 +65,7 @@ impl Program {
     pub fn kernel(&self, name: &CStr, arguments: usize) -> Outcome<Kernel> {
         // SAFETY: the name is a C string. The kernel keeps its program alive.
         let object = KernelObject(unsafe { create!(clCreateKernel(self.0, name.as_ptr())) }?);
-        Ok(Kernel { object, arguments: vec![Vec::new(); arguments] })
+        Ok(Kernel { object, arguments: vec![Held::Nothing; arguments] })
     }
 }
 
@@ -75,34 +75,89 @@ owner!(KernelObject, clReleaseKernel);
 #[derive(Debug)]
 pub struct Kernel {
     object: KernelObject,
-    /// What each argument was last set to: its bytes, its buffer's id, or its size.
-    arguments: Vec<Vec<u8>>,
+    /// What each was last set to.
+    arguments: Vec<Held>,
+}
+
+#[derive(Clone, Debug)]
+enum Held {
+    Nothing,
+    Small(Argument),
+    Large(Vec<u8>),
+}
+
+/// A value of an argument that takes at most a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Argument(Value);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Value {
+    Bytes { word: [u8; 8], size: u8 },
+    Buffer { id: u64, handle: usize },
+    Local(usize),
 }
 
 impl Kernel {
     pub fn set_bytes(&mut self, index: usize, bytes: &[u8]) -> Outcome {
-        self.set(index, bytes, bytes.len(), bytes.as_ptr())
+        if let Some(word) = padded_word(bytes) {
+            return self.set(index, Value::Bytes { word, size: bytes.len() as u8 });
+        }
+        let mut known = match std::mem::replace(&mut self.arguments[index], Held::Nothing) {
+            Held::Large(known) => known,
+            _ => Vec::new(),
+        };
+        if known != bytes {
+            self.send(index, bytes.len(), bytes.as_ptr())?;
+            bytes.clone_into(&mut known);
+        }
+        self.arguments[index] = Held::Large(known);
+        Ok(())
     }
 
     pub fn set_buffer(&mut self, index: usize, buffer: Option<&Buffer>) -> Outcome {
-        let (id, raw) = buffer.map_or((0, null_mut()), |buffer| (buffer.id(), buffer.raw()));
-        self.set(index, &id.to_ne_bytes(), size_of::<Raw>(), (&raw const raw).cast())
+        let (id, handle) = buffer.map_or((0, 0), |buffer| (buffer.id(), buffer.raw() as usize));
+        self.set(index, Value::Buffer { id, handle })
     }
 
     /// OpenCL refuses local memory of no size.
     pub fn set_local(&mut self, index: usize, size: usize) -> Outcome {
-        self.set(index, &size.to_ne_bytes(), size.max(1), null())
+        self.set(index, Value::Local(size.max(1)))
     }
 
-    fn set(&mut self, index: usize, identity: &[u8], size: usize, value: *const u8) -> Outcome {
-        let known = &mut self.arguments[index];
-        if known != identity {
-            known.clear();
-            // SAFETY: each caller passes null or `size` live bytes, which OpenCL copies.
-            unsafe { call!(clSetKernelArg(self.object.0, index as u32, size, value.cast())) }?;
-            known.extend_from_slice(identity);
+    /// What an argument is now, if it is set and small.
+    pub fn argument(&self, index: usize) -> Option<Argument> {
+        match self.arguments[index] {
+            Held::Small(argument) => Some(argument),
+            _ => None,
+        }
+    }
+
+    /// Sets an argument to what it once was.
+    ///
+    /// # Safety
+    /// If that was a buffer, it must still be alive.
+    pub unsafe fn restore(&mut self, index: usize, Argument(value): Argument) -> Outcome {
+        self.set(index, value)
+    }
+
+    fn set(&mut self, index: usize, value: Value) -> Outcome {
+        if self.argument(index) != Some(Argument(value)) {
+            self.arguments[index] = Held::Nothing;
+            match &value {
+                Value::Bytes { word, size } => self.send(index, usize::from(*size), word.as_ptr()),
+                Value::Buffer { handle, .. } => {
+                    self.send(index, size_of::<Raw>(), std::ptr::from_ref(handle).cast())
+                }
+                Value::Local(size) => self.send(index, *size, null()),
+            }?;
+            self.arguments[index] = Held::Small(Argument(value));
         }
         Ok(())
+    }
+
+    fn send(&self, index: usize, size: usize, value: *const u8) -> Outcome {
+        // SAFETY: each caller passes null or `size` live bytes, which OpenCL copies.
+        unsafe { call!(clSetKernelArg(self.object.0, index as u32, size, value.cast())) }
     }
 
     /// Names the shared virtual memory that the kernel may reach other than through arguments.
@@ -129,4 +184,10 @@ impl Kernel {
     pub(super) fn raw(&self) -> Raw {
         self.object.0
     }
+}
+
+/// Up to eight bytes, and zeros after them.
+pub fn padded_word(bytes: &[u8]) -> Option<[u8; 8]> {
+    let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
+    bytes.try_into().ok().or_else(|| (bytes.len() < 8).then(padded))
 }

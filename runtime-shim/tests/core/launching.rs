@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use culantro_runtime::manifest::{Fault, Source};
-use culantro_runtime::{Code, Launch, MemoryKind, Settings, Specialize, StreamKind};
+use culantro_runtime::{Address, Code, Launch, MemoryKind, Settings, Specialize, StreamKind};
 
 use crate::support::*;
 
@@ -110,4 +110,19 @@ fn a_repeated_launch_follows_its_address_into_a_new_allocation() {
         sum
     });
     assert_eq!(addresses[0], addresses[1], "the two launches have the same parameters");
+}
+
+#[test]
+fn pointers_that_take_turns_each_get_their_own_buffer_even_at_a_reused_address() {
+    for device in both_paths() {
+        let kernel = kernel(&device, accumulate());
+        for start in [1, 10] {
+            let pair = [0, start].map(|it| upload(&device, MemoryKind::Device, &[it]));
+            for turn in 0..12 {
+                launch(&device, &kernel, 1, &[pair[turn % 2], pair[1 - turn % 2]]).unwrap();
+            }
+            assert_eq!(pair.map(|it| download(&device, it)), [[144 * start], [233 * start]]);
+            pair.iter().for_each(|&it| device.free(Address(it), &[MemoryKind::Device]).unwrap());
+        }
+    }
 }
