@@ -42,14 +42,15 @@ bool shuffle_xor_is_shift(uint reach) { return (reach & (reach - 1)) == 0; }
 //: looped_warp_shuffle{M}_{T}_$0 M=:int,_up:uint,_down:uint,_xor:int T=int,uint,float reads varies
 {T} looped_warp_shuffle{M}_{T}_$0($0 uint *scratch, uint slot, uint mask, {M1} lane, int width) {
     uint rank = rank_of_slot(slot), reach = lane & 31;
-    uint source = (rank & ~31u) | shuffle{M}_source(rank % 32, lane, width) % 32;
-    // A CPU loads three vectors faster than it gathers one.
+    int own = rank % 32, source = shuffle{M}_source(own, lane, width) % 32;
+    // A CPU loads three vectors faster than it gathers one. With `?:` it would mask each load.
     if (CULANTRO_GROUP == 1 && CULANTRO_THREADS % 32 == 0 && shuffle{M}_is_shift(reach)) {
         $0 uint *place = lanes_in_$0(scratch) + rank;
-        uint below = *(place - reach), own = *place, above = *(place + reach);
-        return as_{T}(source < rank ? below : source > rank ? above : own);
+        uint is_below = (source - own) >> 31, is_above = (own - source) >> 31;
+        uint others = *(place - reach) & is_below | *(place + reach) & is_above;
+        return as_{T}(others | *place & ~(is_below | is_above));
     }
-    return as_{T}(lane_value_$0(scratch, source));
+    return as_{T}(lane_value_$0(scratch, (rank & ~31u) | source));
 }
 
 //: block_tally_ballots_$0 reads writes volatile
