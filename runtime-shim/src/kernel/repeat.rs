@@ -2,7 +2,7 @@
 //! differs only in numbers on which the choice of a variant did not rest.
 //!
 //! It reads neither the manifest nor the table of allocations. Between launches a program's own work
-//! pushes those out of the host's caches, and fetching them would take longer than the driver does.
+//! pushes those out of the host's caches, and fetching them would take several microseconds.
 
 use std::collections::VecDeque;
 

@@ -51,7 +51,13 @@ struct Slot<'a> {
 
 impl Stream {
     /// Copies, and waits. `None` if there is no pinned memory to be had.
-    pub(super) fn relay(&self, on_device: Address, host: Host) -> Option<Result<()>> {
+    ///
+    /// The host's end is taken only after the stream's earlier work, which may still be writing it.
+    pub(super) fn relay<'a>(
+        &self,
+        on_device: Address,
+        host: impl FnOnce() -> Host<'a>,
+    ) -> Option<Result<()>> {
         let block = {
             let memory = &mut self.device.state_despite_fault().memory;
             let new = || PinnedBlock::new(&memory.context, &memory.chores, PINNED_BYTES).ok();
@@ -60,7 +66,7 @@ impl Stream {
         // SAFETY: the block has that size, and nothing else holds it.
         let pinned =
             unsafe { std::slice::from_raw_parts_mut(block.address() as *mut u8, PINNED_BYTES) };
-        let outcome = self.relay_through(pinned, on_device, host);
+        let outcome = self.catch_up().and_then(|()| self.relay_through(pinned, on_device, host()));
         // Even after a failure, the device may still be using the block.
         let waited = self.synchronize();
         self.device.state_despite_fault().memory.relay = Some(block);
@@ -139,6 +145,9 @@ impl Stream {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::OnceLock;
+    use std::time::Duration;
+
     use super::*;
     use crate::{Device, MemoryKind, Settings};
 
@@ -155,12 +164,29 @@ mod tests {
             for period in [251, 241] {
                 let bytes = Vec::from_iter(10..=period).repeat(size / 200);
                 let (inner, bytes) = (Address(start.0 + 1), &bytes[..size]);
-                stream.relay(inner, Host::Source(bytes)).unwrap().unwrap();
+                stream.relay(inner, || Host::Source(bytes)).unwrap().unwrap();
                 stream.read(&mut seen, start).unwrap();
                 assert!(seen == [&[9], bytes, &[9]].concat());
-                stream.relay(inner, Host::Target(&mut seen[..size])).unwrap().unwrap();
+                stream.relay(inner, || Host::Target(&mut seen[..size])).unwrap().unwrap();
                 assert!(seen == [bytes, &[bytes[size - 1], 9]].concat());
             }
         }
+    }
+
+    #[test]
+    fn the_source_is_read_after_the_host_function_that_fills_it() {
+        static SOURCE: OnceLock<[u8; 3]> = OnceLock::new();
+        let settings = Settings { cache: None, ..Settings::from_env().unwrap() };
+        let device = Device::with_settings(&settings).unwrap();
+        let (stream, mut seen) = (device.default_stream(), [0; 3]);
+        let start = device.allocate(MemoryKind::Device, seen.len()).unwrap();
+        let fill = |_| {
+            thread::sleep(Duration::from_millis(200));
+            SOURCE.set([1, 2, 3]).unwrap();
+        };
+        stream.call_on_host(fill).unwrap();
+        stream.relay(start, || Host::Source(SOURCE.get().unwrap_or(&[0; 3]))).unwrap().unwrap();
+        stream.read(&mut seen, start).unwrap();
+        assert_eq!(seen, [1, 2, 3]);
     }
 }

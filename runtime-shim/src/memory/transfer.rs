@@ -221,17 +221,17 @@ impl Stream {
         }
         let state = self.device.state().ok()?;
         let ends = (state.memory.end(to, extent).ok()?, state.memory.end(from, extent).ok()?);
-        let bytes = |at: Strided| slice_from_raw_parts_mut(at.address.0 as *mut u8, extent.width);
-        // SAFETY: the caller vouches for the host's memory.
-        let (on_device, host) = unsafe {
-            match ends {
-                (End::Device(..), End::Pageable) => (to.address, Host::Source(&*bytes(from))),
-                (End::Pageable, End::Device(..)) => (from.address, Host::Target(&mut *bytes(to))),
-                _ => return None,
-            }
+        let (on_device, on_host, is_upload) = match ends {
+            (End::Device(..), End::Pageable) => (to.address, from.address, true),
+            (End::Pageable, End::Device(..)) => (from.address, to.address, false),
+            _ => return None,
         };
         drop(state);
-        self.relay(on_device, host)
+        let bytes = slice_from_raw_parts_mut(on_host.0 as *mut u8, extent.width);
+        // SAFETY: the caller vouches for the host's memory.
+        self.relay(on_device, || unsafe {
+            if is_upload { Host::Source(&*bytes) } else { Host::Target(&mut *bytes) }
+        })
     }
 
     /// On NVIDIA's driver, a read that blocks takes half the time of one that is then waited for.
