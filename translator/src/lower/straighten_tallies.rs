@@ -124,10 +124,9 @@ fn straighten(editor: &mut Editor, statement: &Stmt, guard: Option<&Expr>, out: 
             let is_narrow = editor.module.size_of(place.ty) < 4;
             let wide = if is_narrow { editor.basics.int } else { place.ty };
             let term = term.cloned().unwrap_or_else(|| Expr::int(expr.pos, wide, 1));
-            let (ty, nothing) = (term.ty, Expr::int(expr.pos, term.ty, 0));
-            let term = ExprKind::Conditional(guard.clone().into(), term.into(), nothing.into());
-            let update =
-                ExprKind::Compound(op, place.clone().into(), Expr::new(expr.pos, ty, term).into());
+            let nothing = Expr::int(expr.pos, term.ty, 0);
+            let term = guard.clone().select(term, nothing);
+            let update = ExprKind::Compound(op, place.clone().into(), term.into());
             out.push(Expr::new(expr.pos, place.ty, update).statement());
         }
         _ => unreachable!("a chain has only tests, and counts within them"),
