@@ -136,6 +136,23 @@ fn what_the_last_run_used_is_ready_before_the_first_launch() {
 }
 
 #[test]
+fn a_variant_gives_the_bits_of_the_general_kernel() {
+    let folder = TempDir::new().unwrap();
+    let program = built(&folder, "float_bits");
+    let [general, special] = ["0", "always"].map(|mode| {
+        let mut run = command(&program);
+        run.envs([("CULANTRO_THREAD_LOOPS", "0"), ("CULANTRO_LOG", "1")]);
+        let output = run.env("CULANTRO_SPECIALIZE", mode).output().unwrap();
+        let log = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{log}");
+        assert_eq!(log.contains("restrict") && log.contains("= 24"), mode == "always", "{log}");
+        String::from_utf8(output.stdout).unwrap()
+    });
+    assert_eq!(general.lines().count(), 128);
+    assert_eq!(general, special);
+}
+
+#[test]
 fn no_state_of_the_cache_changes_a_result() {
     let folder = TempDir::new().unwrap();
     let (program, cache) = (built(&folder, "one_kernel"), folder.path().join("cache"));
