@@ -36,7 +36,9 @@ pub use self::error::{Code, Error, Result};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::api::typed::MAX_BY_VALUE;
-    pub use crate::container::{Image, OBJECT_VERSION};
+    pub use crate::container::{
+        Image, KernelSymbol, ModuleText, OBJECT_VERSION, ParameterSlot, Symbols, VariableSymbol,
+    };
     pub use crate::core::self_test::{CHECKS, DEVICE_ATOMICS, SUB_GROUPS, Verdict, retest};
     pub use crate::core::{
         Address, DeviceInfo, MemoryKind, Module, cache_directory, devices, devices_with,

@@ -3,6 +3,8 @@
 //! They are a line that names the version, the index as a line of JSON, and then the blocks: one for
 //! the variables and one for each kernel, each of them JSON compressed with zlib.
 
+mod text;
+
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
@@ -11,6 +13,7 @@ use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::text::{KernelSymbol, ModuleText, ParameterSlot, Symbols, VariableSymbol};
 use crate::error::{Code, Error, Result};
 use crate::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Variable};
 
