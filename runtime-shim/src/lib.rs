@@ -43,6 +43,7 @@ pub mod internal {
     pub use crate::core::{
         Address, DeviceInfo, MemoryKind, Module, cache_directory, devices, devices_with,
     };
+    pub use crate::state::visibility::visible_devices;
 
     /// Which of CUDA's headers, functions and libraries a program can use.
     pub mod support {

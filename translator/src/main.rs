@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, ValueHint};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
 use culantro::driver::{
-    check_distinct, devices, flags, install_toolkit, is_nvcc, parse_architecture,
+    check_distinct, devices, exec, flags, install_toolkit, is_nvcc, nvrtc, parse_architecture, smi,
 };
 use culantro::{Error, Form, Options, Result, Target, Without};
 use culantro_runtime::Feature;
@@ -24,6 +24,7 @@ Examples:
   culantro run saxpy.cu -- 1024            Build a program, and run it with an argument
   culantro translate saxpy.cu -o saxpy.cl  The OpenCL, to read or to keep
   make NVCC=\"culantro cc\"                  Build with a Makefile that calls $(NVCC)
+  culantro exec cargo run                  Build and run a project that looks for CUDA
 
 Environment:
   CXX                    The C++ compiler
@@ -51,6 +52,15 @@ enum Command {
         /// Where to write it; then put DIR/bin on PATH
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+    },
+    /// Run a program or a build with a toolkit in its environment, in place of CUDA
+    Exec {
+        /// The toolkit [default: one in the cache]
+        #[arg(long, value_name = "DIR")]
+        toolkit: Option<PathBuf>,
+        /// The program, and its arguments
+        #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+        command: Vec<OsString>,
     },
     /// Build a program, run it, and exit with its status
     Run(Run),
@@ -173,27 +183,36 @@ fn form_parser() -> impl TypedValueParser<Value = Form> {
 }
 
 fn main() -> ExitCode {
-    let command = if is_nvcc() {
-        Command::Cc { arguments: std::env::args_os().skip(1).collect() }
-    } else {
-        Command::parse()
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let status = match () {
+        () if arguments == [nvrtc::ARGUMENT] => nvrtc::serve().map(|()| 0),
+        () if smi::is_called() => smi::run(&arguments).map(|()| 0),
+        () if is_nvcc() => execute(Command::Cc { arguments }),
+        () => execute(Command::parse()),
     };
-    let status = match command {
+    status.map(ExitCode::from).unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Returns the status to exit with.
+fn execute(command: Command) -> Result<u8> {
+    match command {
         Command::Translate(command) => translate(command).map(|()| 0),
         Command::Cc { arguments } => {
             flags::parse_with_environment(arguments).and_then(|cc| cc.execute())
         }
         Command::Check(command) => check(command).map(|()| 0),
         Command::Toolkit { folder } => install_toolkit(&folder).map(|()| 0),
+        Command::Exec { toolkit, mut command } => {
+            exec(toolkit.as_deref(), command.remove(0), &command)
+        }
         Command::Run(command) => run(command),
         Command::Devices { test: false } => devices::list().map(|()| 0),
         Command::Devices { test: true } => devices::test(),
         Command::Completions { shell } => completions(shell).map(|()| 0),
-    };
-    status.map(ExitCode::from).unwrap_or_else(|error| {
-        eprintln!("{error}");
-        ExitCode::FAILURE
-    })
+    }
 }
 
 fn translate(command: Translate) -> Result<()> {

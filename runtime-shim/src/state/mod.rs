@@ -32,7 +32,7 @@ pub mod streams;
 pub mod teardown;
 pub mod textures;
 pub mod user_objects;
-mod visibility;
+pub mod visibility;
 pub mod work;
 
 #[expect(non_upper_case_globals, dead_code, reason = "these are all the headers' constants")]

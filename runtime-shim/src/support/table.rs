@@ -264,7 +264,11 @@ pub const LIBRARIES: &[Library] = &[
         header_names: "cusolverDn.h cusolverSp.h cusolverRf.h cusolver_common.h",
         prefixes: "cusolver",
     },
-    Library { name: "NVRTC", header_names: "nvrtc.h", prefixes: "nvrtc.h nvJitLink nvPTXCompiler" },
+    Library {
+        name: "nvJitLink and the PTX compiler",
+        header_names: "",
+        prefixes: "nvJitLink nvPTXCompiler",
+    },
     Library { name: "NPP", header_names: "npp.h nppi.h npps.h", prefixes: "npp" },
     Library { name: "nvJPEG", header_names: "nvjpeg.h", prefixes: "nvjpeg" },
     Library { name: "NVTX's C++ classes and extensions", header_names: "", prefixes: "nvtx3/" },

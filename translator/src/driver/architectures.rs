@@ -9,7 +9,7 @@ use super::compiler::Compiler;
 use super::{Error, Options, Result, in_parallel};
 
 /// The least compute capability that the runtime reports, as `__CUDA_ARCH__` writes it.
-const BASELINE: u32 = 800;
+pub(super) const BASELINE: u32 = 800;
 
 /// Those that nvcc 13.0 lists. We take any other too.
 pub(super) const ARCHITECTURES: &[u32] = &[75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121];

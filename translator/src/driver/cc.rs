@@ -12,7 +12,9 @@ use super::compiler::{Compiler, Language, announce, joined, operand, quoted};
 use super::dependencies::Dependencies;
 use super::link::{self, Runtime};
 use super::maths_libraries::MathsLibrary;
-use super::{Error, Options, Result, device_link, flags, in_parallel, sanitize, toolkit};
+use super::{
+    Error, Options, Result, device_link, flags, in_parallel, module_text, sanitize, toolkit,
+};
 
 const SOURCES: &[(Language, &[&str])] = &[
     (Language::Cuda, &["cu"]),
@@ -34,8 +36,9 @@ pub struct Invocation {
     pub language: Option<Language>,
     pub dependencies: Dependencies,
     pub runtime: Runtime,
-    /// `-lcudart` or `-lcudart_static` asks for the runtime, even with `-cudart none`.
+    /// `-lcudart` or `-lcuda` asks for the runtime, even with `-cudart none`.
     pub names_runtime: bool,
+    pub names_nvrtc: bool,
     /// Those that `-l` names, and those that they need.
     pub maths_libraries: Vec<&'static MathsLibrary>,
     pub skips_device_link: bool,
@@ -57,6 +60,8 @@ pub enum Goal {
     /// The object that holds the device code of relocatable ones.
     DeviceLink,
     Objects,
+    /// The device code of each source as text, in a file with this extension.
+    Modules(&'static str),
     Preprocessed,
     /// What the preprocessor prints, given this flag: `-M` or `-MM`.
     Dependencies(&'static str),
@@ -87,6 +92,13 @@ pub(super) fn language_by_extension(file: &Path) -> Option<Language> {
     SOURCES.iter().find(|(_, extensions)| extensions.contains(&extension)).map(|row| row.0)
 }
 
+/// Builds ask the host compiler these through nvcc, with a source that does not exist.
+fn is_question(argument: &OsString) -> bool {
+    ["--version", "-dumpversion", "-dumpfullversion", "-dumpmachine"]
+        .iter()
+        .any(|it| argument == it)
+}
+
 impl Invocation {
     /// Returns the status to exit with: that of the program if one ran, or else 0.
     pub fn execute(&self) -> Result<u8> {
@@ -104,7 +116,10 @@ impl Invocation {
         let (jobs, operands) = self.plan(scratch.path())?;
         match self.goal {
             Goal::Preprocessed | Goal::Dependencies(_) => self.preprocess(&compiler, &jobs)?,
-            Goal::Objects if jobs.is_empty() => return Err(Error::message("no source to compile")),
+            Goal::Objects | Goal::Modules(_) if jobs.is_empty() => {
+                return Err(Error::message("no source to compile"));
+            }
+            Goal::Modules(_) => drop(in_parallel(&jobs, |job| self.write_module(&compiler, job))?),
             _ => {
                 in_parallel(&jobs, |job| self.compile(&compiler, job))?;
                 return self.combine(&compiler, operands, scratch.path());
@@ -125,6 +140,9 @@ impl Invocation {
                 .collect(),
             Goal::PrintLibrary => line(&toolkit::libraries()?.lasting()?.join(toolkit::LIBRARY)),
             Goal::PrintHeaders => line(compiler.headers.lasting()?),
+            _ if self.options.host_arguments.iter().any(is_question) => {
+                compiler.run(compiler.command().args(&self.options.host_arguments))?
+            }
             _ => return Ok(None),
         }))
     }
@@ -188,6 +206,7 @@ impl Invocation {
                         Path::new(source.file_name().unwrap_or_default()).with_extension("o");
                     let object = match self.goal {
                         Goal::Objects => self.output_or(name),
+                        Goal::Modules(extension) => self.output_or(name.with_extension(extension)),
                         Goal::Preprocessed | Goal::Dependencies(_) => self.output_folder.join(name),
                         _ => scratch.join(joined(&format!("{}-", jobs.len()), name)),
                     };
@@ -196,10 +215,11 @@ impl Invocation {
                 }
             }
         }
-        if jobs.len() > 1 && self.output.is_some() && self.goal == Goal::Objects {
-            return Err(Error::message(
-                "`-o` with `-c` names one object, and there are several sources",
-            ));
+        if jobs.len() > 1
+            && self.output.is_some()
+            && matches!(self.goal, Goal::Objects | Goal::Modules(_))
+        {
+            return Err(Error::message("`-o` names one output, and there are several sources"));
         }
         Ok((jobs, operands))
     }
@@ -236,6 +256,22 @@ impl Invocation {
         self.dependencies.compile_cuda(compiler, job.source, &job.object)
     }
 
+    fn write_module(&self, compiler: &Compiler, job: &Job) -> Result<()> {
+        if job.language != Language::Cuda {
+            return Err(Error::message(format!("`{}` has no device code", job.source.display()))
+                .help("name it `.cu`, or pass `-x cu`"));
+        }
+        if self.options.dry_run {
+            return Ok(());
+        }
+        let extra = self.dependencies.arguments(&job.object);
+        let text = module_text::compile(compiler, job.source, &extra)?;
+        match job.object.as_os_str() == "-" {
+            true => print(text.as_bytes()),
+            false => std::fs::write(&job.object, text).map_err(Error::file("write", &job.object)),
+        }
+    }
+
     fn preprocess(&self, compiler: &Compiler, jobs: &[Job]) -> Result<()> {
         let text = in_parallel(jobs, |job| self.preprocessed(compiler, job))?.concat();
         let list = self.dependencies.file.as_ref().filter(|_| self.goal != Goal::Preprocessed);
@@ -256,12 +292,13 @@ impl Invocation {
     }
 }
 
-/// Build systems look for nvcc's own words, and for the first version.
+/// Build systems look for nvcc's own words, for the first version, and at the fourth line.
 const VERSION: &str = concat!(
     "nvcc: NVIDIA (R) Cuda compiler driver\n",
     "This is not NVIDIA's: Culantro (",
     env!("CARGO_PKG_VERSION"),
-    ") stands in for it, and compiles to OpenCL.\n",
+    ") stands in for it.\n",
+    "It compiles to OpenCL.\n",
     "Cuda compilation tools, release 13.0, V13.0.88\n",
 );
 

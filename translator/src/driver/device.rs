@@ -25,8 +25,11 @@ pub struct DevicePass {
 
 impl DevicePass {
     pub fn new(text: Vec<u8>) -> Result<Self> {
-        let Indexed { unit, captures, .. } = Indexed::new(text)?;
-        Ok(Self { kernels: sema::kernel_definitions(&unit), unit, captures })
+        Indexed::new(text).map(Self::of)
+    }
+
+    pub fn of(Indexed { unit, captures, .. }: Indexed) -> Self {
+        Self { kernels: sema::kernel_definitions(&unit), unit, captures }
     }
 
     pub fn report(&self, errors: Vec<Diagnostic>) -> Error {

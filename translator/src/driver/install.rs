@@ -5,17 +5,19 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use super::compiler::{Compiler, joined};
 use super::link::SYSTEM_LIBRARIES;
 use super::maths_libraries::{self, MATHS_LIBRARIES, MathsLibrary};
+use super::nvrtc::library::{self, Finds};
 use super::toolkit::{self, HEADER_FOLDER, LIBRARY_FOLDER, Modes, NVIDIA_HEADER, OWN_HEADER};
-use super::{Error, Options, Result};
+use super::{Error, Options, Result, smi};
 
 const DATA: Modes = Modes { folder: 0o777, file: 0o666 };
 const PROGRAM: Modes = Modes { folder: 0o777, file: 0o777 };
 
-const NVCC: &str = "bin/nvcc";
+pub const NVCC: &str = "bin/nvcc";
 /// CMake knows a toolkit by this folder. Ours is empty.
 pub const LIBDEVICE_FOLDER: &str = "nvvm/libdevice";
 
@@ -29,6 +31,7 @@ pub fn install_toolkit(root: &Path) -> Result<()> {
         toolkit::write(&root.join(HEADER_FOLDER), &toolkit::header_files(), DATA)?;
         toolkit::write(&folder, &libraries, DATA)?;
         fs::create_dir_all(root.join(LIBDEVICE_FOLDER))?;
+        link(&root.join("bin"), smi::NAME, "nvcc")?;
         // The `cc` crate looks for the libraries here alone.
         let target = root.join(format!("targets/{}-linux", std::env::consts::ARCH));
         link(&target, "include", &format!("../../{HEADER_FOLDER}"))?;
@@ -36,6 +39,8 @@ pub fn install_toolkit(root: &Path) -> Result<()> {
     };
     write().map_err(Error::file("write to", root))?;
     write_shared_library(&folder, ("cudart", 13), &folder.join(toolkit::LIBRARY), &[])?;
+    write_driver_library(&folder)?;
+    write_nvrtc(root)?;
     for library in MATHS_LIBRARIES {
         write_maths_library(&folder, library, &archives.path)?;
     }
@@ -71,6 +76,33 @@ fn write_shared_library(
     toolkit::write(folder, &[(&file, &bytes)], PROGRAM)
         .and_then(|()| link(folder, &format!("lib{name}.so"), &file))
         .map_err(Error::file("write to", folder))
+}
+
+/// It is the runtime again, and shows only the driver's functions, since a process may hold NVIDIA's
+/// `libcudart` too.
+fn write_driver_library(folder: &Path) -> Result<()> {
+    let scratch = toolkit::scratch()?;
+    let script = scratch.path().join("exports");
+    fs::write(&script, "{ global: cu[A-Z]*; exit; local: *; };")
+        .map_err(Error::file("write", &script))?;
+    let arguments = ["-Xlinker".into(), format!("--version-script={}", script.display())];
+    write_shared_library(folder, ("cuda", 1), &folder.join(toolkit::LIBRARY), &arguments)?;
+    link(&folder.join("stubs"), "libcuda.so", "../libcuda.so.1")
+        .map_err(Error::file("write to", folder))
+}
+
+fn write_nvrtc(root: &Path) -> Result<()> {
+    let (options, scratch, folder) =
+        (Options::default(), toolkit::scratch()?, root.join(LIBRARY_FOLDER));
+    let (compiler, archive) = (Compiler::new(&options)?, scratch.path().join("nvrtc.a"));
+    let object = library::compile(&compiler, Finds::InOwnToolkit, scratch.path())?;
+    write_shared_library(&folder, ("nvrtc", 13), &object, &[])?;
+    let nvcc = std::path::absolute(root.join(NVCC)).map_err(Error::file("find", root))?;
+    let object = library::compile(&compiler, Finds::At(&nvcc), scratch.path())?;
+    compiler.run(Command::new("ar").arg("qcsD").arg(&archive).arg(object))?;
+    let bytes = fs::read(&archive).map_err(Error::file("read", &archive))?;
+    toolkit::write(&folder, &[("libnvrtc_static.a", &bytes)], DATA)
+        .map_err(Error::file("write to", &folder))
 }
 
 fn write_maths_library(

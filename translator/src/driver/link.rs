@@ -9,6 +9,7 @@ use super::cc::Invocation;
 use super::compiler::{Compiler, announce, joined, operand, quoted};
 use super::install::LIBDEVICE_FOLDER;
 use super::maths_libraries::archives;
+use super::nvrtc::library::{self, Finds};
 use super::toolkit::Unpacked;
 use super::{Error, Result, toolkit};
 
@@ -53,6 +54,11 @@ impl Invocation {
         let maths = self.maths_archives()?;
         if let Some(Unpacked { path, .. }) = &maths {
             command.args(self.maths_libraries.iter().map(|it| path.join(it.archive_name())));
+        }
+        let scratch = toolkit::scratch()?;
+        if self.names_nvrtc {
+            let own = std::env::current_exe().map_err(Error::io("find this executable"))?;
+            command.arg(library::compile(compiler, Finds::At(&own), scratch.path())?);
         }
         match self.runtime {
             Runtime::None if !self.names_runtime => {}

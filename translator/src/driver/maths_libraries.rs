@@ -13,7 +13,7 @@ use super::toolkit::{self, File, LIBRARY_FOLDER, PRIVATE, Unpacked};
 use super::{Error, Options, Result, in_parallel};
 
 /// Each file under `runtime-shim/libraries`.
-const SOURCES: &[File] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+pub(super) const SOURCES: &[File] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct MathsLibrary {
@@ -132,9 +132,9 @@ pub fn whole_archive(library: &'static MathsLibrary, archives: &Path) -> Result<
     fs::read(&whole).map_err(Error::file("read", &whole))
 }
 
-const LOCK: &str = "lock";
+pub(super) const LOCK: &str = "lock";
 
-fn lock(path: PathBuf) -> Result<fs::File> {
+pub(super) fn lock(path: PathBuf) -> Result<fs::File> {
     let file = fs::File::open(&path).and_then(|file| file.lock().map(|()| file));
     file.map_err(Error::file("lock", &path))
 }

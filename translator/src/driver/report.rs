@@ -1,6 +1,7 @@
 //! Renders diagnostics as rustc does, at the user's file, line and column.
 
 use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
 
@@ -27,13 +28,25 @@ pub enum Warnings {
     ToStandardError,
     /// Cargo hides a build script's standard error, and shows what it is sent in its own form.
     ToCargo,
+    /// Kept for NVRTC's log.
+    #[doc(hidden)]
+    ToLog,
 }
 
+static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
 impl Warnings {
+    /// What has been kept for the log.
+    pub(super) fn take_log() -> String {
+        let log = std::mem::take(&mut *LOG.lock().unwrap_or_else(PoisonError::into_inner));
+        String::from_utf8_lossy(&log).into()
+    }
+
     /// With nowhere to show a warning, the build can still go on.
     pub(super) fn show(self, text: &[u8]) {
         let _ = match self {
             Self::ToStandardError => io::stderr().write_all(text),
+            Self::ToLog => LOG.lock().unwrap_or_else(PoisonError::into_inner).write_all(text),
             Self::ToCargo => {
                 let text = String::from_utf8_lossy(text);
                 let lines = text.split(['\n', '\r']).filter(|line| !line.is_empty());

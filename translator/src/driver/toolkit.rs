@@ -37,8 +37,15 @@ pub const OWN_HEADER: &str = "culantro/implicit.h";
 /// The name of the shim's static library.
 pub const LIBRARY: &str = "libcudart_static.a";
 /// Builds name these by habit. What we have of them is in the headers or in the shim.
-const EMPTY_LIBRARIES: &[&str] =
-    &["libcuda.a", "libcudadevrt.a", "libculibos.a", "libnvToolsExt.a", "libnvidia-ml.a"];
+const EMPTY_LIBRARIES: &[&str] = &[
+    "libcuda.a",
+    "libcudadevrt.a",
+    "libculibos.a",
+    "libnvToolsExt.a",
+    "libnvidia-ml.a",
+    "libnvptxcompiler_static.a",
+    "libnvrtc-builtins_static.a",
+];
 
 /// The folders of a toolkit.
 pub const HEADER_FOLDER: &str = "include";

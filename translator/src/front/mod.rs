@@ -4,6 +4,7 @@ mod angles;
 pub mod ast;
 pub(crate) mod cursor;
 mod index;
+pub mod instantiations;
 pub mod item;
 pub(crate) mod keyword;
 pub mod lex;

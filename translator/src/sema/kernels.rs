@@ -68,6 +68,10 @@ impl Sema<'_> {
             Request::Spelled(span) => self.spelled_kernel(*span)?,
             Request::Variable(address) => return self.add_symbol(address),
         };
+        self.add_kernel(instance)
+    }
+
+    pub(super) fn add_kernel(&mut self, instance: InstanceId) -> Result<()> {
         let function = self.function_for(instance, self.decl_of(instance).pos)?;
         let bounds = self.launch_bounds(self.sources[&function].defined)?;
         let parameter_types = self.instances[instance]

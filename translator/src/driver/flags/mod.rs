@@ -23,7 +23,7 @@ use table::{FLAGS, Flag};
 const MAX_OPTION_FILES: usize = 256;
 
 /// The libraries of CUDA whose part the shim plays.
-const OWN_LIBRARIES: &[&str] = &["cudart", "cudart_static"];
+const OWN_LIBRARIES: &[&str] = &["cuda", "cudart", "cudart_static"];
 
 /// As [`parse`], with the flags that nvcc takes from the environment.
 pub fn parse_with_environment(arguments: Vec<OsString>) -> Result<Invocation> {
@@ -120,6 +120,7 @@ impl Parser {
             (OutputFolder, _) => invocation.output_folder = value.into(),
             (Include, _) => options.includes.push(value.into()),
             (Library, name) if OWN_LIBRARIES.contains(&name) => invocation.names_runtime = true,
+            (Library, "nvrtc" | "nvrtc_static") => invocation.names_nvrtc = true,
             (Library, name) if let Some(library) = MathsLibrary::named(name) => {
                 invocation.maths_libraries.extend(library.with_needs())
             }
@@ -162,7 +163,7 @@ impl Parser {
             (Ignore, _) | (Machine, "64") | (DefaultStream, "legacy" | "null") => {}
             (Refuse, _) => {
                 return Err(Error::message(format!("`-{name}` is not supported")).help(
-                    "Culantro writes objects and programs; `culantro translate` prints the OpenCL",
+                    "Culantro writes modules, objects and programs; `culantro translate` prints the OpenCL",
                 ));
             }
             (Standard | SourceLanguage | Machine | Flush | Fuse | DefaultStream, _)
@@ -289,7 +290,7 @@ mod tests {
     #[test]
     fn refuses_unknown_flags_unless_asked_to_forward_them() {
         for line in
-            ["-march=native", "--optimise", "-c=1", "-std=c++98", "-arch=gfx90a", "-o", "-ptx"]
+            ["-march=native", "--optimise", "-c=1", "-std=c++98", "-arch=gfx90a", "-o", "-ltoir"]
         {
             assert!(parse(line).is_err(), "{line}");
         }

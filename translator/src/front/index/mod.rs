@@ -25,6 +25,8 @@ type Items = Vec<Rc<Item>>;
 pub struct Unit {
     pub tokens: Tokens,
     pub items: Vec<Rc<Item>>,
+    /// Why each declaration that has no item could not be read.
+    pub passed_over: Vec<Diagnostic>,
     /// Every name that is declared as a template, in any scope.
     templates: FxHashSet<Symbol>,
     /// The members of each class outside a function, by its keyword.
@@ -45,10 +47,20 @@ impl Unit {
         let builtins = BUILTIN_TEMPLATES.into_iter().map(Symbol::from).collect();
         let mut indexer = Indexer::new(Cursor::new(&tokens, span), Cow::Owned(builtins));
         let items = indexer.namespace_body();
+        let passed_over = std::mem::take(&mut indexer.passed_over);
         let Indexer { templates, members, unreadable, linkages, lost_specializations, .. } =
             indexer;
         let templates = templates.into_owned();
-        Unit { tokens, items, templates, members, unreadable, linkages, lost_specializations }
+        Unit {
+            tokens,
+            items,
+            passed_over,
+            templates,
+            members,
+            unreadable,
+            linkages,
+            lost_specializations,
+        }
     }
 
     /// Fails if a template of this name has a specialisation that could not be read, for which it
@@ -114,6 +126,7 @@ struct Indexer<'a> {
     /// The parameters of the enclosing templates.
     scope: Vec<ScopedName>,
     class: Option<ClassContext>,
+    passed_over: Vec<Diagnostic>,
     members: FxHashMap<Pos, Result<Items>>,
     unreadable: FxHashMap<Pos, Diagnostic>,
     linkages: Vec<(Span, bool)>,
@@ -131,6 +144,7 @@ impl<'a> Indexer<'a> {
             templates,
             scope: Vec::new(),
             class: None,
+            passed_over: Vec::new(),
             members: FxHashMap::default(),
             unreadable: FxHashMap::default(),
             linkages: Vec::new(),
@@ -195,6 +209,7 @@ impl<'a> Indexer<'a> {
                 self.cursor = start;
                 items.truncate(count);
                 self.recover(&error, &mut items);
+                self.passed_over.push(error);
             }
         }
         items

@@ -183,6 +183,7 @@ impl Sema<'_> {
         let is_constant = flags.is_constexpr
             || self.needs_initializer(&declarator.ty, scope)?
             || self.declared_type(declarator, scope)?.cv.is_const;
+        let storage = storage.or_else(|| self.default_storage(flags, pos).filter(|_| !is_constant));
         if storage.is_none()
             && !is_local
             && (!is_constant || (declarator.initializer.is_none() && !flags.is_constexpr))

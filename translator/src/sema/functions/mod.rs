@@ -146,10 +146,11 @@ impl Sema<'_> {
     pub(super) fn declare_function(&mut self, declaration: ScopedItem) -> DeclId {
         let (template, owner) = (declaration.parameters(), self.owner_scope(declaration.scope));
         let ScopedItem { item, scope, .. } = declaration;
-        let flags = match &item.kind {
+        let mut flags = match &item.kind {
             ItemKind::Function(declared, _) => declared.flags,
             _ => Flags::default(),
         };
+        flags.device |= self.is_device_by_default(flags, item.pos);
         let class = self.class_at(owner).filter(|_| !item.is_friend);
         let is_static = flags.is_static
             || item.name.starts_with("operatornew")

@@ -3,6 +3,8 @@
 //! Each file keeps its own names. A function that it calls and does not define gets an empty body,
 //! and the file that has the definition is asked to build it, until nothing more is asked for.
 
+pub mod exports;
+mod mangle;
 mod names;
 mod symbols;
 

@@ -1,0 +1,162 @@
+//! Writes a program's source and headers to a temporary folder, where the preprocessor reads them.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use super::Program;
+use super::options::Settings;
+use super::own_names::PRELUDE;
+use crate::driver::compiler::{joined, operand};
+use crate::driver::{Error, Result, toolkit};
+use crate::sema::{DEVICE_BY_DEFAULT, NAME_EXPRESSION};
+
+const SOURCE: &str = "source";
+const HEADERS: &str = "headers";
+/// The include folder. A header in memory may be called `math.h`, and ours must still get the
+/// system's. So the copies here stand aside until [`START`] is read. Messages quote [`HEADERS`].
+const INCLUDE: &str = "include";
+const START: &str = "start.h";
+const STARTED: &str = "__CULANTRO_PROGRAM_STARTED__";
+
+pub struct Files {
+    folder: TempDir,
+    pub source: PathBuf,
+    /// Each path, or start of paths, and what the program calls it.
+    names: Vec<(PathBuf, String)>,
+}
+
+impl Files {
+    /// Also tells the preprocessor of them.
+    pub fn write(program: &Program, settings: &mut Settings) -> Result<Self> {
+        let folder = toolkit::scratch()?;
+        let name = Path::new(OsStr::from_bytes(program.name));
+        let source = folder.path().join(SOURCE).join(name.file_name().unwrap_or(SOURCE.as_ref()));
+        let names = vec![
+            (folder.path().join(HEADERS).join(""), String::new()),
+            (source.clone(), name.display().to_string()),
+        ];
+        let mut files = Self { folder, source, names };
+        files.write_all(program, settings).map_err(Error::file("write to", files.folder.path()))?;
+        files.announce(program, settings);
+        Ok(files)
+    }
+
+    pub fn folders(&self) -> Vec<PathBuf> {
+        [SOURCE, HEADERS].map(|it| self.path(it)).into()
+    }
+
+    /// Puts the program's own names for its files into a message.
+    pub fn with_own_names(&self, message: &str) -> String {
+        let rename = |text: String, (path, name): &(PathBuf, String)| {
+            text.replace(&*path.to_string_lossy(), name)
+        };
+        self.names.iter().rev().fold(message.into(), rename)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write_all(&mut self, program: &Program, settings: &Settings) -> io::Result<()> {
+        let aliases = aliases(program);
+        for &[name, text] in program.headers {
+            let file = aliased(name, &aliases);
+            let path = self.path(HEADERS).join(OsStr::from_bytes(file));
+            let text = with_aliases(text, &aliases);
+            put(&path, &text)?;
+            put(&self.path(INCLUDE).join(OsStr::from_bytes(file)), &guarded(file, &path, &text))?;
+            if file != name {
+                self.names.push((path, String::from_utf8_lossy(name).into()));
+            }
+        }
+        let mut source = with_aliases(program.source, &aliases);
+        for expression in program.name_expressions {
+            let start =
+                format!("\n\n#line 1 \"name expression\"\nusing {NAME_EXPRESSION} = decltype(");
+            source.extend([start.as_bytes(), expression, b");\n"].concat());
+        }
+        put(&self.source, &source)?;
+        let marker =
+            settings.is_device_by_default.then(|| format!("typedef void {DEVICE_BY_DEFAULT};\n"));
+        put(
+            &self.path(START),
+            format!(
+                "#define {STARTED}\n#pragma GCC system_header\n{PRELUDE}{}",
+                marker.unwrap_or_default()
+            )
+            .as_bytes(),
+        )
+    }
+
+    fn announce(&self, program: &Program, settings: &mut Settings) {
+        let (options, aliases) = (&mut settings.options, aliases(program));
+        options.includes.insert(0, self.path(INCLUDE));
+        let arguments = &mut options.preprocessor_arguments;
+        arguments.extend(["-include".into(), self.path(START).into()]);
+        for name in &settings.pre_includes {
+            arguments.extend([
+                "-include".into(),
+                OsStr::from_bytes(aliased(name.as_bytes(), &aliases)).into(),
+            ]);
+        }
+        arguments.push(joined("-iquote", self.path(INCLUDE)));
+        if !settings.skips_source_folder {
+            let folder = Path::new(OsStr::from_bytes(program.name)).parent().unwrap_or("".as_ref());
+            arguments.push(joined("-iquote", operand(&folder.join("."))));
+        }
+        // The preprocessor splits a map at its last `=`.
+        for (path, name) in &self.names {
+            let mut map = joined("-fmacro-prefix-map=", path);
+            map.push(format!("={}", name.replace('=', "_")));
+            arguments.push(map);
+        }
+    }
+}
+
+fn put(path: &Path, text: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text))
+}
+
+fn guarded(name: &[u8], path: &Path, text: &[u8]) -> Vec<u8> {
+    let start = format!("#ifndef {STARTED}\n#include_next <");
+    let path =
+        String::from_iter(path.as_os_str().as_bytes().iter().map(|it| format!("\\{it:03o}")));
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let middle = format!(">\n#else\n#line 1 \"{path}\"\n");
+    [start.as_bytes(), name, middle.as_bytes(), text, b"\n\n#endif\n"].concat()
+}
+
+/// A header's name, and the one that its file has.
+type Alias<'a> = (&'a [u8], String);
+
+/// For those whose names, such as `../a.h`, would lead out of the folder.
+fn aliases<'a>(program: &Program<'a>) -> Vec<Alias<'a>> {
+    let is_odd =
+        |name: &&[u8]| name.split(|&it| it == b'/').any(|it| matches!(it, b"" | b"." | b".."));
+    let odd = program.headers.iter().map(|it| it[0]).filter(is_odd);
+    odd.zip(0..).map(|(name, number)| (name, format!("culantro-header-{number}.h"))).collect()
+}
+
+fn aliased<'a>(name: &'a [u8], aliases: &'a [Alias]) -> &'a [u8] {
+    aliases.iter().find(|it| it.0 == name).map_or(name, |it| it.1.as_bytes())
+}
+
+/// Has each `#include` of such a header name its file.
+fn with_aliases(text: &[u8], aliases: &[Alias]) -> Vec<u8> {
+    let mut result = Vec::with_capacity(text.len());
+    for line in text.split_inclusive(|&it| it == b'\n') {
+        let directive = line.trim_ascii_start().strip_prefix(b"#").map(<[u8]>::trim_ascii_start);
+        let is_include = directive.is_some_and(|it| it.starts_with(b"include"));
+        match Vec::from_iter(line.splitn(3, |it| is_include && b"\"<>".contains(it)))[..] {
+            [before, name, after] if aliased(name, aliases) != name => {
+                result.extend([before, b"<", aliased(name, aliases), b">", after].concat());
+            }
+            _ => result.extend(line),
+        }
+    }
+    result
+}
