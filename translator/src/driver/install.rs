@@ -96,7 +96,7 @@ fn write_nvrtc(root: &Path) -> Result<()> {
         (Options::default(), toolkit::scratch()?, root.join(LIBRARY_FOLDER));
     let (compiler, archive) = (Compiler::new(&options)?, scratch.path().join("nvrtc.a"));
     let object = library::compile(&compiler, Finds::InOwnToolkit, scratch.path())?;
-    write_shared_library(&folder, ("nvrtc", 13), &object, &[])?;
+    write_shared_library(&folder, ("nvrtc", 13), &object, &["-Wl,--default-symver".into()])?;
     let nvcc = std::path::absolute(root.join(NVCC)).map_err(Error::file("find", root))?;
     let object = library::compile(&compiler, Finds::At(&nvcc), scratch.path())?;
     compiler.run(Command::new("ar").arg("qcsD").arg(&archive).arg(object))?;

@@ -8,9 +8,10 @@ pub struct Instantiation {
     pub namespaces: Vec<Symbol>,
     /// What lies between `template` and `;`.
     pub span: Span,
+    /// `extern template` leaves the definition to another file.
+    pub is_extern: bool,
 }
 
-/// All the definitions. An `extern template` is none.
 pub fn find(tokens: &Tokens) -> Vec<Instantiation> {
     let text = |pos: Pos| &*tokens[pos].text;
     let until = |start: Pos, stops: &'static [&str]| {
@@ -38,10 +39,13 @@ pub fn find(tokens: &Tokens) -> Vec<Instantiation> {
                 pos = brace.next();
                 continue;
             }
-            "template" if text(pos.next()) != "<" && matches!(before, ";" | "{" | "}") => {
+            "template"
+                if text(pos.next()) != "<" && matches!(before, ";" | "{" | "}" | "extern") =>
+            {
                 let namespaces = open.iter().map(|it| it.0.clone()).collect();
                 found.push(Instantiation {
                     namespaces,
+                    is_extern: before == "extern",
                     span: Span { start: pos.next(), end: stop(&[";"]) },
                 });
             }

@@ -27,9 +27,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::linking::exports::{
-    DEVICE_BY_DEFAULT, NAME_EXPRESSION, analyze_exported, uses_kernel_templates,
-};
+pub use self::linking::exports::{NAME_EXPRESSION, analyze_exported, uses_kernel_templates};
 pub use self::linking::{Linked, analyze_relocatable, link};
 
 use self::body::{Body, Variable, VariableId};

@@ -9,17 +9,16 @@ use tempfile::TempDir;
 
 use super::Program;
 use super::options::Settings;
-use super::own_names::PRELUDE;
 use crate::driver::compiler::{joined, operand};
 use crate::driver::{Error, Result, toolkit};
-use crate::sema::{DEVICE_BY_DEFAULT, NAME_EXPRESSION};
+use crate::sema::NAME_EXPRESSION;
 
 const SOURCE: &str = "source";
 const HEADERS: &str = "headers";
 /// The include folder. A header in memory may be called `math.h`, and ours must still get the
 /// system's. So the copies here stand aside until [`START`] is read. Messages quote [`HEADERS`].
 const INCLUDE: &str = "include";
-const START: &str = "start.h";
+const START: &str = "culantro/nvrtc_start.h";
 const STARTED: &str = "__CULANTRO_PROGRAM_STARTED__";
 
 pub struct Files {
@@ -40,7 +39,7 @@ impl Files {
             (source.clone(), name.display().to_string()),
         ];
         let mut files = Self { folder, source, names };
-        files.write_all(program, settings).map_err(Error::file("write to", files.folder.path()))?;
+        files.write_all(program).map_err(Error::file("write to", files.folder.path()))?;
         files.announce(program, settings);
         Ok(files)
     }
@@ -61,7 +60,7 @@ impl Files {
         self.folder.path().join(name)
     }
 
-    fn write_all(&mut self, program: &Program, settings: &Settings) -> io::Result<()> {
+    fn write_all(&mut self, program: &Program) -> io::Result<()> {
         let aliases = aliases(program);
         for &[name, text] in program.headers {
             let file = aliased(name, &aliases);
@@ -79,24 +78,14 @@ impl Files {
                 format!("\n\n#line 1 \"name expression\"\nusing {NAME_EXPRESSION} = decltype(");
             source.extend([start.as_bytes(), expression, b");\n"].concat());
         }
-        put(&self.source, &source)?;
-        let marker =
-            settings.is_device_by_default.then(|| format!("typedef void {DEVICE_BY_DEFAULT};\n"));
-        put(
-            &self.path(START),
-            format!(
-                "#define {STARTED}\n#pragma GCC system_header\n{PRELUDE}{}",
-                marker.unwrap_or_default()
-            )
-            .as_bytes(),
-        )
+        put(&self.source, &source)
     }
 
     fn announce(&self, program: &Program, settings: &mut Settings) {
         let (options, aliases) = (&mut settings.options, aliases(program));
         options.includes.insert(0, self.path(INCLUDE));
         let arguments = &mut options.preprocessor_arguments;
-        arguments.extend(["-include".into(), self.path(START).into()]);
+        arguments.extend(["-include".into(), START.into()]);
         for name in &settings.pre_includes {
             arguments.extend([
                 "-include".into(),

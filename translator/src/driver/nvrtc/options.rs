@@ -13,7 +13,6 @@ pub struct Settings {
     pub pre_includes: Vec<OsString>,
     /// `sm_80` and not `compute_80`, for which there is no cubin.
     pub names_real_architecture: bool,
-    pub is_device_by_default: bool,
     /// `--no-source-include`
     pub skips_source_folder: bool,
     pub is_quiet: bool,
@@ -29,7 +28,6 @@ enum Effect {
     PreInclude,
     /// Defines a macro.
     Announce(&'static str),
-    DeviceByDefault,
     NoSourceInclude,
     Quiet,
     Ignore,
@@ -55,7 +53,12 @@ const OWN: &[Row] = &[
     ("include-path", "I", true, Effect::Include),
     ("pre-include", "include", true, Effect::PreInclude),
     ("no-source-include", "no-source-include", false, Effect::NoSourceInclude),
-    ("device-as-default-execution-space", "default-device", false, Effect::DeviceByDefault),
+    (
+        "device-as-default-execution-space",
+        "default-device",
+        false,
+        Effect::Announce("__CULANTRO_DEVICE_BY_DEFAULT__"),
+    ),
     ("device-int128", "device-int128", false, Effect::Announce("__CUDACC_RTC_INT128__")),
     ("device-float128", "device-float128", false, Effect::Ignore),
     ("minimal", "minimal", false, Effect::Announce("__CUDACC_RTC_MINIMAL__")),
@@ -95,7 +98,6 @@ pub fn parse(words: &[&[u8]]) -> Result<Settings> {
             Effect::Announce(name) => macros.push(joined("-D", name)),
             Effect::Include => includes.push(value.into()),
             Effect::PreInclude => settings.pre_includes.push(value.into()),
-            Effect::DeviceByDefault => settings.is_device_by_default = true,
             Effect::NoSourceInclude => settings.skips_source_folder = true,
             Effect::Quiet => settings.is_quiet = true,
             Effect::Ignore => {}

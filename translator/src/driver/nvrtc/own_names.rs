@@ -17,8 +17,7 @@ use crate::front::Unit;
 use crate::front::item::{Item, ItemKind};
 use crate::front::token::Token;
 
-/// What the program's `std` lacks is still found in the host's.
-pub const PRELUDE: &str = "namespace __culantro_own_std { using namespace std; }\n";
+/// `culantro/nvrtc_start.h` opens the namespace that this makes of `std`.
 const OWN_PREFIX: &str = "__culantro_own_";
 const HOSTS_PREFIX: &str = "__culantro_hosts_";
 

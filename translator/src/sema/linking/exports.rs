@@ -24,7 +24,7 @@ use crate::sema::{Request, Sema, place_constants};
 /// After the source, `using <this> = decltype(expression);` asks for the name of a kernel or a variable.
 pub const NAME_EXPRESSION: &str = "__culantro_name_expression";
 /// Declared as a type, it puts what names no execution space on the device.
-pub const DEVICE_BY_DEFAULT: &str = "__culantro_device_by_default";
+const DEVICE_BY_DEFAULT: &str = "__culantro_device_by_default";
 
 /// The linker's names.
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub fn analyze_exported(
 ) -> std::result::Result<(Module, Exports), Vec<Diagnostic>> {
     let (mut sema, mut lowered_names) = (Sema::new(unit), Vec::new());
     sema.read_namespace(sema.global, &unit.items, &mut lowered_names);
-    for instantiation in sema.kernel_instantiations() {
+    for instantiation in sema.kernel_instantiations().into_iter().filter(|it| !it.is_extern) {
         sema.instantiate_kernel(&instantiation).unwrap_or_else(|error| sema.report(error));
     }
     sema.answer_all(requests);
