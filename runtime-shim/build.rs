@@ -1,6 +1,8 @@
 //! Lists the headers, and turns their tables into Rust, so that C and Rust cannot disagree. The
 //! headers for what Culantro lacks go the other way, from a table in Rust.
 
+#[path = "build/driver_api.rs"]
+mod driver_api;
 #[path = "src/support/table.rs"]
 mod table;
 
@@ -17,6 +19,7 @@ const API_HEADERS: &[&str] = &[
     "culantro/batches.h",
     "culantro/arrays.h",
     "culantro/graphs.h",
+    "culantro/libraries.h",
     "cuda_profiler_api.h",
 ];
 
@@ -33,29 +36,51 @@ fn main() -> io::Result<()> {
     files.sort();
     let api = API_HEADERS.iter().map(|name| read(name)).collect::<io::Result<String>>()?;
     let properties = read("culantro/device_properties.h")?;
-    fs::write(out.join("headers.rs"), header_list(&include, &files, &api))?;
+    let mut made = vec![per_thread_calls(&api)];
+    made.extend(write_driver_api(&include.join("culantro/driver"), &out)?);
+    fs::write(out.join("headers.rs"), header_list(&include, &files, made))?;
     fs::write(out.join("errors.rs"), error_codes(&read("culantro/errors.h")?))?;
-    fs::write(out.join("constants.rs"), constants(&api))?;
+    fs::write(out.join("constants.rs"), constants(&(read("culantro/driver/constants.h")? + &api)))?;
     fs::write(out.join("functions.rs"), functions(&api))?;
     fs::write(out.join("properties.rs"), property_struct(&properties) + &attributes(&properties))
 }
 
-fn header_list(include: &Path, files: &[PathBuf], api: &str) -> String {
+/// Gives the headers that it makes.
+fn write_driver_api(folder: &Path, out: &Path) -> io::Result<[(String, String); 2]> {
+    let read = |name: &str| fs::read_to_string(folder.join(name));
+    let texts = [read("functions.h")?, read("missing.h")?];
+    let [provided, missing] = texts.each_ref().map(|it| driver_api::read_functions(it));
+    let all = Vec::from_iter(provided.iter().chain(&missing));
+    fs::write(out.join("driver_errors.rs"), driver_api::error_codes(&read("errors.h")?))?;
+    fs::write(out.join("driver_functions.rs"), driver_api::names_by_heading(&texts[0]))?;
+    fs::write(out.join("per_thread.rs"), driver_api::per_thread_macro(&provided))?;
+    fs::write(out.join("entry_points.rs"), driver_api::entry_points(&all))?;
+    fs::write(out.join("missing_functions.rs"), driver_api::missing_functions(&missing))?;
+    Ok([driver_api::typedefs_header(&all), driver_api::per_thread_header(&provided)])
+}
+
+fn header_list(include: &Path, files: &[PathBuf], made: Vec<(String, String)>) -> String {
     let written = files.iter().map(|path| {
         let name = path.strip_prefix(include).expect("the walk began there");
         format!("({name:?}, include_str!({path:?})),\n")
     });
-    let made = missing_features().chain(missing_libraries()).chain([per_thread_calls(api)]);
+    let made = missing_features().chain(missing_libraries()).chain(made);
     let made = made.map(|(name, text)| format!("({name:?}, {text:?}),\n"));
     format!("&[{}]", written.chain(made).collect::<String>())
 }
 
-/// For each header that has missing functions, one to include that declares them.
+/// For each header that has missing functions, one to include that declares them. The driver API
+/// has prototypes for its own, and needs only their attributes.
 fn missing_features() -> impl Iterator<Item = (String, String)> {
     let mut texts = BTreeMap::<_, String>::new();
     for feature in table::FEATURES {
         let message = feature.message();
-        let rows = feature.functions().map(|it| format!("__CULANTRO_MISSING({it}, {message:?})\n"));
+        let rows = feature.functions().map(|it| match feature.header {
+            table::DRIVER => {
+                format!("#define __CULANTRO_LACKS_{it} __CULANTRO_REFUSED({it}, {message:?})\n")
+            }
+            _ => format!("__CULANTRO_MISSING({it}, {message:?})\n"),
+        });
         texts.entry(format!("culantro/missing/{}", feature.header)).or_default().extend(rows);
     }
     texts.into_iter()
@@ -79,7 +104,7 @@ fn per_thread_calls(api: &str) -> (String, String) {
     let starts = api.match_indices("\ncudaError_t ").map(|(at, found)| &api[at + found.len()..]);
     let wrappers = starts.filter_map(|text| {
         let (name, parameters) = text.split_once(");")?.0.split_once('(')?;
-        let uses_default = ["cudaMemcpy", "cudaMemset", "cudaLaunch"];
+        let uses_default = ["cudaMemcpy", "cudaMemset", "cudaLaunch", "cudaGetDriverEntryPoint"];
         let is_wrapped = parameters.contains("cudaStream_t __")
             || uses_default.iter().any(|it| name.starts_with(it));
         let names = parameters.split(|it: char| !it.is_alphanumeric() && it != '_');

@@ -1,4 +1,4 @@
-/* The entry points of libcudart, which make every copy of it in a process act as one.
+/* The entry points of libcudart and libcuda, which make every copy of them in a process act as one.
 
    CMake links the static library into each shared library, and hidden visibility or RTLD_LOCAL can
    keep the dynamic linker from merging the copies. So each function of the API is a jump through a
@@ -9,6 +9,7 @@
    INTERFACE, a number that stands for that list. It renames the functions to own_<name>. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -21,16 +22,31 @@
 #define TEXT_OF(value) #value
 #define TEXT(value) TEXT_OF(value)
 
+/* A caller within culantro_vendor gets the other table. See "NVIDIA's OpenCL" below. */
 #if defined __x86_64__
-#define JUMP(index) "jmp *culantro_table + 8 * " #index "(%rip)\n"
+#define JUMP_THROUGH(table, index) "jmp *" #table " + 8 * " #index "(%rip)\n"
+#define BRANCH_IF_VENDOR                        \
+  "mov (%rsp), %r11\n"                          \
+  "sub culantro_vendor(%rip), %r11\n"           \
+  "cmp culantro_vendor + 8(%rip), %r11\n"       \
+  "jb 1f\n"
 #elif defined __aarch64__
-#define JUMP(index)                                            \
-  "adrp x16, culantro_table + 8 * " #index "\n"                \
-  "ldr x16, [x16, :lo12:culantro_table + 8 * " #index "]\n"    \
+#define JUMP_THROUGH(table, index)                         \
+  "adrp x16, " #table " + 8 * " #index "\n"                \
+  "ldr x16, [x16, :lo12:" #table " + 8 * " #index "]\n"    \
   "br x16\n"
+#define BRANCH_IF_VENDOR                        \
+  "adrp x16, culantro_vendor\n"                 \
+  "add x16, x16, :lo12:culantro_vendor\n"       \
+  "ldp x16, x17, [x16]\n"                       \
+  "sub x16, x30, x16\n"                         \
+  "cmp x16, x17\n"                              \
+  "b.lo 1f\n"
 #else
 #error "libcudart's entry points are written for x86-64 and AArch64"
 #endif
+#define JUMP(index) \
+  BRANCH_IF_VENDOR JUMP_THROUGH(culantro_table, index) "1: " JUMP_THROUGH(culantro_vendor_table, index)
 
 #define DEFINE(index, name)                                                              \
   void own_##name(void);                                                                 \
@@ -133,6 +149,86 @@ static int join(struct dl_phdr_info *file, size_t size, void *data) {
   return 0;
 }
 
+/* NVIDIA's OpenCL loads libcuda.so.1, and where that name is ours it gets this library. It needs the
+   real one, which lies beside it. So the functions that a client calls first look at who is calling,
+   and from then on every entry point sends that file's calls to the real driver. */
+
+#define INDEX(index, name) index_of_##name = index,
+enum { EACH_ENTRY(INDEX) ENTRY_COUNT };
+
+/* The addresses of that file's code. */
+__attribute__((used, visibility("hidden"))) struct {
+  uintptr_t start, size;
+} culantro_vendor;
+__attribute__((used, visibility("hidden"))) Function culantro_vendor_table[ENTRY_COUNT];
+
+/* How the names of OpenCL drivers that stand on CUDA's begin. */
+static const char *const vendors[] = {"libnvidia-opencl", "libpocl-devices-cuda"};
+
+struct Caller {
+  uintptr_t address, start, size;
+  const char *path;
+};
+
+static int find_caller(struct dl_phdr_info *file, size_t size, void *data) {
+  (void)size;
+  struct Caller *caller = data;
+  for (const ElfW(Phdr) *it = file->dlpi_phdr; it < file->dlpi_phdr + file->dlpi_phnum; ++it) {
+    uintptr_t start = file->dlpi_addr + it->p_vaddr;
+    if (it->p_type != PT_LOAD || caller->address - start >= it->p_memsz) continue;
+    *caller = (struct Caller){caller->address, start, it->p_memsz, file->dlpi_name};
+    return 1;
+  }
+  return 0;
+}
+
+static int no_device(void) { return 100; /* CUDA_ERROR_NO_DEVICE */ }
+
+static void serve_vendor(const struct Caller *caller, const char *file_name) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%.*slibcuda.so.1", (int)(file_name - caller->path), caller->path);
+  void *real = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  /* Ours may have been put there too, and has a function that NVIDIA's lacks. */
+  if (real && dlsym(real, "cuGetProcAddress_v2_ptsz")) real = NULL;
+  for (size_t index = 0; index < ENTRY_COUNT; ++index) {
+    Function function = real ? (Function)dlsym(real, entries[index].name) : NULL;
+    culantro_vendor_table[index] = function ? function : (Function)no_device;
+  }
+  dlerror();
+  culantro_vendor.start = caller->start;
+  __atomic_store_n(&culantro_vendor.size, caller->size, __ATOMIC_RELEASE);
+}
+
+static int is_vendor(void *address) {
+  struct Caller caller = {(uintptr_t)address, 0, 0, ""};
+  dl_iterate_phdr(find_caller, &caller);
+  const char *slash = strrchr(caller.path, '/'), *name = slash ? slash + 1 : caller.path;
+  for (size_t index = 0; index < sizeof vendors / sizeof *vendors; ++index)
+    if (strncmp(name, vendors[index], strlen(vendors[index])) == 0) {
+      serve_vendor(&caller, name);
+      return 1;
+    }
+  return 0;
+}
+
+/* None of these takes more than five words. */
+#define EACH_FIRST_CALL(X) \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetExportTable) X(cuGetProcAddress) X(cuGetProcAddress_v2)
+typedef int (*FirstCall)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+
+#define DEFINE_CHECK(name)                                                                       \
+  static Function unchecked_##name;                                                              \
+  static int checked_##name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e) {   \
+    int is_foreign = is_vendor(__builtin_return_address(0));                                     \
+    Function next = is_foreign ? culantro_vendor_table[index_of_##name] : unchecked_##name;      \
+    return ((FirstCall)next)(a, b, c, d, e);                                                     \
+  }
+EACH_FIRST_CALL(DEFINE_CHECK)
+
+#define INSTALL_CHECK(name)                           \
+  unchecked_##name = culantro_table[index_of_##name]; \
+  culantro_table[index_of_##name] = (Function)checked_##name;
+
 /* Any thread may exit, and no handler can be sure to run before a driver's own. See exit.rs. */
 void __culantroFinishWork(void);
 __attribute__((weak, noreturn)) void exit(int status) {
@@ -145,6 +241,7 @@ __attribute__((weak, noreturn)) void exit(int status) {
 __attribute__((constructor(100))) static void start(void) {
   struct Copy *first = NULL;
   dl_iterate_phdr(join, &first);
+  EACH_FIRST_CALL(INSTALL_CHECK)
   /* Other copies will call into this one, so dlclose must leave it mapped. */
   Dl_info file;
   if (first == &culantro_copy && dladdr(culantro_table, &file) &&

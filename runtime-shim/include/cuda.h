@@ -1,39 +1,37 @@
-/* The version that programs test. Most programs that include this header call only the runtime
-   API. Of the driver API there are just the commonest types, and a call fails to build. */
+/* CUDA's driver API, for C and C++. */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "culantro/missing.h"
-
 #define CUDA_VERSION 13000
 
-typedef enum cudaError_enum {
-  CUDA_SUCCESS = 0,
-  CUDA_ERROR_INVALID_VALUE = 1,
-  CUDA_ERROR_OUT_OF_MEMORY = 2,
-  CUDA_ERROR_NOT_INITIALIZED = 3,
-  CUDA_ERROR_DEINITIALIZED = 4,
-  CUDA_ERROR_NO_DEVICE = 100,
-  CUDA_ERROR_NOT_READY = 600,
-  CUDA_ERROR_NOT_SUPPORTED = 801,
-  CUDA_ERROR_UNKNOWN = 999
-} CUresult;
+#ifndef CUDAAPI
+#define CUDAAPI
+#endif
+#ifndef CUDA_CB
+#define CUDA_CB
+#endif
 
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
-typedef unsigned long long CUtexObject;
-typedef struct CUarray_st *CUarray;
-typedef struct CUctx_st *CUcontext;
-typedef struct CUevent_st *CUevent;
-typedef struct CUfunc_st *CUfunction;
-typedef struct CUmod_st *CUmodule;
-typedef struct CUstream_st *CUstream;
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-#define __CULANTRO_MISSING_RESULT CUresult
-#include "culantro/missing/cuda.h"
-#undef __CULANTRO_MISSING_RESULT
+#include "culantro/driver/types.h"
+
+/* The symbols are declared first, since an old form's symbol may be a newer form's name. */
+#include "culantro/driver/functions.h"
+#include "culantro/driver/missing.h"
+
+#include "culantro/driver/names.h"
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "culantro/driver/per_thread.h"
+#endif
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

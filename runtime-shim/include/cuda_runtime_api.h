@@ -8,6 +8,7 @@
 #include "culantro/batches.h"
 #include "culantro/graphs.h"
 #include "culantro/hints.h"
+#include "culantro/libraries.h"
 #include "culantro/pools.h"
 #include "host_defines.h"
 

@@ -45,7 +45,10 @@ fn a_database_gives_each_file_its_flags() {
     let folder = tree(&[
         ("src/scale.cpp", kernel),
         ("src/ptx.cu", "__global__ void empty() {}\n"),
-        ("src/host.c", "#include <cuda.h>\n#include <size.h>\nint main() { cuInit(ZERO); }\n"),
+        (
+            "src/host.c",
+            "#include <cuda.h>\n#include <size.h>\nint main() { cuMemFree(ZERO); cuIpcCloseMemHandle(0); }\n",
+        ),
         ("my headers/size.h", "#define SIZE 2\n"),
         ("build/flags.rsp", "-I\"../my headers\""),
     ]);
@@ -65,7 +68,10 @@ fn a_database_gives_each_file_its_flags() {
 
     let files = &report(&build.join("compile_commands.json"))["files"];
     assert_eq!(each(files, "verdict"), ["blocked", "blocked", "blocked", "translates"]);
-    assert_eq!(each(&files[1]["blockers"], "cause"), ["the driver API"]);
+    assert_eq!(
+        each(&files[1]["blockers"], "cause"),
+        ["inter-process handles (IPC) in the driver API"]
+    );
     assert_eq!(files[1]["blockers"][0]["line"], 3);
     assert_eq!(each(&files[2]["blockers"], "cause"), ["`-ptx` is not supported"]);
     assert_eq!(each(&files[2]["kernels"], "verdict"), ["translates"]);

@@ -24,8 +24,8 @@ fn what_is_missing_fails_to_build_and_is_named() {
     let folder = TempDir::new().unwrap();
     let cases = [
         ("a.cu", "int f() { return cudaGraphicsMapResources(0, 0, 0); }", "graphics interop"),
-        ("a.c", "#include <cuda.h>\nint f(void) { return cuInit(0); }", "the driver API"),
-        ("a.cpp", "#include <cuda.h>\nint option = CU_JIT_TARGET;", "the driver API"),
+        ("a.cu", "#include <cuda.h>\nint f() { return cuIpcCloseMemHandle(0); }", "inter-process"),
+        ("a.cpp", "#include <cuda_runtime.h>\nint it = cudaGraphCondTypeIf;", "conditional graph"),
         ("a.cpp", "#include <cusolverDn.h>", "cuSOLVER"),
         ("a.cpp", "#include <thrust/iterator/discard_iterator.h>", "Thrust"),
     ];
@@ -44,7 +44,7 @@ fn what_is_missing_may_be_named_in_code_that_is_never_called() {
           cudaIpcMemHandle_t handle;
           cudaIpcGetMemHandle(&handle, memory);
           cudaGraphicsGLRegisterBuffer(&resource, 1, cudaGraphicsMapFlagsNone);
-          if (cuInit(0) != CUDA_SUCCESS) abort();
+          if (cuIpcCloseMemHandle(0) != CUDA_SUCCESS) abort();
         }";
     succeed(&mut compiling(&TempDir::new().unwrap(), "a.cu", text));
 }
@@ -66,6 +66,26 @@ fn what_cuda_12_removed_still_runs() {
     let program = built(&folder, "before_cuda_12");
     pass(&mut command(&program));
     pass(command(&program).env("CULANTRO_PORTABLE", "1"));
+}
+
+#[test]
+fn a_loaded_libcuda_joins_the_runtime_and_leaves_nvidias_opencl_its_own_driver() {
+    let folder = TempDir::new().unwrap();
+    let (sources, nvidia) =
+        (repository().join("fixtures/projects/driver"), folder.path().join("nv"));
+    let (opencl, client) = (nvidia.join("libnvidia-opencl.so.1"), folder.path().join("client"));
+    fs::create_dir(&nvidia).unwrap();
+    for (source, file) in
+        [("nvidia_cuda.c", &nvidia.join("libcuda.so.1")), ("nvidia_opencl.c", &opencl)]
+    {
+        let mut compile = Command::new("cc");
+        succeed(compile.args(["-shared", "-fPIC"]).arg(sources.join(source)).arg("-o").arg(file));
+    }
+    fs::write(folder.path().join("empty.c"), "").unwrap();
+    let own = ["-shared", "empty.c", "-Xlinker", "--undefined=cuInit", "-o", "libcuda.so.1"];
+    succeed(culantro("cc").current_dir(&folder).args(own));
+    succeed(culantro("cc").arg(sources.join("client.c")).args(["-lcuda", "-o"]).arg(&client));
+    pass(command(client).arg(opencl).env("LD_LIBRARY_PATH", folder.path()));
 }
 
 #[test]

@@ -129,11 +129,8 @@ struct cudaMemPoolPtrExportData {
   unsigned char reserved[64];
 };
 
-/* Conditional graph nodes, and code that is loaded at run time */
+/* Conditional graph nodes */
 
 typedef unsigned long long cudaGraphConditionalHandle;
-typedef struct CUlib_st *cudaLibrary_t;
-typedef struct CUkern_st *cudaKernel_t;
-typedef struct CUfunc_st *cudaFunction_t;
 
 #endif

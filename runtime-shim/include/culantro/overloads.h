@@ -340,6 +340,11 @@ inline cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *__grid_si
   return __status;
 }
 
+template <class _Function>
+inline cudaError_t cudaGetKernel(cudaKernel_t *__kernel, _Function *__function) {
+  return ::cudaGetKernel(__kernel, (const void *)__function);
+}
+
 struct __culantroFixedShared {
   size_t __bytes;
   size_t operator()(int) const { return __bytes; }

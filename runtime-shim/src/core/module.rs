@@ -18,6 +18,8 @@ struct Shared {
     device: Device,
     image: Arc<Image>,
     described: Arc<[Variable]>,
+    /// The indices of those that it keeps in managed memory.
+    managed: Vec<usize>,
     /// Each is allocated when it is first used.
     variables: Mutex<Vec<Option<Address>>>,
 }
@@ -26,9 +28,18 @@ impl Device {
     /// Loads an image. Nothing is built or allocated until it is used.
     #[doc(hidden)]
     pub fn load(&self, image: Arc<Image>) -> Result<Module> {
+        self.load_with_managed(image, Vec::new())
+    }
+
+    /// As [`Device::load`], where the variables with these indices are for the host to use too.
+    pub(crate) fn load_with_managed(
+        &self,
+        image: Arc<Image>,
+        managed: Vec<usize>,
+    ) -> Result<Module> {
         let (device, described) = (self.clone(), image.variables()?);
         let variables = Mutex::new(vec![None; described.len()]);
-        Ok(Module(Arc::new(Shared { device, image, described, variables })))
+        Ok(Module(Arc::new(Shared { device, image, described, managed, variables })))
     }
 }
 
@@ -45,7 +56,7 @@ impl Module {
         let mut new = Vec::new();
         let outcome = self.0.create(index, &mut addresses, &mut new);
         if outcome.is_err() {
-            new.into_iter().for_each(|index| self.0.free(addresses[index].take()));
+            new.into_iter().for_each(|index| self.0.free(index, addresses[index].take()));
         }
         Ok((outcome?, size))
     }
@@ -71,6 +82,10 @@ impl Shared {
         Ok(self.described.get(index).ok_or(Code::InvalidSymbol)?)
     }
 
+    fn kind(&self, index: usize) -> MemoryKind {
+        if self.managed.contains(&index) { MemoryKind::Managed } else { MemoryKind::Variable }
+    }
+
     /// Makes a variable, and all that its initial value points to. Those are listed in `new`.
     fn create(
         &self,
@@ -81,7 +96,7 @@ impl Shared {
         let address = self.place(index, addresses, new)?;
         let mut filled = 0;
         while let Some(&index) = new.get(filled) {
-            let Variable { initial, relocations, .. } = self.described(index)?;
+            let Variable { size, initial, relocations, .. } = self.described(index)?;
             let start = self.place(index, addresses, new)?;
             let mut bytes = initial.clone();
             for relocation in relocations {
@@ -91,7 +106,13 @@ impl Shared {
                 bytes.resize(bytes.len().max(offset + value.len()), 0);
                 bytes[offset..][..value.len()].copy_from_slice(&value);
             }
-            self.device.state()?.memory.initialize(start, &bytes)?;
+            if self.kind(index) == MemoryKind::Managed {
+                bytes.resize(*size as usize, 0);
+                // SAFETY: the host can write managed memory, and no kernel has these bytes yet.
+                unsafe { (start.0 as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
+            } else {
+                self.device.state()?.memory.initialize(start, &bytes)?;
+            }
             filled += 1;
         }
         Ok(address)
@@ -107,19 +128,19 @@ impl Shared {
         if let Some(address) = addresses[index] {
             return Ok(address);
         }
-        let address = self.device.allocate(MemoryKind::Variable, size.max(1))?;
+        let address = self.device.allocate(self.kind(index), size.max(1))?;
         new.push(index);
         Ok(*addresses[index].insert(address))
     }
 
     /// It fails for an adopted variable, and on a device that has faulted. Neither needs it.
-    fn free(&self, address: Option<Address>) {
-        let _ = address.map(|address| self.device.free_later(address, MemoryKind::Variable));
+    fn free(&self, index: usize, address: Option<Address>) {
+        let _ = address.map(|address| self.device.free_later(address, self.kind(index)));
     }
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        lock(&self.variables).iter().for_each(|&address| self.free(address));
+        lock(&self.variables).iter().enumerate().for_each(|(index, &it)| self.free(index, it));
     }
 }

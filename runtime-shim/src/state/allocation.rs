@@ -69,11 +69,9 @@ pub unsafe fn register(address: Address, size: usize) -> Result<()> {
     unsafe { device.register(address, size) }.map(|()| export(device, address, size))
 }
 
-/// Gives new host memory to the other devices, if there are any.
+/// Gives new host memory to the other contexts, and to any that open later.
 fn export(owner: &Device, address: Address, size: usize) {
-    if contexts::slots().is_ok_and(|slots| slots.len() > 1) {
-        host_imports::share(owner, address, size, contexts::open_devices());
-    }
+    host_imports::share(owner, address, size, contexts::open_devices());
 }
 
 /// Allocates in a stream's order, from this pool or else from the device's current one.

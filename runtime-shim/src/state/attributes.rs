@@ -11,6 +11,12 @@ use crate::error::{Code, Result, require};
 #[repr(C)]
 pub struct Value([u64; 8]);
 
+impl Value {
+    pub fn first_words(&self) -> [u32; 3] {
+        [self.0[0] as u32, (self.0[0] >> 32) as u32, self.0[1] as u32]
+    }
+}
+
 const HINTS: [u32; 9] = [
     cudaLaunchAttributeIgnore,
     cudaLaunchAttributeAccessPolicyWindow,

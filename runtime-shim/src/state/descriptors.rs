@@ -71,7 +71,7 @@ enum Decoding {
 
 /// What a resource holds.
 pub struct Texels {
-    format: Format,
+    pub format: Format,
     levels: Vec<(Strided, [usize; 3])>,
     /// Those of its array.
     pub flags: u32,

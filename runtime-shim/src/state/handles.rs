@@ -14,6 +14,12 @@ pub struct Handle(pub usize);
 
 impl Handle {
     pub const NULL: Handle = Handle(0);
+
+    pub fn fresh() -> Handle {
+        // The lowest numbers name the default streams.
+        static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
+        Handle(NEXT.fetch_add(16, Ordering::Relaxed))
+    }
 }
 
 pub struct Handles<T> {
@@ -28,9 +34,7 @@ impl<T> Handles<T> {
     }
 
     pub fn add(&self, object: impl Into<Arc<T>>) -> Handle {
-        // The lowest numbers name the default streams.
-        static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
-        self.insert(Handle(NEXT.fetch_add(16, Ordering::Relaxed)), object)
+        self.insert(Handle::fresh(), object)
     }
 
     /// For an object whose handle is its address, which a later object may have again.
@@ -41,6 +45,14 @@ impl<T> Handles<T> {
 
     pub fn get(&self, handle: Handle) -> Result<Arc<T>> {
         Ok(lock(&self.objects).get(&handle).ok_or(self.unknown)?.clone())
+    }
+
+    pub fn all(&self) -> Vec<Arc<T>> {
+        lock(&self.objects).values().cloned().collect()
+    }
+
+    pub fn handles_of(&self, is_wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
+        lock(&self.objects).iter().filter(|it| is_wanted(it.1)).map(|it| *it.0).collect()
     }
 
     pub fn remove(&self, handle: Handle) -> Result<Arc<T>> {

@@ -9,7 +9,7 @@ use crate::core::{Address, Device, MemoryKind};
 use crate::error::{Code, Result};
 use crate::lock;
 
-/// The owner and the size of each, if there are several devices.
+/// The owner and the size of each.
 static SHARED: Mutex<BTreeMap<Address, (Device, usize)>> = Mutex::new(BTreeMap::new());
 
 fn import(device: &Device, span: Range<usize>) -> Result<()> {

@@ -1,4 +1,5 @@
-//! The device code that object files register. A kernel or a variable is known by its address on
+//! The device code that object files register, or that the program loads.
+//! A kernel or a variable is known by its address on
 //! the host, never by name, so two files' `static` kernels stay apart.
 //!
 //! The compute capability follows what the objects were built for, as programs size a launch by
@@ -7,6 +8,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
+use super::handles::Handle;
 use crate::container::Image;
 use crate::core::Address;
 use crate::error::{Code, Result};
@@ -49,6 +51,10 @@ struct Entry {
     served: Vec<u32>,
     /// From each of these capabilities on, CUDA would run other code of some file's.
     unserved: Vec<u32>,
+    /// The one context that may use it, if not all may.
+    owner: Option<Handle>,
+    /// Its `__managed__` variables that have no memory in the program.
+    managed: Vec<usize>,
 }
 
 /// A kernel or a variable of an image.
@@ -97,6 +103,8 @@ impl Registry {
             registrations: 0,
             served: Vec::new(),
             unserved: Vec::new(),
+            owner: None,
+            managed: Vec::new(),
         });
         entry.registrations += 1;
         (id, entry)
@@ -114,6 +122,39 @@ impl Registry {
 /// The bytes need last only until the image has been unloaded.
 pub fn register(bytes: &'static [u8]) -> ImageId {
     lock(&REGISTRY).add(bytes, |it| it.address == bytes.as_ptr() as usize).0
+}
+
+/// For an image that is loaded at run time. It leaves the compute capability as the program saw it.
+pub fn register_loaded(
+    image: Arc<Image>,
+    architecture: u32,
+    owner: Option<Handle>,
+    managed: Vec<usize>,
+) -> ImageId {
+    let Registry { images, added, .. } = &mut *lock(&REGISTRY);
+    let (served, unserved) = (vec![architecture], Vec::new());
+    *added += 1;
+    let entry = Entry { image, address: 0, registrations: 1, served, unserved, owner, managed };
+    images.insert(ImageId(*added), entry);
+    ImageId(*added)
+}
+
+/// Checks that a context may load an image, and gives the managed variables that it must allocate.
+/// A second context could not share those.
+pub fn claim(image: &Arc<Image>, context: Handle) -> Result<Vec<usize>> {
+    let images = &mut lock(&REGISTRY).images;
+    let entry = images.values_mut().find(|it| Arc::ptr_eq(&it.image, image));
+    let Entry { owner, managed, .. } = entry.ok_or(Code::InvalidResourceHandle)?;
+    if owner.is_some_and(|it| it != context) {
+        return Err(Code::InvalidResourceHandle.because(
+            "a module, or a library with `__managed__` variables, serves only the context that \
+             loaded it",
+        ));
+    }
+    if !managed.is_empty() {
+        *owner = Some(context);
+    }
+    Ok(managed.clone())
 }
 
 /// The image with these bytes, so that Rust shares an object file's variables; or a new one.

@@ -1,5 +1,6 @@
 //! Launches a kernel, which is known by the address of its stub, or captures the launch.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::handles::Handle;
@@ -11,6 +12,15 @@ use crate::lock;
 
 pub fn find(stub: Address) -> Result<Arc<Kernel>> {
     contexts::current()?.loaded.kernel(stub)
+}
+
+/// Where each parameter would lie in a struct of them all.
+pub fn parameter_spans(kernel: &Kernel) -> impl Iterator<Item = Range<usize>> {
+    kernel.manifest().parameters.iter().scan(0, |end: &mut usize, it| {
+        let start = end.next_multiple_of(it.align.max(1) as usize);
+        *end = start + it.size as usize;
+        Some(start..*end)
+    })
 }
 
 /// A launch to be made later, with a copy of its arguments.

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use super::handles::Handle;
 use super::{images, managed};
 use crate::container::Image;
 use crate::core::{Address, Device, Kernel, Module};
@@ -12,6 +13,7 @@ use crate::lock;
 
 pub struct Loaded {
     device: Device,
+    context: Handle,
     /// By the address of the image.
     modules: Mutex<BTreeMap<usize, Module>>,
     /// By the address of the stub.
@@ -19,8 +21,13 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn new(device: &Device) -> Loaded {
-        Loaded { device: device.clone(), modules: Mutex::default(), kernels: Mutex::default() }
+    pub fn new(device: &Device, context: Handle) -> Loaded {
+        Loaded {
+            device: device.clone(),
+            context,
+            modules: Mutex::default(),
+            kernels: Mutex::default(),
+        }
     }
 
     pub fn kernel(&self, stub: Address) -> Result<Arc<Kernel>> {
@@ -45,7 +52,8 @@ impl Loaded {
         if let Some(module) = modules.get(&key) {
             return Ok(module.clone());
         }
-        let module = self.device.load(image.clone())?;
+        let module =
+            self.device.load_with_managed(image.clone(), images::claim(image, self.context)?)?;
         let variables = images::variables_of(image).into_iter();
         for (address, index) in variables.filter(|&(address, _)| managed::is_variable(address)) {
             module.adopt(index, address);

@@ -83,6 +83,12 @@ pub fn find(pool: Handle) -> Result<Arc<Pool>> {
     POOLS.get(pool)
 }
 
+/// The pool that the allocation at this address came from.
+pub fn source_of(address: Address) -> Option<Handle> {
+    let (pool, _) = lock(&ALLOCATIONS).get(&address)?.clone();
+    POOLS.handles_of(|it| std::ptr::eq(it, &*pool)).pop()
+}
+
 /// Its allocations outlive it.
 pub fn destroy(pools: &Pools, pool: Handle) -> Result<()> {
     require(pool != pools.default)?;

@@ -29,9 +29,9 @@ struct TextureReference {
     read_mode: u32,
 }
 
-/// What each reference is bound to, by the device's ordinal and the reference's address on the
+/// What each reference is bound to, by the context and the reference's address on the
 /// host.
-static BINDINGS: Mutex<BTreeMap<(i32, Address), Binding>> = Mutex::new(BTreeMap::new());
+static BINDINGS: Mutex<BTreeMap<(Handle, Address), Binding>> = Mutex::new(BTreeMap::new());
 
 struct Binding {
     object: Object,
@@ -78,8 +78,8 @@ fn set(context: &Context, reference: Address, binding: Option<Binding>) -> Resul
     context.device.default_stream().write(variable, &handle.0.to_ne_bytes())?;
     let mut bindings = lock(&BINDINGS);
     match binding {
-        Some(binding) => bindings.insert((context.ordinal, reference), binding),
-        None => bindings.remove(&(context.ordinal, reference)),
+        Some(binding) => bindings.insert((context.handle, reference), binding),
+        None => bindings.remove(&(context.handle, reference)),
     };
     Ok(())
 }
@@ -94,8 +94,8 @@ pub fn bind(reference: Address, resource: Resource, offset: usize) -> Result<()>
 
 /// A kernel sees the settings that references have when it is launched, not when they were bound.
 pub fn refresh(context: &Context) -> Result<()> {
-    let stale = |(&(ordinal, reference), binding): (&(i32, Address), &Binding)| {
-        let offset = binding.offset.filter(|_| ordinal == context.ordinal)?;
+    let stale = |(&(owner, reference), binding): (&(Handle, Address), &Binding)| {
+        let offset = binding.offset.filter(|_| owner == context.handle)?;
         // SAFETY: only texture references have offsets.
         let has_changed = unsafe { sampling_of(reference) } != binding.object.sampling;
         has_changed.then_some((reference, binding.object.resource, offset))
@@ -121,7 +121,7 @@ pub fn unbind(reference: Address) -> Result<()> {
 pub fn offset(reference: Address) -> Result<usize> {
     let context = contexts::current()?;
     check_texture(&context, reference)?;
-    let found = lock(&BINDINGS).get(&(context.ordinal, reference)).and_then(|it| it.offset);
+    let found = lock(&BINDINGS).get(&(context.handle, reference)).and_then(|it| it.offset);
     Ok(found.ok_or(Code::InvalidTextureBinding)?)
 }
 

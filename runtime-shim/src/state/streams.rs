@@ -28,6 +28,10 @@ pub fn end_call() {
     IS_PER_THREAD.set(false);
 }
 
+pub fn is_per_thread() -> bool {
+    IS_PER_THREAD.get()
+}
+
 fn is_legacy(handle: Handle) -> bool {
     handle == LEGACY || handle == Handle::NULL && !IS_PER_THREAD.get()
 }

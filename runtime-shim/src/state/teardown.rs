@@ -1,15 +1,17 @@
-//! Ends what belongs to a device that is reset, or to a library that is unloaded.
+//! Ends what belongs to a context that is reset or destroyed, or to a library that is unloaded.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::contexts::Slot;
+use super::contexts::{Context, Slot};
+use super::handles::Handle;
 use super::images::{ImageId, Unregistered};
 use super::{
-    arrays, capture, contexts, events, graph_memory, host_imports, images, pools, references,
-    streams, textures,
+    arrays, capture, contexts, events, graph_memory, host_imports, images, libraries, pools,
+    references, streams, textures,
 };
 use crate::core::Device;
+use crate::error::Result;
 use crate::lock;
 
 /// Each ends one kind of object, on a device that is reset.
@@ -29,15 +31,29 @@ static UNLOADED: Mutex<Vec<Unregistered>> = Mutex::new(Vec::new());
 /// It stays set until they are freed.
 static HAS_UNLOADED: AtomicBool = AtomicBool::new(false);
 
-/// Ends a device's context, if it has one.
+/// Ends a device's primary context, if it has one.
 pub fn reset(slot: &Slot) {
-    let Some(context) = slot.close() else { return };
+    slot.close().into_iter().for_each(end);
+}
+
+/// Ends a context that is not primary.
+pub fn destroy(context: Handle) -> Result<()> {
+    contexts::remove_created(context).map(end)
+}
+
+/// Ends a context that is no longer listed as open.
+pub fn end(context: Arc<Context>) {
     // A reset is how a program gets past a sticky error, so it does not report one.
     let _ = context.device.synchronize();
     for address in host_imports::owned_by(&context.device) {
         host_imports::withdraw(address, contexts::open_devices());
     }
     FORGETTERS.iter().for_each(|forget| forget(&context.device));
+    libraries::owned_by(context.handle).into_iter().for_each(|it| _ = unload_library(it));
+}
+
+pub fn unload_library(library: Handle) -> Result<()> {
+    libraries::remove(library).map(|it| unload(it.id))
 }
 
 /// Undoes one registration of an image. After the last, its bytes may be unmapped.

@@ -10,6 +10,10 @@ pub const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers
 /// Every function that the runtime provides, under the headers' headings.
 pub const FUNCTIONS: &[(&str, &[&str])] = include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
+/// Every function of the driver API that it provides, likewise.
+pub const DRIVER_FUNCTIONS: &[(&str, &[&str])] =
+    include!(concat!(env!("OUT_DIR"), "/driver_functions.rs"));
+
 /// While this macro is defined, the headers that stand in for a missing library are empty, so that
 /// a tool can read on past them.
 pub const READ_ON_MACRO: &str = "__CULANTRO_READ_ON__";
@@ -57,8 +61,9 @@ mod tests {
 
     #[test]
     fn no_function_is_both_provided_and_missing() {
-        let provided: Vec<&str> = FUNCTIONS.iter().flat_map(|(_, it)| *it).copied().collect();
-        assert!(provided.contains(&"cudaMalloc") && provided.contains(&"cudaGraphLaunch"));
+        let provided: Vec<&str> =
+            FUNCTIONS.iter().chain(DRIVER_FUNCTIONS).flat_map(|(_, it)| *it).copied().collect();
+        assert!(provided.contains(&"cudaMalloc") && provided.contains(&"cuMemAlloc"));
         for name in provided {
             assert_eq!(missing_feature(name), None, "{name}");
         }
@@ -67,11 +72,11 @@ mod tests {
     #[test]
     fn errors_are_explained_once() {
         let errors = "a.cu:1:10: fatal error: thrust/detail/rare.h: No such file or directory\n\
-                      a.cu:2:3: error: 'CU_JIT_TARGET' was not declared in this scope\n\
-                      a.cu:3:3: error: use of undeclared identifier 'CU_CTX_MAP_HOST'\n\
+                      a.cu:2:3: error: 'cudaClusterSchedulingPolicy' was not declared in this scope\n\
+                      a.cu:3:3: error: use of undeclared identifier 'cudaFuncAttributeRequiredClusterWidth'\n\
                       a.cu:4:3: error: 'cublasCount' was not declared in this scope";
         let expected =
-            ["Thrust", "the driver API"].map(|it| format!("Culantro does not support {it}"));
+            ["Thrust", "thread block clusters"].map(|it| format!("Culantro does not support {it}"));
         assert_eq!(explain(errors), expected);
         assert_eq!(missing_library("cuda/std/array"), None);
     }

@@ -27,6 +27,8 @@ pub struct Library {
 }
 
 const RUNTIME: &str = "cuda_runtime_api.h";
+/// The header of the driver API, whose missing functions have prototypes and symbols.
+pub const DRIVER: &str = "cuda.h";
 
 /// Every missing feature.
 pub const FEATURES: &[Feature] = &[
@@ -131,15 +133,6 @@ pub const FEATURES: &[Feature] = &[
             cudaChannelFormatKindUnsignedNormalized1010102",
     },
     Feature {
-        name: "loading PTX and cubins at run time",
-        header: RUNTIME,
-        function_names: "cudaLibraryLoadData cudaLibraryLoadFromFile cudaLibraryUnload
-            cudaLibraryGetKernel cudaLibraryGetKernelCount cudaLibraryEnumerateKernels
-            cudaLibraryGetGlobal cudaLibraryGetManaged cudaLibraryGetUnifiedFunction
-            cudaGetKernel cudaKernelSetAttributeForDevice",
-        prefixes: "cudaLibrary cudaJit cudaPreferPtx cudaPreferBinary",
-    },
-    Feature {
         name: "the driver's logs and notifications",
         header: RUNTIME,
         function_names: "cudaLogsCurrent cudaLogsDumpToFile cudaLogsDumpToMemory
@@ -148,43 +141,136 @@ pub const FEATURES: &[Feature] = &[
         prefixes: "cudaLogs cudaLogLevel cudaLogIterator cudaAsyncNotification cudaAsyncCallback",
     },
     Feature {
-        name: "entry points of the driver API",
+        name: "unified function pointers and the driver's private tables",
         header: RUNTIME,
-        function_names: "cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion
-            cudaGetFuncBySymbol cudaGetExportTable",
-        prefixes: "cudaDriverEntryPoint cudaGetDriverEntryPoint cudaEnableDefault
-            cudaEnableLegacyStream cudaEnablePerThreadDefaultStream",
+        function_names: "cudaLibraryGetUnifiedFunction cudaGetExportTable",
+        prefixes: "",
     },
     Feature {
-        name: "the driver API",
-        header: "cuda.h",
-        function_names: "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString cuGetProcAddress
-            cuDeviceGet cuDeviceGetCount cuDeviceGetName cuDeviceGetAttribute cuDeviceGetUuid
-            cuDeviceTotalMem cuDeviceComputeCapability cuDeviceCanAccessPeer
-            cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease cuDevicePrimaryCtxReset
-            cuCtxCreate cuCtxDestroy cuCtxGetCurrent cuCtxSetCurrent cuCtxPushCurrent
-            cuCtxPopCurrent cuCtxGetDevice cuCtxSynchronize cuCtxEnablePeerAccess
-            cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuModuleUnload
-            cuModuleGetFunction cuModuleGetGlobal cuLibraryLoadData cuLibraryGetKernel
-            cuLinkCreate cuLinkAddData cuLinkAddFile cuLinkComplete cuLinkDestroy
-            cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel cuLaunchKernelEx
-            cuOccupancyMaxPotentialBlockSize cuOccupancyMaxActiveBlocksPerMultiprocessor
-            cuMemAlloc cuMemAllocPitch cuMemAllocManaged cuMemAllocHost cuMemAllocAsync cuMemFree
-            cuMemFreeHost cuMemFreeAsync cuMemHostAlloc cuMemHostRegister cuMemHostUnregister
-            cuMemHostGetDevicePointer cuMemGetInfo cuMemGetAddressRange cuPointerGetAttribute
-            cuMemAddressReserve cuMemAddressFree cuMemCreate cuMemRelease cuMemMap cuMemUnmap
-            cuMemSetAccess cuMemGetAllocationGranularity
-            cuMemcpy cuMemcpyAsync cuMemcpyHtoD cuMemcpyDtoH cuMemcpyDtoD cuMemcpyHtoDAsync
-            cuMemcpyDtoHAsync cuMemcpyDtoDAsync cuMemcpy2D cuMemcpy3D cuMemsetD8 cuMemsetD16
-            cuMemsetD32 cuArrayCreate cuArrayDestroy cuTexObjectCreate cuTexObjectDestroy
-            cuTensorMapEncodeTiled cuStreamCreate cuStreamDestroy cuStreamQuery
-            cuStreamSynchronize cuStreamWaitEvent cuEventCreate cuEventDestroy cuEventRecord
-            cuEventQuery cuEventSynchronize cuEventElapsedTime",
-        prefixes: "cuCtx cuDevicePrimaryCtx cuDeviceGet cuModule cuMemcpy cuMemset cuMemPool
-            cuGraph cuTexRef cuSurfObject cuIpc CUDA_ERROR_ CUDA_MEMCPY CUDA_ARRAY CUDA_RESOURCE_
-            CUDA_TEXTURE_ CU_DEVICE_ CU_CTX_ CU_MEM_ CU_MEMORYTYPE_ CU_JIT_ CU_LAUNCH_ CU_FUNC_
-            CU_STREAM_ CU_EVENT_ CU_POINTER_ CU_TENSOR_MAP_ CU_COMPUTEMODE_ CUmem CUjit CUlink
-            CUctx CUtensorMap CUdevice_",
+        name: "core dumps, checkpoints and private tables",
+        header: DRIVER,
+        function_names: "cuDeviceGetLuid cuLibraryGetUnifiedFunction cuPointerSetAttribute
+            cuCoredumpGetAttribute cuCoredumpGetAttributeGlobal cuCoredumpSetAttribute
+            cuCoredumpSetAttributeGlobal cuGetExportTable cuCheckpointProcessGetRestoreThreadId
+            cuCheckpointProcessGetState cuCheckpointProcessLock cuCheckpointProcessCheckpoint
+            cuCheckpointProcessRestore cuCheckpointProcessUnlock",
+        prefixes: "",
+    },
+    Feature {
+        name: "external memory and semaphores in the driver API",
+        header: DRIVER,
+        function_names: "cuDeviceGetNvSciSyncAttributes cuFlushGPUDirectRDMAWrites
+            cuImportExternalMemory cuExternalMemoryGetMappedBuffer
+            cuExternalMemoryGetMappedMipmappedArray cuDestroyExternalMemory
+            cuImportExternalSemaphore cuSignalExternalSemaphoresAsync cuWaitExternalSemaphoresAsync
+            cuDestroyExternalSemaphore cuGraphAddExternalSemaphoresSignalNode
+            cuGraphExternalSemaphoresSignalNodeGetParams
+            cuGraphExternalSemaphoresSignalNodeSetParams cuGraphAddExternalSemaphoresWaitNode
+            cuGraphExternalSemaphoresWaitNodeGetParams cuGraphExternalSemaphoresWaitNodeSetParams
+            cuGraphExecExternalSemaphoresSignalNodeSetParams
+            cuGraphExecExternalSemaphoresWaitNodeSetParams",
+        prefixes: "",
+    },
+    Feature {
+        name: "green contexts, and events of a whole context",
+        header: DRIVER,
+        function_names: "cuCtxGetExecAffinity cuCtxRecordEvent cuCtxWaitEvent cuGreenCtxCreate
+            cuGreenCtxDestroy cuCtxFromGreenCtx cuDeviceGetDevResource cuCtxGetDevResource
+            cuGreenCtxGetDevResource cuDevSmResourceSplitByCount cuDevResourceGenerateDesc
+            cuGreenCtxRecordEvent cuGreenCtxWaitEvent cuStreamGetGreenCtx cuGreenCtxStreamCreate
+            cuGreenCtxGetId",
+        prefixes: "",
+    },
+    Feature {
+        name: "texture and surface references in the driver API",
+        header: DRIVER,
+        function_names: "cuModuleGetTexRef cuModuleGetSurfRef cuParamSetTexRef cuTexRefSetArray
+            cuTexRefSetMipmappedArray cuTexRefSetAddress cuTexRefSetAddress2D cuTexRefSetFormat
+            cuTexRefSetAddressMode cuTexRefSetFilterMode cuTexRefSetMipmapFilterMode
+            cuTexRefSetMipmapLevelBias cuTexRefSetMipmapLevelClamp cuTexRefSetMaxAnisotropy
+            cuTexRefSetBorderColor cuTexRefSetFlags cuTexRefGetAddress cuTexRefGetArray
+            cuTexRefGetMipmappedArray cuTexRefGetAddressMode cuTexRefGetFilterMode cuTexRefGetFormat
+            cuTexRefGetMipmapFilterMode cuTexRefGetMipmapLevelBias cuTexRefGetMipmapLevelClamp
+            cuTexRefGetMaxAnisotropy cuTexRefGetBorderColor cuTexRefGetFlags cuTexRefCreate
+            cuTexRefDestroy cuSurfRefSetArray cuSurfRefGetArray",
+        prefixes: "",
+    },
+    Feature {
+        name: "logs and notifications in the driver API",
+        header: DRIVER,
+        function_names: "cuDeviceRegisterAsyncNotification cuDeviceUnregisterAsyncNotification
+            cuLogsRegisterCallback cuLogsUnregisterCallback cuLogsCurrent cuLogsDumpToFile
+            cuLogsDumpToMemory",
+        prefixes: "",
+    },
+    Feature {
+        name: "inter-process handles (IPC) in the driver API",
+        header: DRIVER,
+        function_names: "cuIpcGetEventHandle cuIpcOpenEventHandle cuIpcGetMemHandle
+            cuIpcOpenMemHandle cuIpcCloseMemHandle cuMemPoolExportToShareableHandle
+            cuMemPoolImportFromShareableHandle cuMemPoolExportPointer cuMemPoolImportPointer",
+        prefixes: "",
+    },
+    Feature {
+        name: "sparse, planar, packed and block-compressed arrays in the driver API",
+        header: DRIVER,
+        function_names: "cuArrayGetSparseProperties cuMipmappedArrayGetSparseProperties
+            cuArrayGetMemoryRequirements cuMipmappedArrayGetMemoryRequirements cuArrayGetPlane
+            cuMemMapArrayAsync",
+        prefixes: "",
+    },
+    Feature {
+        name: "virtual memory management",
+        header: DRIVER,
+        function_names: "cuMemGetHandleForAddressRange cuMemAddressReserve cuMemAddressFree
+            cuMemCreate cuMemRelease cuMemMap cuMemUnmap cuMemSetAccess cuMemGetAccess
+            cuMemExportToShareableHandle cuMemImportFromShareableHandle
+            cuMemGetAllocationGranularity cuMemGetAllocationPropertiesFromHandle
+            cuMemRetainAllocationHandle cuMulticastCreate cuMulticastAddDevice cuMulticastBindMem
+            cuMulticastBindAddr cuMulticastUnbind cuMulticastGetGranularity",
+        prefixes: "",
+    },
+    Feature {
+        name: "tensor maps and hardware decompression",
+        header: DRIVER,
+        function_names: "cuMemBatchDecompressAsync cuTensorMapEncodeTiled cuTensorMapEncodeIm2col
+            cuTensorMapEncodeIm2colWide cuTensorMapReplaceAddress",
+        prefixes: "",
+    },
+    Feature {
+        name: "streams that write or wait for a value in memory",
+        header: DRIVER,
+        function_names: "cuStreamWaitValue32 cuStreamWaitValue64 cuStreamWriteValue32
+            cuStreamWriteValue64 cuStreamBatchMemOp cuGraphAddBatchMemOpNode
+            cuGraphBatchMemOpNodeGetParams cuGraphBatchMemOpNodeSetParams
+            cuGraphExecBatchMemOpNodeSetParams",
+        prefixes: "",
+    },
+    Feature {
+        name: "cooperative launches and grid-wide synchronisation in the driver API",
+        header: DRIVER,
+        function_names: "cuLaunchCooperativeKernel cuLaunchCooperativeKernelMultiDevice",
+        prefixes: "",
+    },
+    Feature {
+        name: "conditional graph nodes in the driver API",
+        header: DRIVER,
+        function_names: "cuGraphConditionalHandleCreate",
+        prefixes: "",
+    },
+    Feature {
+        name: "thread block clusters in the driver API",
+        header: DRIVER,
+        function_names: "cuOccupancyMaxPotentialClusterSize cuOccupancyMaxActiveClusters",
+        prefixes: "",
+    },
+    Feature {
+        name: "graphics interop in the driver API",
+        header: DRIVER,
+        function_names: "cuGraphicsUnregisterResource cuGraphicsSubResourceGetMappedArray
+            cuGraphicsResourceGetMappedMipmappedArray cuGraphicsResourceGetMappedPointer
+            cuGraphicsResourceSetMapFlags cuGraphicsMapResources cuGraphicsUnmapResources",
+        prefixes: "",
     },
     Feature {
         name: "cuBLAS's logger",

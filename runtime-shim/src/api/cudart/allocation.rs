@@ -52,12 +52,12 @@ fn allocate_rows(pointer: &Out<Address>, extent: Extent) -> Result<usize> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMalloc(pointer: Out<Address>, size: usize) -> Code {
+pub extern "C" fn cudaMalloc(pointer: Out<Address>, size: usize) -> Code {
     status(|| allocate(&pointer, MemoryKind::Device, size))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMallocPitch(
+pub extern "C" fn cudaMallocPitch(
     pointer: Out<Address>,
     pitch: Out<usize>,
     width: usize,
@@ -78,7 +78,7 @@ extern "C" fn cudaMalloc3D(pointer: Out<PitchedPointer>, extent: Extent) -> Code
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMallocManaged(pointer: Out<Address>, size: usize, flags: u32) -> Code {
+pub extern "C" fn cudaMallocManaged(pointer: Out<Address>, size: usize, flags: u32) -> Code {
     status(|| {
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost)?;
         allocate_shared(&pointer, MemoryKind::Managed, size, 0)
@@ -86,17 +86,17 @@ extern "C" fn cudaMallocManaged(pointer: Out<Address>, size: usize, flags: u32) 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaFree(pointer: Address) -> Code {
+pub extern "C" fn cudaFree(pointer: Address) -> Code {
     closing_status(|| allocation::free(pointer, &[MemoryKind::Device, MemoryKind::Managed]))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMallocHost(pointer: Out<Address>, size: usize) -> Code {
+pub extern "C" fn cudaMallocHost(pointer: Out<Address>, size: usize) -> Code {
     cudaHostAlloc(pointer, size, cudaHostAllocDefault)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaHostAlloc(pointer: Out<Address>, size: usize, flags: u32) -> Code {
+pub extern "C" fn cudaHostAlloc(pointer: Out<Address>, size: usize, flags: u32) -> Code {
     let known = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
     status(|| {
         require(flags & !known == 0)?;
@@ -105,12 +105,12 @@ extern "C" fn cudaHostAlloc(pointer: Out<Address>, size: usize, flags: u32) -> C
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaFreeHost(pointer: Address) -> Code {
+pub extern "C" fn cudaFreeHost(pointer: Address) -> Code {
     closing_status(|| allocation::free(pointer, &[MemoryKind::Pinned]))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaHostRegister(pointer: Address, size: usize, flags: u32) -> Code {
+pub unsafe extern "C" fn cudaHostRegister(pointer: Address, size: usize, flags: u32) -> Code {
     status(|| {
         require(flags < 2 * cudaHostRegisterReadOnly)?;
         if flags & (cudaHostRegisterIoMemory | cudaHostRegisterReadOnly) != 0 {
@@ -124,7 +124,7 @@ unsafe extern "C" fn cudaHostRegister(pointer: Address, size: usize, flags: u32)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaHostUnregister(pointer: Address) -> Code {
+pub extern "C" fn cudaHostUnregister(pointer: Address) -> Code {
     closing_status(|| {
         require(pointer != NULL)?;
         kind_of(pointer).ok_or(Code::HostMemoryNotRegistered)?;
@@ -133,7 +133,11 @@ extern "C" fn cudaHostUnregister(pointer: Address) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaHostGetDevicePointer(on_device: Out<Address>, host: Address, flags: u32) -> Code {
+pub extern "C" fn cudaHostGetDevicePointer(
+    on_device: Out<Address>,
+    host: Address,
+    flags: u32,
+) -> Code {
     status(|| {
         require(flags == 0 && kind_of(host).is_some_and(|kind| !kind.is_device_only()))?;
         on_device.put(host)
@@ -141,7 +145,7 @@ extern "C" fn cudaHostGetDevicePointer(on_device: Out<Address>, host: Address, f
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Code {
+pub extern "C" fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) -> Code {
     status(|| {
         let device = &contexts::current()?.device;
         total.offer(device.info().properties.global_memory);
@@ -171,7 +175,7 @@ extern "C" fn cudaPointerGetAttributes(out: Out<PointerAttributes>, pointer: Add
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPrefetchAsync(
+pub extern "C" fn cudaMemPrefetchAsync(
     pointer: Address,
     size: usize,
     location: Location,
@@ -187,7 +191,12 @@ extern "C" fn cudaMemPrefetchAsync(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemAdvise(pointer: Address, size: usize, advice: u32, place: Location) -> Code {
+pub extern "C" fn cudaMemAdvise(
+    pointer: Address,
+    size: usize,
+    advice: u32,
+    place: Location,
+) -> Code {
     status(|| {
         require((cudaMemAdviseSetReadMostly..=cudaMemAdviseUnsetAccessedBy).contains(&advice))?;
         let has_place =
@@ -200,7 +209,7 @@ extern "C" fn cudaMemAdvise(pointer: Address, size: usize, advice: u32, place: L
 
 /// It promises which streams will use the memory. Only those that do use it are given it anyway.
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamAttachMemAsync(
+pub extern "C" fn cudaStreamAttachMemAsync(
     stream: Handle,
     pointer: Address,
     size: usize,

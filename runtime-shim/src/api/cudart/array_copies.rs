@@ -14,7 +14,7 @@ use crate::state::work::Work;
 
 /// One end of a copy.
 #[derive(Clone, Copy)]
-enum End {
+pub enum End {
     Array(Handle, usize, usize),
     /// With its pitch, in a copy of rows.
     Memory(Address, usize),
@@ -59,7 +59,7 @@ fn copy_rows(to: End, from: End, [width, height]: [usize; 2], kind: u32) -> Resu
 }
 
 /// Copies bytes that run on from row to row: as many whole rows at a time as both ends allow.
-fn copy_bytes(mut to: End, mut from: End, mut size: usize, kind: u32) -> Result<Work> {
+pub fn copy_bytes(mut to: End, mut from: End, mut size: usize, kind: u32) -> Result<Work> {
     let mut pieces = Vec::new();
     while size > 0 {
         let rooms = [to.room()?, from.room()?].into_iter().flatten();

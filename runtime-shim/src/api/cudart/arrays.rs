@@ -48,12 +48,16 @@ extern "C" fn cudaMallocMipmappedArray(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGetMipmappedArrayLevel(array: Out<Handle>, mipmap: Handle, level: u32) -> Code {
+pub extern "C" fn cudaGetMipmappedArrayLevel(
+    array: Out<Handle>,
+    mipmap: Handle,
+    level: u32,
+) -> Code {
     status(|| array.put(arrays::level(mipmap, level)?))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaFreeArray(array: Handle) -> Code {
+pub extern "C" fn cudaFreeArray(array: Handle) -> Code {
     closing_status(|| match array {
         Handle::NULL => Ok(()),
         _ => arrays::destroy(array),
@@ -61,7 +65,7 @@ extern "C" fn cudaFreeArray(array: Handle) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaFreeMipmappedArray(mipmap: Handle) -> Code {
+pub extern "C" fn cudaFreeMipmappedArray(mipmap: Handle) -> Code {
     closing_status(|| match mipmap {
         Handle::NULL => Ok(()),
         _ => arrays::destroy_mipmap(mipmap),

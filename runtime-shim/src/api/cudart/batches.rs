@@ -12,7 +12,7 @@ use crate::state::{arrays, contexts, hints, streams};
 
 /// `cudaMemcpyAttributes`.
 #[repr(C)]
-struct CopyAttributes {
+pub struct CopyAttributes {
     order: u32,
     hints: [Location; 2],
     flags: u32,
@@ -30,7 +30,7 @@ struct Operand {
 
 /// `cudaMemcpy3DBatchOp`.
 #[repr(C)]
-struct BoxCopy {
+pub struct BoxCopy {
     from: Operand,
     to: Operand,
     extent: Extent,
@@ -99,7 +99,7 @@ fn spread<'a, T>(values: &'a [T], firsts: &[usize], count: usize) -> Result<Vec<
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaMemcpyBatchAsync(
+pub unsafe extern "C" fn cudaMemcpyBatchAsync(
     to: List<Address>,
     from: List<Address>,
     sizes: List<usize>,
@@ -122,7 +122,7 @@ unsafe extern "C" fn cudaMemcpyBatchAsync(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaMemcpy3DBatchAsync(
+pub unsafe extern "C" fn cudaMemcpy3DBatchAsync(
     count: usize,
     copies: List<BoxCopy>,
     flags: u64,
@@ -137,7 +137,7 @@ unsafe extern "C" fn cudaMemcpy3DBatchAsync(
 
 /// A hint: the program may no longer count on the bytes, which here stay as they are.
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemDiscardBatchAsync(
+pub extern "C" fn cudaMemDiscardBatchAsync(
     pointers: List<Address>,
     sizes: List<usize>,
     count: usize,
@@ -155,7 +155,7 @@ macro_rules! prefetches {
     ($($call:ident),*) => {$(
         /// A hint.
         #[unsafe(no_mangle)]
-        extern "C" fn $call(
+        pub extern "C" fn $call(
             pointers: List<Address>, sizes: List<usize>, count: usize,
             locations: List<Location>, firsts: List<usize>, runs: usize, flags: u64, stream: Handle,
         ) -> Code {

@@ -35,7 +35,7 @@ extern "C" fn cudaDriverGetVersion(version: Out<u32>) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGetDeviceCount(count: Out<i32>) -> Code {
+pub extern "C" fn cudaGetDeviceCount(count: Out<i32>) -> Code {
     status(|| {
         count.put(0)?;
         count.put(contexts::slots()?.len() as i32)
@@ -69,8 +69,12 @@ extern "C" fn cudaSetDeviceFlags(flags: u32) -> Code {
     status(|| set_flags(contexts::current_slot()?, flags))
 }
 
+pub fn check_flags(flags: u32) -> Result<()> {
+    require(flags & !cudaDeviceMask == 0 && (flags & cudaDeviceScheduleMask).count_ones() <= 1)
+}
+
 fn set_flags(slot: &contexts::Slot, flags: u32) -> Result<()> {
-    require(flags & !cudaDeviceMask == 0 && (flags & cudaDeviceScheduleMask).count_ones() <= 1)?;
+    check_flags(flags)?;
     slot.flags.store(flags, Relaxed);
     Ok(())
 }
@@ -106,7 +110,7 @@ fn no_atomics(capabilities: &Out<u32>, operations: &[u32]) -> Result<()> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetHostAtomicCapabilities(
+pub extern "C" fn cudaDeviceGetHostAtomicCapabilities(
     capabilities: Out<u32>,
     operations: List<u32>,
     count: u32,
@@ -124,7 +128,7 @@ fn check_two_devices(from: i32, to: i32) -> Result<()> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetP2PAtomicCapabilities(
+pub extern "C" fn cudaDeviceGetP2PAtomicCapabilities(
     capabilities: Out<u32>,
     operations: List<u32>,
     count: u32,
@@ -138,7 +142,7 @@ extern "C" fn cudaDeviceGetP2PAtomicCapabilities(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceSynchronize() -> Code {
+pub extern "C" fn cudaDeviceSynchronize() -> Code {
     closing_status(|| {
         let device = &contexts::current()?.device;
         capture::check_device_wait(device).and_then(|()| device.synchronize())
@@ -151,7 +155,7 @@ extern "C" fn cudaDeviceReset() -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetLimit(value: Out<usize>, limit: u32) -> Code {
+pub extern "C" fn cudaDeviceGetLimit(value: Out<usize>, limit: u32) -> Code {
     status(|| {
         let context = contexts::current()?;
         if limit == cudaLimitPrintfFifoSize {
@@ -162,7 +166,7 @@ extern "C" fn cudaDeviceGetLimit(value: Out<usize>, limit: u32) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceSetLimit(limit: u32, value: usize) -> Code {
+pub extern "C" fn cudaDeviceSetLimit(limit: u32, value: usize) -> Code {
     status(|| {
         let context = contexts::current()?;
         if limit == cudaLimitPrintfFifoSize {
@@ -173,13 +177,13 @@ extern "C" fn cudaDeviceSetLimit(limit: u32, value: usize) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetCacheConfig(preference: Out<u32>) -> Code {
+pub extern "C" fn cudaDeviceGetCacheConfig(preference: Out<u32>) -> Code {
     status(|| preference.put(contexts::current()?.cache_preference.load(Relaxed)))
 }
 
 /// A hint.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceSetCacheConfig(preference: u32) -> Code {
+pub extern "C" fn cudaDeviceSetCacheConfig(preference: u32) -> Code {
     status(|| {
         require(preference <= cudaFuncCachePreferEqual)?;
         contexts::current().map(|context| context.cache_preference.store(preference, Relaxed))
@@ -188,37 +192,37 @@ extern "C" fn cudaDeviceSetCacheConfig(preference: u32) -> Code {
 
 /// A hint.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceSetSharedMemConfig(preference: u32) -> Code {
+pub extern "C" fn cudaDeviceSetSharedMemConfig(preference: u32) -> Code {
     status(|| require(preference <= cudaSharedMemBankSizeEightByte))
 }
 
 /// Since compute capability 5.0, the size of a bank is fixed.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetSharedMemConfig(size: Out<u32>) -> Code {
+pub extern "C" fn cudaDeviceGetSharedMemConfig(size: Out<u32>) -> Code {
     status(|| contexts::current().and_then(|_| size.put(cudaSharedMemBankSizeFourByte)))
 }
 
 /// No line of a cache is ever made to persist.
 #[unsafe(no_mangle)]
-extern "C" fn cudaCtxResetPersistingL2Cache() -> Code {
+pub extern "C" fn cudaCtxResetPersistingL2Cache() -> Code {
     status(|| contexts::current().map(drop))
 }
 
 /// Streams have no priorities, and this is how CUDA says so.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Code {
+pub extern "C" fn cudaDeviceGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Code {
     status(|| contexts::current_slot().map(|_| [least, greatest].iter().for_each(|it| it.offer(0))))
 }
 
 /// A kernel cannot reach another device's memory. Copies between devices go through the host.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceCanAccessPeer(can_access: Out<i32>, device: i32, peer: i32) -> Code {
+pub extern "C" fn cudaDeviceCanAccessPeer(can_access: Out<i32>, device: i32, peer: i32) -> Code {
     status(|| contexts::slot(device).and(contexts::slot(peer)).and_then(|_| can_access.put(0)))
 }
 
 /// With no link between two devices, every attribute of it is 0.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetP2PAttribute(
+pub extern "C" fn cudaDeviceGetP2PAttribute(
     value: Out<i32>,
     attribute: u32,
     from: i32,
@@ -262,12 +266,12 @@ old_names! {
 
 /// A mark for a profiler, and none is attached.
 #[unsafe(no_mangle)]
-extern "C" fn cudaProfilerStart() -> Code {
+pub extern "C" fn cudaProfilerStart() -> Code {
     status(|| contexts::current().map(drop))
 }
 
 /// As [`cudaProfilerStart`].
 #[unsafe(no_mangle)]
-extern "C" fn cudaProfilerStop() -> Code {
+pub extern "C" fn cudaProfilerStop() -> Code {
     cudaProfilerStart()
 }

@@ -37,7 +37,7 @@ fn managed_hints(start: Address, size: usize) -> Result<Hints> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemRangeGetAttribute(
+pub extern "C" fn cudaMemRangeGetAttribute(
     value: Out<i32>,
     room: usize,
     which: u32,
@@ -48,7 +48,7 @@ extern "C" fn cudaMemRangeGetAttribute(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemRangeGetAttributes(
+pub extern "C" fn cudaMemRangeGetAttributes(
     values: List<Out<i32>>,
     rooms: List<usize>,
     which: List<u32>,
@@ -66,7 +66,7 @@ extern "C" fn cudaMemRangeGetAttributes(
 
 /// With one space of addresses, all such memory is mapped.
 #[unsafe(no_mangle)]
-extern "C" fn cudaHostGetFlags(flags: Out<u32>, pointer: Address) -> Code {
+pub extern "C" fn cudaHostGetFlags(flags: Out<u32>, pointer: Address) -> Code {
     status(|| {
         let kind = contexts::owner(pointer).map(|(_, kind)| kind);
         require(matches!(kind, Some(MemoryKind::Pinned | MemoryKind::Registered)))?;

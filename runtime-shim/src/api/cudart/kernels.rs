@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
+use super::arguments::ArgumentList;
 use super::{List, Out, status};
-use crate::core::{Address, Dim3, Launch, Parameters};
-use crate::error::{Code, require};
+use crate::core::{Address, Dim3, Launch};
+use crate::error::{Code, Result, require};
 use crate::state::attributes::Value;
 use crate::state::constants::*;
 use crate::state::handles::Handle;
@@ -18,44 +19,44 @@ thread_local! {
         const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
-/// The address of each of a kernel's arguments. Only C makes one, and it vouches that there is
-/// one for each parameter, with that parameter's size.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct ArgumentList(pub *const *const u8);
-
-impl Parameters for ArgumentList {
-    fn bytes(&self, index: usize, size: usize) -> Option<&[u8]> {
-        // SAFETY: see the type.
-        unsafe {
-            let argument = (!self.0.is_null()).then(|| *self.0.add(index))?;
-            (!argument.is_null()).then(|| std::slice::from_raw_parts(argument, size))
-        }
-    }
-}
-
 /// `cudaFuncAttributes`.
 #[derive(Default)]
 #[repr(C)]
-struct Attributes {
-    shared_bytes: usize,
-    constant_bytes: usize,
-    local_bytes: usize,
-    max_block_threads: u32,
-    registers: i32,
-    ptx_version: i32,
-    binary_version: i32,
-    caches_loads: i32,
-    max_dynamic_shared: i32,
-    preferred_carveout: i32,
+pub struct Attributes {
+    pub shared_bytes: usize,
+    pub constant_bytes: usize,
+    pub local_bytes: usize,
+    pub max_block_threads: u32,
+    pub registers: i32,
+    pub ptx_version: i32,
+    pub binary_version: i32,
+    pub caches_loads: i32,
+    pub max_dynamic_shared: i32,
+    pub preferred_carveout: i32,
     reserved: [i32; 22],
+}
+
+impl Attributes {
+    pub fn of(stub: Address) -> Result<Attributes> {
+        let kernel = launches::find(stub)?;
+        Ok(Attributes {
+            shared_bytes: kernel.manifest().static_shared_bytes as usize,
+            local_bytes: kernel.private_bytes()?,
+            max_block_threads: kernel.max_block_threads(),
+            ptx_version: images::architecture_of(stub)? as i32 / 10,
+            binary_version: images::capability() as i32 / 10,
+            max_dynamic_shared: kernel.max_dynamic_shared() as i32,
+            preferred_carveout: -1,
+            ..Attributes::default()
+        })
+    }
 }
 
 /// `cudaLaunchAttribute`.
 #[repr(C)]
-struct Attribute {
-    id: u32,
-    value: Value,
+pub struct Attribute {
+    pub id: u32,
+    pub value: Value,
 }
 
 /// `cudaLaunchConfig_t`.
@@ -135,47 +136,32 @@ unsafe extern "C" fn cudaLaunchKernelExC(
 
 #[unsafe(no_mangle)]
 extern "C" fn cudaFuncGetAttributes(attributes: Out<Attributes>, stub: Address) -> Code {
-    status(|| {
-        let kernel = launches::find(stub)?;
-        attributes.put(Attributes {
-            shared_bytes: kernel.manifest().static_shared_bytes as usize,
-            local_bytes: kernel.private_bytes()?,
-            max_block_threads: kernel.max_block_threads(),
-            ptx_version: images::architecture_of(stub)? as i32 / 10,
-            binary_version: images::capability() as i32 / 10,
-            max_dynamic_shared: kernel.max_dynamic_shared() as i32,
-            preferred_carveout: -1,
-            ..Attributes::default()
-        })
-    })
+    status(|| attributes.put(Attributes::of(stub)?))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaFuncGetName(name: Out<Address>, stub: Address) -> Code {
+pub extern "C" fn cudaFuncGetName(name: Out<Address>, stub: Address) -> Code {
     status(|| name.put(images::kernel_name(stub)?))
 }
 
 /// Where a parameter would lie in a struct of them all.
 #[unsafe(no_mangle)]
-extern "C" fn cudaFuncGetParamInfo(
+pub extern "C" fn cudaFuncGetParamInfo(
     stub: Address,
     index: usize,
-    offset: Out<u64>,
-    size: Out<u64>,
+    offset: Out<usize>,
+    size: Out<usize>,
 ) -> Code {
     status(|| {
         let kernel = launches::find(stub)?;
-        let parameters = &kernel.manifest().parameters;
-        let own = parameters.get(index).ok_or(Code::InvalidValue)?;
-        let before = parameters[..index].iter();
-        let end = before.fold(0, |end: u64, it| end.next_multiple_of(it.align) + it.size);
-        offset.put(end.next_multiple_of(own.align)).map(|()| size.offer(own.size))
+        let span = launches::parameter_spans(&kernel).nth(index).ok_or(Code::InvalidValue)?;
+        offset.put(span.start).map(|()| size.offer(span.len()))
     })
 }
 
 /// The carve-out is a hint.
 #[unsafe(no_mangle)]
-extern "C" fn cudaFuncSetAttribute(stub: Address, attribute: u32, value: i32) -> Code {
+pub extern "C" fn cudaFuncSetAttribute(stub: Address, attribute: u32, value: i32) -> Code {
     status(|| {
         let kernel = launches::find(stub)?;
         if attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 {
@@ -188,20 +174,20 @@ extern "C" fn cudaFuncSetAttribute(stub: Address, attribute: u32, value: i32) ->
 
 /// A hint.
 #[unsafe(no_mangle)]
-extern "C" fn cudaFuncSetCacheConfig(stub: Address, preference: u32) -> Code {
+pub extern "C" fn cudaFuncSetCacheConfig(stub: Address, preference: u32) -> Code {
     status(|| launches::find(stub).and_then(|_| require(preference <= cudaFuncCachePreferEqual)))
 }
 
 /// A hint.
 #[unsafe(no_mangle)]
-extern "C" fn cudaFuncSetSharedMemConfig(stub: Address, preference: u32) -> Code {
+pub extern "C" fn cudaFuncSetSharedMemConfig(stub: Address, preference: u32) -> Code {
     status(|| {
         launches::find(stub).and_then(|_| require(preference <= cudaSharedMemBankSizeEightByte))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
     blocks: Out<u32>,
     stub: Address,
     threads: i32,
@@ -211,7 +197,7 @@ extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     blocks: Out<u32>,
     stub: Address,
     threads: i32,
@@ -226,7 +212,7 @@ extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 
 /// Where fewer blocks fit with none, it gives the most that costs no further block.
 #[unsafe(no_mangle)]
-extern "C" fn cudaOccupancyAvailableDynamicSMemPerBlock(
+pub extern "C" fn cudaOccupancyAvailableDynamicSMemPerBlock(
     shared: Out<usize>,
     stub: Address,
     blocks: i32,

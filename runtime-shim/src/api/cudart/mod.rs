@@ -4,30 +4,33 @@
 //! The `unsafe` ones take the program's word for something, as they do in CUDA: that an address
 //! holds so many bytes, or that a kernel stays within its allocations.
 
-mod allocation;
-mod array_copies;
-mod arrays;
-mod batches;
-mod copies;
-mod devices;
-mod events;
-mod graphs;
-mod hints;
-mod kernels;
-mod pools;
-mod properties;
+pub mod allocation;
+pub mod arguments;
+pub mod array_copies;
+pub mod arrays;
+pub mod batches;
+pub mod copies;
+pub mod devices;
+pub mod events;
+pub mod graphs;
+pub mod hints;
+pub mod jit_options;
+pub mod kernels;
+pub mod libraries;
+pub mod pools;
+pub mod properties;
 mod references;
 mod registration;
-mod streams;
-mod textures;
+pub mod streams;
+pub mod textures;
 
 use std::cell::Cell;
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Code, Result, require};
 use crate::opencl::process;
-use crate::state::{exit, teardown};
+use crate::state::{context_stack, exit, teardown};
 
 thread_local! {
     static LAST_ERROR: Cell<Code> = const { Cell::new(Code::Success) };
@@ -35,22 +38,32 @@ thread_local! {
 
 /// Where C wants a result. Only C makes one, and it vouches that it is null or can be written.
 #[repr(transparent)]
-struct Out<T>(*mut T);
+pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
-    const NOWHERE: Out<T> = Out(std::ptr::null_mut());
+    pub const NOWHERE: Out<T> = Out(std::ptr::null_mut());
 
-    fn is_null(&self) -> bool {
+    /// For a result that one call wants of another. The place must outlast it.
+    pub fn to(place: *mut T) -> Out<T> {
+        Out(place)
+    }
+
+    /// The same place, for a result whose type depends on the question.
+    pub fn cast<U>(&self) -> Out<U> {
+        Out(self.0.cast())
+    }
+
+    pub fn is_null(&self) -> bool {
         self.0.is_null()
     }
 
     /// A place in the array that this starts. C vouches for its length too.
-    fn at(&self, index: usize) -> Out<T> {
+    pub fn at(&self, index: usize) -> Out<T> {
         if self.is_null() { Out::NOWHERE } else { Out(self.0.wrapping_add(index)) }
     }
 
     /// Works the result out only if there is somewhere to put it.
-    fn put_with(&self, value: impl FnOnce() -> Result<T>) -> Result<()> {
+    pub fn put_with(&self, value: impl FnOnce() -> Result<T>) -> Result<()> {
         require(!self.is_null())?;
         let value = value()?;
         // SAFETY: see the type. A packed struct may leave the place unaligned.
@@ -58,22 +71,43 @@ impl<T> Out<T> {
         Ok(())
     }
 
-    fn put(&self, value: T) -> Result<()> {
+    pub fn put(&self, value: T) -> Result<()> {
         self.put_with(|| Ok(value))
     }
 
     /// For a result that the caller may decline.
-    fn offer(&self, value: T) {
+    pub fn offer(&self, value: T) {
         let _ = self.put(value);
+    }
+}
+
+impl Out<u8> {
+    /// Writes as much of a text as fits in so many bytes with a NUL after it.
+    pub fn put_text(&self, text: &str, room: usize) -> Result<()> {
+        let bytes = text.bytes().take(room.checked_sub(1).ok_or(Code::InvalidValue)?).chain([0]);
+        bytes.enumerate().try_for_each(|(place, byte)| self.at(place).put(byte))
+    }
+}
+
+/// A string of C's. Only C makes one, and it vouches that it is null or ends with a NUL.
+#[repr(transparent)]
+pub struct Text(*const c_char);
+
+impl Text {
+    pub fn get(&self) -> Result<&CStr> {
+        // SAFETY: see the type.
+        require(!self.0.is_null()).map(|()| unsafe { CStr::from_ptr(self.0) })
     }
 }
 
 /// An array of C's. Only C makes one, and it vouches for the count that it gives with it.
 #[repr(transparent)]
-struct List<T>(*const T);
+pub struct List<T>(*const T);
 
 impl<T> List<T> {
-    fn first(&self, count: usize) -> Result<&[T]> {
+    pub const NONE: List<T> = List(std::ptr::null());
+
+    pub fn first(&self, count: usize) -> Result<&[T]> {
         if count == 0 {
             return Ok(&[]);
         }
@@ -84,7 +118,7 @@ impl<T> List<T> {
 }
 
 /// Runs the body of a call: no panic gets out, and a failure becomes this thread's last error.
-fn status(body: impl FnOnce() -> Result<()>) -> Code {
+pub fn status(body: impl FnOnce() -> Result<()>) -> Code {
     loader_status(|| {
         teardown::free_unloaded();
         body()
@@ -102,15 +136,20 @@ fn loader_status(body: impl FnOnce() -> Result<()>) -> Code {
     };
     crate::state::streams::end_call();
     let Err(error) = outcome else { return Code::Success };
-    if error.code() != Code::NotReady {
+    if error.code() != Code::NotReady && !context_stack::is_driver_call() {
         LAST_ERROR.set(error.code());
     }
     error.show_detail();
     error.code()
 }
 
+/// The outcome of a call that another is made of.
+pub fn checked(code: Code) -> Result<()> {
+    if code == Code::Success { Ok(()) } else { Err(code.into()) }
+}
+
 /// As [`status`], for a call that only waits or releases. At exit that has been seen to already.
-fn closing_status(body: impl FnOnce() -> Result<()>) -> Code {
+pub fn closing_status(body: impl FnOnce() -> Result<()>) -> Code {
     if exit::has_begun() { Code::Success } else { status(body) }
 }
 
@@ -124,7 +163,7 @@ extern "C" fn cudaPeekAtLastError() -> Code {
     LAST_ERROR.get()
 }
 
-const UNRECOGNIZED: &std::ffi::CStr = c"unrecognized error code";
+const UNRECOGNIZED: &CStr = c"unrecognized error code";
 
 #[unsafe(no_mangle)]
 extern "C" fn cudaGetErrorName(error: u32) -> *const c_char {

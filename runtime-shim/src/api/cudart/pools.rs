@@ -26,7 +26,7 @@ pub struct PoolProperties {
 
 /// `cudaMemAccessDesc`.
 #[repr(C)]
-struct Access {
+pub struct Access {
     location: Location,
     flags: u32,
 }
@@ -67,12 +67,12 @@ fn allocate(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMallocAsync(pointer: Out<Address>, size: usize, stream: Handle) -> Code {
+pub extern "C" fn cudaMallocAsync(pointer: Out<Address>, size: usize, stream: Handle) -> Code {
     status(|| allocate(&pointer, size, None, stream))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMallocFromPoolAsync(
+pub extern "C" fn cudaMallocFromPoolAsync(
     pointer: Out<Address>,
     size: usize,
     pool: Handle,
@@ -82,41 +82,45 @@ extern "C" fn cudaMallocFromPoolAsync(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaFreeAsync(pointer: Address, stream: Handle) -> Code {
+pub extern "C" fn cudaFreeAsync(pointer: Address, stream: Handle) -> Code {
     closing_status(|| allocation::free_in(stream, pointer))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolCreate(pool: Out<Handle>, properties: Option<&PoolProperties>) -> Code {
+pub extern "C" fn cudaMemPoolCreate(
+    pool: Out<Handle>,
+    properties: Option<&PoolProperties>,
+) -> Code {
     status(|| {
         let properties = properties.ok_or(Code::InvalidValue)?;
-        let context = properties.slot()?.open()?;
+        let context = contexts::on(properties.slot()?.ordinal)?;
         pool.put_with(|| Ok(pools::create(context.ordinal, &context.device, properties.most_bytes)))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolDestroy(pool: Handle) -> Code {
+pub extern "C" fn cudaMemPoolDestroy(pool: Handle) -> Code {
     closing_status(|| pools::destroy(&contexts::of(&pools::find(pool)?.device)?.pools, pool))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32) -> Code {
-    status(|| pool.put(contexts::slot(device)?.open()?.pools.default))
+pub extern "C" fn cudaDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32) -> Code {
+    status(|| pool.put(contexts::on(device)?.pools.default))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetMemPool(pool: Out<Handle>, device: i32) -> Code {
-    status(|| pool.put(*lock(&contexts::slot(device)?.open()?.pools.current)))
+pub extern "C" fn cudaDeviceGetMemPool(pool: Out<Handle>, device: i32) -> Code {
+    status(|| pool.put(*lock(&contexts::on(device)?.pools.current)))
 }
 
 fn set_current(device: i32, pool: Handle) -> Result<()> {
-    let context = contexts::slot(device)?.open()?;
-    require(pools::find(pool)?.ordinal == device).map(|()| *lock(&context.pools.current) = pool)
+    let context = contexts::on(device)?;
+    require(pools::find(pool)?.device == context.device)
+        .map(|()| *lock(&context.pools.current) = pool)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceSetMemPool(device: i32, pool: Handle) -> Code {
+pub extern "C" fn cudaDeviceSetMemPool(device: i32, pool: Handle) -> Code {
     status(|| set_current(device, pool))
 }
 
@@ -130,7 +134,7 @@ fn is_high_mark(attribute: u32) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: List<u32>) -> Code {
+pub extern "C" fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: List<u32>) -> Code {
     status(|| {
         let (pool, words) =
             (pools::find(pool)?, value.first(if is_policy(attribute) { 1 } else { 2 })?);
@@ -145,12 +149,12 @@ extern "C" fn cudaMemPoolSetAttribute(pool: Handle, attribute: u32, value: List<
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolGetAttribute(pool: Handle, attribute: u32, value: Out<u64>) -> Code {
+pub extern "C" fn cudaMemPoolGetAttribute(pool: Handle, attribute: u32, value: Out<u64>) -> Code {
     status(|| {
         let pool = pools::find(pool)?;
         let (hint, usage) = (lock(&pool.hints).get(&attribute).copied(), *lock(&pool.usage));
         match attribute {
-            _ if is_policy(attribute) => Out(value.0.cast()).put(hint.unwrap_or(1) as u32),
+            _ if is_policy(attribute) => value.cast().put(hint.unwrap_or(1) as u32),
             _ if is_high_mark(attribute) => value.put(usage.high as u64),
             _ if attribute == cudaMemPoolAttrReleaseThreshold => value.put(hint.unwrap_or(0)),
             _ => require((1..=cudaMemPoolAttrUsedMemHigh).contains(&attribute))
@@ -160,7 +164,7 @@ extern "C" fn cudaMemPoolGetAttribute(pool: Handle, attribute: u32, value: Out<u
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolTrimTo(pool: Handle, _kept_bytes: usize) -> Code {
+pub extern "C" fn cudaMemPoolTrimTo(pool: Handle, _kept_bytes: usize) -> Code {
     status(|| pools::find(pool)?.device.trim())
 }
 
@@ -172,7 +176,7 @@ fn access_from(pool: Handle, location: Location) -> Result<u32> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolSetAccess(pool: Handle, accesses: List<Access>, count: usize) -> Code {
+pub extern "C" fn cudaMemPoolSetAccess(pool: Handle, accesses: List<Access>, count: usize) -> Code {
     status(|| {
         accesses.first(count)?.iter().try_for_each(|&Access { location, flags }| {
             (access_from(pool, location)? == flags).then_some(()).ok_or(Code::InvalidDevice.into())
@@ -181,7 +185,7 @@ extern "C" fn cudaMemPoolSetAccess(pool: Handle, accesses: List<Access>, count: 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemPoolGetAccess(
+pub extern "C" fn cudaMemPoolGetAccess(
     flags: Out<u32>,
     pool: Handle,
     place: Option<&Location>,
@@ -199,20 +203,20 @@ fn device_at(location: Option<&Location>, kind: u32) -> Result<i32> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemGetDefaultMemPool(
+pub extern "C" fn cudaMemGetDefaultMemPool(
     pool: Out<Handle>,
     at: Option<&Location>,
     kind: u32,
 ) -> Code {
-    status(|| pool.put(contexts::slot(device_at(at, kind)?)?.open()?.pools.default))
+    status(|| pool.put(contexts::on(device_at(at, kind)?)?.pools.default))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemGetMemPool(pool: Out<Handle>, at: Option<&Location>, kind: u32) -> Code {
-    status(|| pool.put(*lock(&contexts::slot(device_at(at, kind)?)?.open()?.pools.current)))
+pub extern "C" fn cudaMemGetMemPool(pool: Out<Handle>, at: Option<&Location>, kind: u32) -> Code {
+    status(|| pool.put(*lock(&contexts::on(device_at(at, kind)?)?.pools.current)))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaMemSetMemPool(at: Option<&Location>, kind: u32, pool: Handle) -> Code {
+pub extern "C" fn cudaMemSetMemPool(at: Option<&Location>, kind: u32, pool: Handle) -> Code {
     status(|| set_current(device_at(at, kind)?, pool))
 }

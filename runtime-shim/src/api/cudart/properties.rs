@@ -102,6 +102,10 @@ fn describe(info: &DeviceInfo) -> cudaDeviceProp {
     }
 }
 
+pub fn attribute_of(info: &DeviceInfo, attribute: u32) -> Option<i32> {
+    describe(info).attribute(attribute).map(|it| it.min(i32::MAX.into()) as i32)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn cudaGetDeviceProperties(properties: Out<cudaDeviceProp>, device: i32) -> Code {
     status(|| properties.put_with(|| Ok(describe(&contexts::slot(device)?.info))))
@@ -110,8 +114,7 @@ extern "C" fn cudaGetDeviceProperties(properties: Out<cudaDeviceProp>, device: i
 #[unsafe(no_mangle)]
 extern "C" fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) -> Code {
     status(|| {
-        let found = describe(&contexts::slot(device)?.info).attribute(attribute);
-        value.put(found.ok_or(Code::InvalidValue)?.min(i32::MAX.into()) as i32)
+        value.put(attribute_of(&contexts::slot(device)?.info, attribute).ok_or(Code::InvalidValue)?)
     })
 }
 
@@ -127,7 +130,7 @@ struct Traits {
 #[unsafe(no_mangle)]
 extern "C" fn culantroDeviceGetTraits(traits: Out<Traits>, device: i32) -> Code {
     status(|| {
-        let context = contexts::slot(device)?.open()?;
+        let context = contexts::on(device)?;
         let info = context.device.info();
         traits.put(Traits {
             is_cpu: (info.kind == DeviceKind::Cpu).into(),
@@ -140,13 +143,11 @@ extern "C" fn culantroDeviceGetTraits(traits: Out<Traits>, device: i32) -> Code 
 
 /// As in CUDA, the text is cut to fit, and then the call fails.
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetPCIBusId(text: Out<u8>, room: i32, device: i32) -> Code {
+pub extern "C" fn cudaDeviceGetPCIBusId(text: Out<u8>, room: i32, device: i32) -> Code {
     status(|| {
         let it = describe(&contexts::slot(device)?.info);
         let id = format!("{:04X}:{:02X}:{:02X}.0", it.pciDomainID, it.pciBusID, it.pciDeviceID);
-        require(room > 0)?;
-        let bytes = id.bytes().take(room as usize - 1).chain([0]);
-        bytes.enumerate().try_for_each(|(place, byte)| text.at(place).put(byte))?;
+        text.put_text(&id, room.try_into().unwrap_or(0))?;
         require(id.len() < room as usize)
     })
 }
@@ -164,7 +165,7 @@ fn parse_pci_address(text: &str) -> Option<[u32; 3]> {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaDeviceGetByPCIBusId(device: Out<i32>, text: *const c_char) -> Code {
+pub unsafe extern "C" fn cudaDeviceGetByPCIBusId(device: Out<i32>, text: *const c_char) -> Code {
     status(|| {
         require(!text.is_null())?;
         // SAFETY: the program vouches for its string.

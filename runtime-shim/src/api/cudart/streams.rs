@@ -30,53 +30,53 @@ extern "C" fn cudaStreamCreate(stream: Out<Handle>) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32) -> Code {
+pub extern "C" fn cudaStreamCreateWithFlags(stream: Out<Handle>, flags: u32) -> Code {
     status(|| stream.put_with(|| streams::add(flags)))
 }
 
 /// CUDA moves a priority into the device's range, which here holds only 0.
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, _: i32) -> Code {
+pub extern "C" fn cudaStreamCreateWithPriority(stream: Out<Handle>, flags: u32, _: i32) -> Code {
     cudaStreamCreateWithFlags(stream, flags)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamDestroy(stream: Handle) -> Code {
+pub extern "C" fn cudaStreamDestroy(stream: Handle) -> Code {
     closing_status(|| streams::destroy(stream))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetFlags(stream: Handle, flags: Out<u32>) -> Code {
+pub extern "C" fn cudaStreamGetFlags(stream: Handle, flags: Out<u32>) -> Code {
     status(|| flags.put(streams::find(stream)?.flags))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetId(stream: Handle, id: Out<u64>) -> Code {
+pub extern "C" fn cudaStreamGetId(stream: Handle, id: Out<u64>) -> Code {
     status(|| id.put(streams::find(stream)?.id))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Code {
+pub extern "C" fn cudaStreamGetPriority(stream: Handle, priority: Out<i32>) -> Code {
     status(|| streams::find(stream).and_then(|_| priority.put(0)))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetDevice(stream: Handle, device: Out<i32>) -> Code {
+pub extern "C" fn cudaStreamGetDevice(stream: Handle, device: Out<i32>) -> Code {
     status(|| device.put(contexts::of(streams::find(stream)?.stream.device())?.ordinal))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamSetAttribute(stream: Handle, id: u32, value: Option<&Value>) -> Code {
+pub extern "C" fn cudaStreamSetAttribute(stream: Handle, id: u32, value: Option<&Value>) -> Code {
     status(|| lock(&streams::find(stream)?.attributes).set(id, value))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetAttribute(stream: Handle, id: u32, value: Out<Value>) -> Code {
+pub extern "C" fn cudaStreamGetAttribute(stream: Handle, id: u32, value: Out<Value>) -> Code {
     status(|| value.put(lock(&streams::find(stream)?.attributes).get(id)?))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamCopyAttributes(to: Handle, from: Handle) -> Code {
+pub extern "C" fn cudaStreamCopyAttributes(to: Handle, from: Handle) -> Code {
     status(|| {
         let attributes = lock(&streams::find(from)?.attributes).clone();
         streams::find(to).map(|entry| *lock(&entry.attributes) = attributes)
@@ -84,17 +84,17 @@ extern "C" fn cudaStreamCopyAttributes(to: Handle, from: Handle) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamSynchronize(stream: Handle) -> Code {
+pub extern "C" fn cudaStreamSynchronize(stream: Handle) -> Code {
     closing_status(|| streams::for_work(stream)?.uncaptured("cudaStreamSynchronize")?.synchronize())
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamQuery(stream: Handle) -> Code {
+pub extern "C" fn cudaStreamQuery(stream: Handle) -> Code {
     status(|| ready(streams::for_work(stream)?.uncaptured("cudaStreamQuery")?.is_done()?))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamAddCallback(
+pub extern "C" fn cudaStreamAddCallback(
     stream: Handle,
     callback: Option<extern "C" fn(Handle, Code, *mut c_void)>,
     data: usize,
@@ -108,7 +108,7 @@ extern "C" fn cudaStreamAddCallback(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaLaunchHostFunc(
+pub extern "C" fn cudaLaunchHostFunc(
     stream: Handle,
     function: Option<HostFunction>,
     data: usize,

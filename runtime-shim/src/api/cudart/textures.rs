@@ -37,12 +37,12 @@ extern "C" fn cudaCreateSurfaceObject(object: Out<Handle>, resource: Option<&Res
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDestroyTextureObject(object: Handle) -> Code {
+pub extern "C" fn cudaDestroyTextureObject(object: Handle) -> Code {
     destroy(&TEXTURES, object)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDestroySurfaceObject(object: Handle) -> Code {
+pub extern "C" fn cudaDestroySurfaceObject(object: Handle) -> Code {
     destroy(&SURFACES, object)
 }
 
@@ -57,7 +57,7 @@ extern "C" fn cudaGetTextureObjectTextureDesc(sampling: Out<Sampling>, object: H
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGetTextureObjectResourceViewDesc(view: Out<View>, object: Handle) -> Code {
+pub extern "C" fn cudaGetTextureObjectResourceViewDesc(view: Out<View>, object: Handle) -> Code {
     status(|| view.put(TEXTURES.get(object)?.view.ok_or(Code::InvalidValue)?))
 }
 
@@ -67,7 +67,7 @@ extern "C" fn cudaGetSurfaceObjectResourceDesc(resource: Out<Resource>, object: 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetTexture1DLinearMaxWidth(
+pub extern "C" fn cudaDeviceGetTexture1DLinearMaxWidth(
     width: Out<usize>,
     format: Option<&ChannelFormat>,
     device: i32,

@@ -149,9 +149,14 @@ impl Device {
         state.memory.holding(address.0).filter(|it| !it.is_imported).map(|it| it.kind)
     }
 
+    /// The addresses of the allocation that holds this byte.
+    pub(crate) fn span_of(&self, address: Address) -> Option<Range<usize>> {
+        Some(self.state_despite_fault().memory.holding(address.0)?.span.clone())
+    }
+
     /// How many bytes of its allocation lie at this address and after it.
     pub(crate) fn bytes_from(&self, address: Address) -> Option<usize> {
-        Some(self.state_despite_fault().memory.holding(address.0)?.span.end - address.0)
+        Some(self.span_of(address)?.end - address.0)
     }
 
     /// Says that a texture reads the allocation that holds this byte.

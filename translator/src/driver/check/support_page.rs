@@ -7,7 +7,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use culantro_runtime::internal::support::{
-    FEATURES, FUNCTIONS, Feature, HEADERS, LIBRARIES, missing_library,
+    DRIVER_FUNCTIONS, FEATURES, FUNCTIONS, Feature, HEADERS, LIBRARIES, missing_library,
 };
 
 use super::kernels::EMULATIONS;
@@ -123,6 +123,11 @@ fn tables() -> String {
             "Runtime functions",
             "Area | Functions",
             FUNCTIONS.iter().map(|it| (it.0, list(it.1))),
+        ),
+        table(
+            "Driver API functions",
+            "Area | Functions",
+            DRIVER_FUNCTIONS.iter().map(|it| (it.0, list(it.1))),
         ),
         table(
             "Device functions",

@@ -10,12 +10,12 @@ use crate::state::handles::Handle;
 use crate::state::{capture, streams};
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamBeginCapture(stream: Handle, mode: u32) -> Code {
+pub extern "C" fn cudaStreamBeginCapture(stream: Handle, mode: u32) -> Code {
     status(|| capture::begin(&streams::find(stream)?, None, &[], mode))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamBeginCaptureToGraph(
+pub extern "C" fn cudaStreamBeginCaptureToGraph(
     stream: Handle,
     graph: Handle,
     after: List<Handle>,
@@ -31,7 +31,7 @@ extern "C" fn cudaStreamBeginCaptureToGraph(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamEndCapture(stream: Handle, graph: Out<Handle>) -> Code {
+pub extern "C" fn cudaStreamEndCapture(stream: Handle, graph: Out<Handle>) -> Code {
     status(|| {
         graph.offer(Handle::NULL);
         capture::end(&streams::find(stream)?).map(|made| graph.offer(made))
@@ -39,14 +39,14 @@ extern "C" fn cudaStreamEndCapture(stream: Handle, graph: Out<Handle>) -> Code {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamIsCapturing(stream: Handle, capture_status: Out<u32>) -> Code {
+pub extern "C" fn cudaStreamIsCapturing(stream: Handle, capture_status: Out<u32>) -> Code {
     let (graph, nodes, edges, count) = (Out::NOWHERE, Out::NOWHERE, Out::NOWHERE, Out::NOWHERE);
     cudaStreamGetCaptureInfo(stream, capture_status, Out::NOWHERE, graph, nodes, edges, count)
 }
 
 /// The array of nodes lasts until the stream is next used.
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamGetCaptureInfo(
+pub extern "C" fn cudaStreamGetCaptureInfo(
     stream: Handle,
     capture_status: Out<u32>,
     id: Out<u64>,
@@ -74,7 +74,7 @@ extern "C" fn cudaStreamGetCaptureInfo(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaStreamUpdateCaptureDependencies(
+pub extern "C" fn cudaStreamUpdateCaptureDependencies(
     stream: Handle,
     nodes: List<Handle>,
     _: List<EdgeData>,
@@ -97,7 +97,7 @@ extern "C" fn cudaStreamUpdateCaptureDependencies(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaThreadExchangeStreamCaptureMode(mode: Option<&mut u32>) -> Code {
+pub extern "C" fn cudaThreadExchangeStreamCaptureMode(mode: Option<&mut u32>) -> Code {
     status(|| {
         let mode = mode.filter(|it| **it <= cudaStreamCaptureModeRelaxed);
         mode.map(|mode| *mode = capture::exchange_mode(*mode)).ok_or(Code::InvalidValue.into())

@@ -10,14 +10,14 @@ use crate::state::{instances, streams};
 
 /// `cudaGraphExecUpdateResultInfo`.
 #[repr(C)]
-struct UpdateResult {
-    result: u32,
-    nodes: [Handle; 2],
+pub struct UpdateResult {
+    pub result: u32,
+    pub nodes: [Handle; 2],
 }
 
 /// `cudaGraphInstantiateParams`.
 #[repr(C)]
-struct InstanceParameters {
+pub struct InstanceParameters {
     flags: u64,
     upload_stream: Handle,
     failed_node: Handle,
@@ -29,7 +29,7 @@ fn switchable(graph: &mut Graph, node: Handle) -> Result<&mut Node> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphInstantiate(instance: Out<Handle>, source: Handle, flags: u64) -> Code {
+pub extern "C" fn cudaGraphInstantiate(instance: Out<Handle>, source: Handle, flags: u64) -> Code {
     status(|| instance.put_with(|| instances::instantiate(source, flags)))
 }
 
@@ -39,7 +39,7 @@ extern "C" fn cudaGraphInstantiateWithFlags(out: Out<Handle>, source: Handle, fl
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphInstantiateWithParams(
+pub extern "C" fn cudaGraphInstantiateWithParams(
     instance: Out<Handle>,
     source: Handle,
     parameters: Option<&mut InstanceParameters>,
@@ -55,32 +55,40 @@ extern "C" fn cudaGraphInstantiateWithParams(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphExecGetFlags(instance: Handle, flags: Out<u64>) -> Code {
+pub extern "C" fn cudaGraphExecGetFlags(instance: Handle, flags: Out<u64>) -> Code {
     let upload = u64::from(cudaGraphInstantiateFlagUpload);
     status(|| flags.put(instances::flags(instance)? & !upload))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphExecDestroy(instance: Handle) -> Code {
+pub extern "C" fn cudaGraphExecDestroy(instance: Handle) -> Code {
     closing_status(|| instances::destroy(instance))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphNodeSetEnabled(instance: Handle, node: Handle, is_enabled: u32) -> Code {
+pub extern "C" fn cudaGraphNodeSetEnabled(instance: Handle, node: Handle, is_enabled: u32) -> Code {
     let switch =
         |graph: &mut Graph| switchable(graph, node).map(|it| it.is_enabled = is_enabled != 0);
     status(|| instances::change(instance, switch))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphNodeGetEnabled(instance: Handle, node: Handle, enabled: Out<u32>) -> Code {
+pub extern "C" fn cudaGraphNodeGetEnabled(
+    instance: Handle,
+    node: Handle,
+    enabled: Out<u32>,
+) -> Code {
     status(|| {
         instances::change(instance, |graph| enabled.put(switchable(graph, node)?.is_enabled.into()))
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphExecUpdate(instance: Handle, graph: Handle, out: Out<UpdateResult>) -> Code {
+pub extern "C" fn cudaGraphExecUpdate(
+    instance: Handle,
+    graph: Handle,
+    out: Out<UpdateResult>,
+) -> Code {
     status(|| {
         let new = snapshot(graph)?;
         instances::change(instance, |graph| {
@@ -99,12 +107,12 @@ extern "C" fn cudaGraphExecUpdate(instance: Handle, graph: Handle, out: Out<Upda
 
 /// A hint.
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphUpload(instance: Handle, stream: Handle) -> Code {
+pub extern "C" fn cudaGraphUpload(instance: Handle, stream: Handle) -> Code {
     status(|| instances::flags(instance).and_then(|_| streams::find(stream)).map(drop))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphLaunch(instance: Handle, stream: Handle) -> Code {
+pub unsafe extern "C" fn cudaGraphLaunch(instance: Handle, stream: Handle) -> Code {
     // SAFETY: the program vouches for its kernels and its addresses.
     status(|| unsafe { instances::launch(instance, stream) })
 }

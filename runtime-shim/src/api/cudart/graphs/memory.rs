@@ -12,31 +12,31 @@ fn is_high_mark(attribute: u32) -> Result<bool> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGetGraphMemAttribute(
+pub extern "C" fn cudaDeviceGetGraphMemAttribute(
     device: i32,
     attribute: u32,
     bytes: Out<usize>,
 ) -> Code {
     status(|| {
-        let usage = *lock(&contexts::slot(device)?.open()?.graph_usage);
+        let usage = *lock(&contexts::on(device)?.graph_usage);
         bytes.put(if is_high_mark(attribute)? { usage.high } else { usage.current })
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceSetGraphMemAttribute(
+pub extern "C" fn cudaDeviceSetGraphMemAttribute(
     device: i32,
     attribute: u32,
     bytes: List<u64>,
 ) -> Code {
     status(|| {
         require(is_high_mark(attribute)? && bytes.first(1)? == [0])?;
-        lock(&contexts::slot(device)?.open()?.graph_usage).reset_high_mark();
+        lock(&contexts::on(device)?.graph_usage).reset_high_mark();
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaDeviceGraphMemTrim(device: i32) -> Code {
-    status(|| contexts::slot(device)?.open()?.device.trim())
+pub extern "C" fn cudaDeviceGraphMemTrim(device: i32) -> Code {
+    status(|| contexts::on(device)?.device.trim())
 }

@@ -1,10 +1,10 @@
 //! Graphs: making and ending them, and their edges.
 
-mod capture;
-mod instances;
-mod memory;
-mod nodes;
-mod user_objects;
+pub mod capture;
+pub mod instances;
+pub mod memory;
+pub mod nodes;
+pub mod user_objects;
 
 use std::collections::BTreeSet;
 use std::ffi::{CStr, OsStr, c_char};
@@ -18,7 +18,7 @@ use crate::state::graphs::{with_graph, with_node};
 use crate::state::handles::Handle;
 
 /// `cudaGraphEdgeData`. Its other values only let a node start early, so every edge is a plain one.
-type EdgeData = [u8; 8];
+pub type EdgeData = [u8; 8];
 
 /// With no array, it gives the count. Otherwise the count comes in as the array's length.
 fn give_nodes(
@@ -55,17 +55,17 @@ fn change_edges(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphCreate(graph: Out<Handle>, flags: u32) -> Code {
+pub extern "C" fn cudaGraphCreate(graph: Out<Handle>, flags: u32) -> Code {
     status(|| graph.put_with(|| require(flags == 0).map(|()| graphs::create())))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphClone(copy: Out<Handle>, graph: Handle) -> Code {
+pub extern "C" fn cudaGraphClone(copy: Out<Handle>, graph: Handle) -> Code {
     status(|| copy.put_with(|| graphs::clone(graph)))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphNodeFindInClone(
+pub extern "C" fn cudaGraphNodeFindInClone(
     found_node: Out<Handle>,
     node: Handle,
     copy: Handle,
@@ -79,17 +79,17 @@ extern "C" fn cudaGraphNodeFindInClone(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphDestroy(graph: Handle) -> Code {
+pub extern "C" fn cudaGraphDestroy(graph: Handle) -> Code {
     closing_status(|| graphs::destroy(graph))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphDestroyNode(node: Handle) -> Code {
+pub extern "C" fn cudaGraphDestroyNode(node: Handle) -> Code {
     closing_status(|| graphs::destroy_node(node))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphAddDependencies(
+pub extern "C" fn cudaGraphAddDependencies(
     graph: Handle,
     from: List<Handle>,
     to: List<Handle>,
@@ -100,7 +100,7 @@ extern "C" fn cudaGraphAddDependencies(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphRemoveDependencies(
+pub extern "C" fn cudaGraphRemoveDependencies(
     graph: Handle,
     from: List<Handle>,
     to: List<Handle>,
@@ -112,7 +112,7 @@ extern "C" fn cudaGraphRemoveDependencies(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphGetNodes(
+pub extern "C" fn cudaGraphGetNodes(
     graph: Handle,
     nodes: Out<Handle>,
     count: Option<&mut usize>,
@@ -122,7 +122,7 @@ extern "C" fn cudaGraphGetNodes(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphGetRootNodes(
+pub extern "C" fn cudaGraphGetRootNodes(
     graph: Handle,
     nodes: Out<Handle>,
     count: Option<&mut usize>,
@@ -134,7 +134,7 @@ extern "C" fn cudaGraphGetRootNodes(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphGetEdges(
+pub extern "C" fn cudaGraphGetEdges(
     graph: Handle,
     from: Out<Handle>,
     to: Out<Handle>,
@@ -151,7 +151,7 @@ extern "C" fn cudaGraphGetEdges(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphNodeGetDependencies(
+pub extern "C" fn cudaGraphNodeGetDependencies(
     node: Handle,
     nodes: Out<Handle>,
     edges: Out<EdgeData>,
@@ -162,7 +162,7 @@ extern "C" fn cudaGraphNodeGetDependencies(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphNodeGetDependentNodes(
+pub extern "C" fn cudaGraphNodeGetDependentNodes(
     node: Handle,
     nodes: Out<Handle>,
     edges: Out<EdgeData>,
@@ -176,7 +176,11 @@ extern "C" fn cudaGraphNodeGetDependentNodes(
 
 /// The flags choose among details that are not printed.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cudaGraphDebugDotPrint(graph: Handle, path: *const c_char, _: u32) -> Code {
+pub unsafe extern "C" fn cudaGraphDebugDotPrint(
+    graph: Handle,
+    path: *const c_char,
+    _: u32,
+) -> Code {
     status(|| {
         require(!path.is_null())?;
         // SAFETY: the program vouches for its string.

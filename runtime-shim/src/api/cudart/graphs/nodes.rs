@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 
 use super::EdgeData;
+use crate::api::cudart::arguments::{ArgumentList, Extra, with_arguments};
 use crate::api::cudart::copies::Copy3D;
-use crate::api::cudart::kernels::ArgumentList;
 use crate::api::cudart::pools::PoolProperties;
 use crate::api::cudart::{List, Out, copies, status};
 use crate::core::{Address, Dim3, Extent, Launch};
@@ -18,24 +18,24 @@ use crate::state::handles::Handle;
 use crate::state::instances::replace_in_instance;
 use crate::state::user_objects::HostFunction;
 use crate::state::work::Work;
-use crate::state::{events, graph_memory, graphs, launches};
+use crate::state::{contexts, events, graph_memory, graphs, launches};
 
 /// `cudaKernelNodeParams`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct KernelNode {
-    stub: Address,
+pub struct KernelNode {
+    pub stub: Address,
     grid: Dim3,
     block: Dim3,
     shared: u32,
     arguments: ArgumentList,
-    extra: Address,
+    extra: Extra,
 }
 
 /// `cudaMemsetParams`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct FillNode {
+pub struct FillNode {
     to: Address,
     pitch: usize,
     value: u32,
@@ -47,7 +47,7 @@ struct FillNode {
 /// `cudaHostNodeParams`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct HostNode {
+pub struct HostNode {
     function: Option<HostFunction>,
     data: usize,
 }
@@ -55,7 +55,7 @@ struct HostNode {
 /// `cudaMemAllocNodeParams`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct AllocationNode {
+pub struct AllocationNode {
     pool: PoolProperties,
     /// Which other devices may reach it, and how many they are.
     access: [usize; 2],
@@ -72,7 +72,7 @@ struct CopyNode {
 
 /// `cudaGraphNodeParams`.
 #[repr(C)]
-struct AnyNode {
+pub struct AnyNode {
     kind: u32,
     reserved: [i32; 3],
     own: OwnParameters,
@@ -89,10 +89,12 @@ union OwnParameters {
     object: Handle,
 }
 
-fn kernel_work(described: Option<&KernelNode>) -> Result<Work> {
-    let it = described.filter(|it| it.extra == Address(0)).ok_or(Code::InvalidValue)?;
+pub fn kernel_work(described: Option<&KernelNode>) -> Result<Work> {
+    let it = described.ok_or(Code::InvalidValue)?;
     let launch = Launch::new(it.grid, it.block).shared(it.shared as usize);
-    launches::launch_work(it.stub, launch, &it.arguments)
+    with_arguments(it.stub, it.arguments, it.extra, |list| {
+        launches::launch_work(it.stub, launch, &list)
+    })
 }
 
 fn fill_work(described: Option<&FillNode>) -> Result<Work> {
@@ -115,12 +117,12 @@ fn event_work(make: fn(Handle) -> Work, event: Handle) -> Result<Work> {
 
 fn allocation_work(described: Option<&mut AllocationNode>) -> Result<Work> {
     let it = described.ok_or(Code::InvalidValue)?;
-    let memory = it.pool.slot()?.open()?.reserve_for_graph(it.size)?;
+    let memory = contexts::on(it.pool.slot()?.ordinal)?.reserve_for_graph(it.size)?;
     it.address = memory.address();
     Ok(Work::Allocate(memory))
 }
 
-fn any_work(described: Option<&mut AnyNode>) -> Result<Work> {
+pub fn any_work(described: Option<&mut AnyNode>) -> Result<Work> {
     let AnyNode { kind, own, .. } = described.ok_or(Code::InvalidValue)?;
     // SAFETY: the kind says which member the program has set.
     unsafe {
@@ -145,7 +147,7 @@ fn any_work(described: Option<&mut AnyNode>) -> Result<Work> {
     }
 }
 
-fn add(node: &Out<Handle>, graph: Handle, after: &[Handle], work: Work) -> Result<()> {
+pub fn add(node: &Out<Handle>, graph: Handle, after: &[Handle], work: Work) -> Result<()> {
     let sources: BTreeSet<Handle> = after.iter().copied().collect();
     require(sources.len() == after.len())?;
     node.put_with(|| add_node(graph, sources, work))
@@ -162,7 +164,7 @@ macro_rules! node_kinds {
     };
     (@add $call:ident($($name:ident: $type:ty),*) $work:expr) => {
         #[unsafe(no_mangle)]
-        extern "C" fn $call(
+        pub extern "C" fn $call(
             node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize, $($name: $type),*
         ) -> Code {
             status(|| add(&node, graph, after.first(count)?, $work?))
@@ -170,13 +172,13 @@ macro_rules! node_kinds {
     };
     (@set $call:ident($($name:ident: $type:ty),*) $work:expr) => {
         #[unsafe(no_mangle)]
-        extern "C" fn $call(node: Handle, $($name: $type),*) -> Code {
+        pub extern "C" fn $call(node: Handle, $($name: $type),*) -> Code {
             status(|| replace_in_graph(node, $work?))
         }
     };
     (@update $call:ident($($name:ident: $type:ty),*) $work:expr) => {
         #[unsafe(no_mangle)]
-        extern "C" fn $call(instance: Handle, node: Handle, $($name: $type),*) -> Code {
+        pub extern "C" fn $call(instance: Handle, node: Handle, $($name: $type),*) -> Code {
             status(|| replace_in_instance(instance, node, $work?))
         }
     };
@@ -247,7 +249,7 @@ extern "C" fn cudaGraphAddNode(
 macro_rules! getters {
     ($($call:ident: $kind:pat => $type:ty = $value:expr;)*) => {$(
         #[unsafe(no_mangle)]
-        extern "C" fn $call(node: Handle, result: Out<$type>) -> Code {
+        pub extern "C" fn $call(node: Handle, result: Out<$type>) -> Code {
             status(|| with_node(node, |node| match node {
                 $kind => result.put($value),
                 _ => Err(Code::InvalidValue.into()),
@@ -268,7 +270,7 @@ getters! {
             block: Dim3(launch.block),
             shared: launch.shared_bytes as u32,
             arguments: ArgumentList(argument_addresses.as_ptr().cast()),
-            extra: Address(0),
+            extra: Extra::NONE,
         }
     };
 
@@ -305,7 +307,7 @@ getters! {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphNodeGetType(node: Handle, kind: Out<u32>) -> Code {
+pub extern "C" fn cudaGraphNodeGetType(node: Handle, kind: Out<u32>) -> Code {
     status(|| with_node(node, |node| kind.put(node.kind())))
 }
 
@@ -314,7 +316,7 @@ fn with_kernel_node<T>(node: Handle, act: impl FnOnce(&mut Node) -> Result<T>) -
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphKernelNodeSetAttribute(
+pub extern "C" fn cudaGraphKernelNodeSetAttribute(
     node: Handle,
     id: u32,
     value: Option<&Value>,
@@ -323,12 +325,16 @@ extern "C" fn cudaGraphKernelNodeSetAttribute(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphKernelNodeGetAttribute(node: Handle, id: u32, value: Out<Value>) -> Code {
+pub extern "C" fn cudaGraphKernelNodeGetAttribute(
+    node: Handle,
+    id: u32,
+    value: Out<Value>,
+) -> Code {
     status(|| with_kernel_node(node, |node| value.put(node.attributes.get(id)?)))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphKernelNodeCopyAttributes(to: Handle, from: Handle) -> Code {
+pub extern "C" fn cudaGraphKernelNodeCopyAttributes(to: Handle, from: Handle) -> Code {
     status(|| {
         let attributes = with_kernel_node(from, |node| Ok(node.attributes.clone()))?;
         with_kernel_node(to, |node| {

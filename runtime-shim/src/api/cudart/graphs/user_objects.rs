@@ -9,7 +9,7 @@ use crate::state::user_objects;
 use crate::state::user_objects::HostFunction;
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaUserObjectCreate(
+pub extern "C" fn cudaUserObjectCreate(
     out: Out<Handle>,
     data: usize,
     destroy: Option<HostFunction>,
@@ -25,17 +25,17 @@ extern "C" fn cudaUserObjectCreate(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaUserObjectRetain(object: Handle, count: u32) -> Code {
+pub extern "C" fn cudaUserObjectRetain(object: Handle, count: u32) -> Code {
     status(|| user_objects::retain(user_objects::find(object)?, count))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaUserObjectRelease(object: Handle, count: u32) -> Code {
+pub extern "C" fn cudaUserObjectRelease(object: Handle, count: u32) -> Code {
     closing_status(|| user_objects::release(object, count))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphRetainUserObject(
+pub extern "C" fn cudaGraphRetainUserObject(
     graph: Handle,
     handle: Handle,
     count: u32,
@@ -54,6 +54,6 @@ extern "C" fn cudaGraphRetainUserObject(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cudaGraphReleaseUserObject(graph: Handle, object: Handle, count: u32) -> Code {
+pub extern "C" fn cudaGraphReleaseUserObject(graph: Handle, object: Handle, count: u32) -> Code {
     closing_status(|| with_graph(graph, |graph| graph.objects.release(object, count)))
 }
