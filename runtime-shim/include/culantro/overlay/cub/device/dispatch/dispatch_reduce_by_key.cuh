@@ -11,14 +11,17 @@
 
 namespace culantro::multipass {
 
-template <class Keys, class KeysOut, class Values, class SumsOut, class Count, class Equal,
-          class Operator, class Offset, class Sum, class... Rest>
-struct Overlaid<cub::OriginalDispatchReduceByKey<Keys, KeysOut, Values, SumsOut, Count, Equal,
-        Operator, Offset, Sum, Rest...>>
-    : cub::OriginalDispatchReduceByKey<Keys, KeysOut, Values, SumsOut, Count, Equal, Operator,
-          Offset, Sum, Rest...> {
-  using Original = cub::OriginalDispatchReduceByKey<Keys, KeysOut, Values, SumsOut, Count, Equal,
-      Operator, Offset, Sum, Rest...>;
+// This serves the streaming form too, which has the same parameters.
+template <class Original> struct OverlaidByKey;
+
+template <template <class...> class Dispatcher, class Keys, class KeysOut, class Values,
+          class SumsOut, class Count, class Equal, class Operator, class Offset, class Sum,
+          class... Rest>
+struct OverlaidByKey<
+    Dispatcher<Keys, KeysOut, Values, SumsOut, Count, Equal, Operator, Offset, Sum, Rest...>>
+    : Dispatcher<Keys, KeysOut, Values, SumsOut, Count, Equal, Operator, Offset, Sum, Rest...> {
+  using Original =
+      Dispatcher<Keys, KeysOut, Values, SumsOut, Count, Equal, Operator, Offset, Sum, Rest...>;
   using Original::Original;
 
   static cudaError_t Dispatch(void* storage, size_t& bytes, Keys keys, KeysOut keys_out,
@@ -38,5 +41,5 @@ struct Overlaid<cub::OriginalDispatchReduceByKey<Keys, KeysOut, Values, SumsOut,
 CUB_NAMESPACE_BEGIN
 template <class... Types>
 using DispatchReduceByKey =
-    ::culantro::multipass::Overlaid<OriginalDispatchReduceByKey<Types...>>;
+    ::culantro::multipass::OverlaidByKey<OriginalDispatchReduceByKey<Types...>>;
 CUB_NAMESPACE_END

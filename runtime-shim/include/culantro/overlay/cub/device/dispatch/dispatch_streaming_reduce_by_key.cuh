@@ -1,44 +1,16 @@
 // What DeviceReduce::ReduceByKey and DeviceRunLengthEncode::Encode call in CCCL 3.2.
 #pragma once
 
-#include "../../../overlaid.h"
+#include <cub/device/dispatch/dispatch_reduce_by_key.cuh>
 
 #define DispatchStreamingReduceByKey OriginalDispatchStreamingReduceByKey
 #include_next <cub/device/dispatch/dispatch_streaming_reduce_by_key.cuh>
 #undef DispatchStreamingReduceByKey
 
-#include "../../../multipass/runs.h"
-
-namespace culantro::multipass {
-
-template <class Keys, class KeysOut, class Values, class SumsOut, class Count, class Equal,
-          class Operator, class Offset, class Sum, class... Rest>
-struct Overlaid<cub::detail::reduce::OriginalDispatchStreamingReduceByKey<Keys, KeysOut, Values,
-        SumsOut, Count, Equal, Operator, Offset, Sum, Rest...>>
-    : cub::detail::reduce::OriginalDispatchStreamingReduceByKey<Keys, KeysOut, Values, SumsOut,
-          Count, Equal, Operator, Offset, Sum, Rest...> {
-  using Original = cub::detail::reduce::OriginalDispatchStreamingReduceByKey<Keys, KeysOut, Values,
-      SumsOut, Count, Equal, Operator, Offset, Sum, Rest...>;
-  using Original::Original;
-
-  static cudaError_t Dispatch(void* storage, size_t& bytes, Keys keys, KeysOut keys_out,
-                              Values values, SumsOut sums_out, Count count, Equal equal,
-                              Operator op, Offset n, cudaStream_t stream) {
-    Call call(storage, bytes, stream);
-    if (call.blocks_may_wait)
-      return Original::Dispatch(storage, bytes, keys, keys_out, values, sums_out, count, equal, op,
-                                n, stream);
-    using Key = cub::detail::non_void_value_t<KeysOut, ValueOf<Keys>>;
-    return sum_runs<Key, Sum>(call, keys, values, keys_out, sums_out, count, equal, op, n);
-  }
-};
-
-}  // namespace culantro::multipass
-
 CUB_NAMESPACE_BEGIN
 namespace detail::reduce {
 template <class... Types>
 using DispatchStreamingReduceByKey =
-    ::culantro::multipass::Overlaid<OriginalDispatchStreamingReduceByKey<Types...>>;
+    ::culantro::multipass::OverlaidByKey<OriginalDispatchStreamingReduceByKey<Types...>>;
 }  // namespace detail::reduce
 CUB_NAMESPACE_END
