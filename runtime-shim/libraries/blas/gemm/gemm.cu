@@ -83,7 +83,8 @@ Status run_plan(const GemmProblem& p, const GemmPlan& plan, cudaStream_t stream,
   if (plan.packs_a) BLAS_TRY(pack(p, p.a, a.rows, a.columns, a.to, a.transposes, stream));
   if (plan.packs_b) BLAS_TRY(pack(p, p.b, b.rows, b.columns, b.to, b.transposes, stream));
   static constexpr Status (*launchers[gemm_kernels])(const GemmLaunch&) = {
-      launch_serial, launch_dots, launch_small_tiles, launch_large_tiles, launch_tensor};
+      launch_serial,       launch_dots,        launch_tiny_tiles, launch_small_tiles,
+      launch_narrow_tiles, launch_large_tiles, launch_tensor};
   BLAS_TRY(launchers[int(plan.kernel)]({product, plan, stream}));
   return plan.leaves_partials ? reduce_slices(p, product.d.data, plan.splits, stream) : success;
 }

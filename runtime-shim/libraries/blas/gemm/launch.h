@@ -40,19 +40,28 @@ struct GemmLaunch {
     return success;
   }
 
-  // Calls `use` with a `Stored` and a `std::bool_constant<follows_pointers>` that suit the problem.
-  template <class Use> Status with_types(Use use) const {
-    auto with = [&](auto stored) {
-      return has_pointer_arrays(problem) ? use(stored, std::true_type())
-                                         : use(stored, std::false_type());
-    };
+  // Calls `use` with the `Stored` of a problem in real floating point.
+  template <class Use> Status with_real_type(Use use) const {
     switch (problem.a.type) {
-      case CUDA_R_32F: return with(float());
-      case CUDA_R_64F: return with(double());
-      case CUDA_C_32F: return with(cuComplex());
-      case CUDA_C_64F: return with(cuDoubleComplex());
-      case CUDA_R_8I: return with(int8_t());
-      default: return with(Bits16());
+      case CUDA_R_32F: return use(float());
+      case CUDA_R_64F: return use(double());
+      default: return use(Bits16());
+    }
+  }
+
+  // Calls `use` with `stored`, and the `std::bool_constant<follows_pointers>` that suits the problem.
+  template <class Stored, class Use> Status with_addressing(Stored stored, Use use) const {
+    return has_pointer_arrays(problem) ? use(stored, std::true_type())
+                                       : use(stored, std::false_type());
+  }
+
+  // The same, for a problem of any type.
+  template <class Use> Status with_types(Use use) const {
+    switch (problem.a.type) {
+      case CUDA_C_32F: return with_addressing(cuComplex(), use);
+      case CUDA_C_64F: return with_addressing(cuDoubleComplex(), use);
+      case CUDA_R_8I: return with_addressing(int8_t(), use);
+      default: return with_real_type([&](auto stored) { return with_addressing(stored, use); });
     }
   }
 };
@@ -60,7 +69,9 @@ struct GemmLaunch {
 // Each kernel has a file of its name.
 Status launch_serial(const GemmLaunch& launch);
 Status launch_dots(const GemmLaunch& launch);
+Status launch_tiny_tiles(const GemmLaunch& launch);
 Status launch_small_tiles(const GemmLaunch& launch);
+Status launch_narrow_tiles(const GemmLaunch& launch);
 Status launch_large_tiles(const GemmLaunch& launch);
 Status launch_tensor(const GemmLaunch& launch);
 

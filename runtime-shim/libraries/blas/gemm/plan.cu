@@ -82,15 +82,24 @@ Speed shape_dots(GemmPlan& plan, const GemmProblem& p) {
 std::optional<Speed> shape(GemmPlan& plan, const GemmProblem& p, const GemmDevice& device) {
   const cudaDataType type = operand_type(p);
   const bool is_float = type == CUDA_R_32F || is_16_bit_float(type);
+  const bool is_real = is_float || type == CUDA_R_64F;
   switch (plan.kernel) {
     case GemmKernel::serial:
       // A GPU would set aside its private memory for every thread that it can hold.
       if (!device.is_cpu) return {};
       return shape_serial(plan, p, device);
     case GemmKernel::dots: return shape_dots(plan, p);
+    case GemmKernel::tiny_tiles:
+      if (!is_real) return {};
+      take_tile<TinyTile<4>>(plan);
+      return Speed{52, 10, 16, 24};
     case GemmKernel::small_tiles: take_tile<SmallTile<4>>(plan); return Speed{67, 3, 16, 24};
+    case GemmKernel::narrow_tiles:
+      if (!is_real) return {};
+      take_tile<NarrowTile<4>>(plan);
+      return Speed{48, 8, 16, 24};
     case GemmKernel::large_tiles:
-      if (!is_float && type != CUDA_R_64F) return {};
+      if (!is_real) return {};
       is_float ? take_tile<LargeFloatTile>(plan) : take_tile<LargeDoubleTile>(plan);
       return Speed{85, 2, 8, 24};
     case GemmKernel::tensor: {
@@ -106,7 +115,7 @@ std::optional<Speed> shape(GemmPlan& plan, const GemmProblem& p, const GemmDevic
 }
 
 // The others have a pointer array's matrices gathered, and their results scattered.
-bool follows_pointers(GemmKernel kernel) { return kernel < GemmKernel::large_tiles; }
+bool follows_pointers(GemmKernel kernel) { return kernel <= GemmKernel::small_tiles; }
 
 bool needs_copy(const GemmPlan& plan, const GemmProblem& p, const GemmMatrix& x, int64_t width,
                 bool is_depth_major) {

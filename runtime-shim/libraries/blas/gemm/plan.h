@@ -8,8 +8,8 @@
 namespace culantro::blas {
 
 // These are also the numbers of cuBLASLt's algorithms.
-enum class GemmKernel { serial, dots, small_tiles, large_tiles, tensor };
-constexpr int gemm_kernels = 5;
+enum class GemmKernel { serial, dots, tiny_tiles, small_tiles, narrow_tiles, large_tiles, tensor };
+constexpr int gemm_kernels = 7;
 
 struct GemmPlan {
   GemmKernel kernel;

@@ -16,7 +16,9 @@ struct TileShape {
   static constexpr int resident = resident_;
 };
 
+template <int sum_bytes> using TinyTile = TileShape<32, 32, 64 / sum_bytes, 4, 4, 1>;
 template <int sum_bytes> using SmallTile = TileShape<64, 64, 64 / sum_bytes, 4, 4, 1>;
+template <int sum_bytes> using NarrowTile = TileShape<64, 16, 64 / sum_bytes, 4, 4, 1>;
 using LargeFloatTile = TileShape<128, 128, 8, 8, 8, 2>;
 using LargeDoubleTile = TileShape<128, 64, 8, 8, 8, 2>;
 
