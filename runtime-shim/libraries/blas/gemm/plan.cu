@@ -20,7 +20,7 @@ constexpr int slice_unit = 64;
 constexpr int64_t most_tiled_slice = 1 << 28;
 // The most scratch for slices, and for the products of pointer arrays.
 constexpr double most_sliced_bytes = 32 << 20, most_gathered_bytes = 256 << 20;
-constexpr double launch_cycles = 5000, bytes_per_cycle = 9, memory_latency = 700;
+constexpr double launch_cycles = 14000, bytes_per_cycle = 9, memory_latency = 700;
 
 // How one multiprocessor runs a kernel. The GPU's figures were measured on an H200.
 struct Speed {
@@ -75,7 +75,7 @@ Speed shape_dots(GemmPlan& plan, const GemmProblem& p) {
   lanes = std::max(lanes, power_of_two_from(p.k / 64, room));
   plan.products = power_of_two_from(p.batch, room / lanes);
   lanes = room / plan.products;
-  return {2.5, 4, 2.0 * lanes, 4.0 * lanes};
+  return {4.2, 4, 8.0 * lanes, 4.0 * lanes};
 }
 
 // Gives the plan its tile. Nothing if the kernel cannot take the problem.
@@ -92,12 +92,12 @@ std::optional<Speed> shape(GemmPlan& plan, const GemmProblem& p, const GemmDevic
     case GemmKernel::tiny_tiles:
       if (!is_real) return {};
       take_tile<TinyTile<4>>(plan);
-      return Speed{52, 10, 16, 24};
+      return Speed{52, 10, 12, 24};
     case GemmKernel::small_tiles: take_tile<SmallTile<4>>(plan); return Speed{67, 3, 16, 24};
     case GemmKernel::narrow_tiles:
       if (!is_real) return {};
       take_tile<NarrowTile<4>>(plan);
-      return Speed{48, 8, 16, 24};
+      return Speed{48, 8, 9, 24};
     case GemmKernel::large_tiles:
       if (!is_real) return {};
       is_float ? take_tile<LargeFloatTile>(plan) : take_tile<LargeDoubleTile>(plan);
