@@ -61,7 +61,7 @@ impl Dialect {
 /// A fault of a driver. `lower/quirks` has a file for each, which says more.
 ///
 /// A portable text may meet any driver, so it has every workaround for a wrong answer. What those
-/// add stands under a macro that only the faulty driver defines, and other drivers compile nothing.
+/// add stands under a macro that only the faulty driver defines, or costs other drivers nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quirk {
     PoclSkippedBarriers,
@@ -74,6 +74,8 @@ pub enum Quirk {
     NvidiaBoolToFloat,
     NvidiaOddUnrolling,
     NvidiaByteProducts,
+    NvidiaAliasedArguments,
+    NvidiaLeadingCopies,
     NvidiaPairedHalfConstants,
     NvidiaSplitCopies,
     NvidiaBufferAlignment,
@@ -101,6 +103,8 @@ impl Profile {
             Quirk::NvidiaBoolToFloat,
             Quirk::NvidiaOddUnrolling,
             Quirk::NvidiaByteProducts,
+            Quirk::NvidiaAliasedArguments,
+            Quirk::NvidiaLeadingCopies,
             Quirk::IntelCachedVolatileLoads,
         ],
     };
@@ -117,6 +121,8 @@ impl Profile {
             Quirk::NvidiaBoolToFloat,
             Quirk::NvidiaOddUnrolling,
             Quirk::NvidiaByteProducts,
+            Quirk::NvidiaAliasedArguments,
+            Quirk::NvidiaLeadingCopies,
             Quirk::NvidiaPairedHalfConstants,
             Quirk::NvidiaSplitCopies,
             Quirk::NvidiaBufferAlignment,

@@ -101,6 +101,11 @@ impl Callees {
         }
     }
 
+    /// Whether a function only reads through one of its parameters, and keeps it nowhere.
+    pub fn only_reads(&self, function: FunctionId, parameter: usize) -> bool {
+        self.readers.contains(&(function, parameter))
+    }
+
     /// The variables that some statements may change through a pointer.
     pub fn exposed(&self, module: &Module, block: &[Stmt]) -> LocalSet {
         Leaks::find(module, self, block).addresses
@@ -172,7 +177,7 @@ impl<'a> Leaks<'a> {
             (ExprKind::AddressOf(place), _) => self.place(place, Access::Leak),
             (ExprKind::Call(callee, arguments), _) => {
                 for (index, argument) in arguments.iter().enumerate() {
-                    match self.callees.readers.contains(&(*callee, index)) {
+                    match self.callees.only_reads(*callee, index) {
                         true => self.lend(argument),
                         false => self.value(argument),
                     }

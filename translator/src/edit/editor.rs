@@ -8,6 +8,12 @@ use crate::ir::*;
 /// A function that has taken in more statements than this is not worth a driver's time.
 pub const MOST_INLINED_STATEMENTS: usize = 50_000;
 
+/// Has a value pass through a new variable. The function must then be hoisted.
+pub fn through_copy(locals: &mut Arena<Local>, value: &mut Expr) {
+    let (declaration, copy) = locals.declare("copy", value.take());
+    *value = copy.after(vec![declaration]);
+}
+
 /// What grows while one function's body is rewritten.
 pub struct Editor<'a> {
     pub module: &'a mut Module,

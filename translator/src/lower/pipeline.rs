@@ -136,6 +136,10 @@ const FORMS: &[Pass] = &[
 
 /// What depends on the code's last shape.
 const FINISH: &[Pass] = &[
+    pass("copy-aliased-arguments", |it| nvidia::copy_aliased_arguments::run(&mut it.module))
+        .works_round(Quirk::NvidiaAliasedArguments),
+    pass("buffer-leading-copies", |it| nvidia::buffer_leading_copies::run(&mut it.module))
+        .works_round(Quirk::NvidiaLeadingCopies),
     pass("widen-copies", |it| nvidia::widen_copies::run(&mut it.module))
         .works_round(Quirk::NvidiaSplitCopies),
     pass("name-matrix-spaces", |it| name_matrix_spaces::run(&mut it.module))
