@@ -37,7 +37,7 @@ pub use self::error::{Code, Error, Result};
 pub mod internal {
     pub use crate::api::typed::MAX_BY_VALUE;
     pub use crate::container::{
-        Image, KernelSymbol, ModuleText, OBJECT_VERSION, ParameterSlot, Symbols, VariableSymbol,
+        Image, KernelSymbol, ModuleText, OBJECT_VERSION, Symbols, VariableSymbol,
     };
     pub use crate::core::self_test::{CHECKS, DEVICE_ATOMICS, SUB_GROUPS, Verdict, retest};
     pub use crate::core::{

@@ -59,7 +59,7 @@ fn a_database_gives_each_file_its_flags() {
     let entries = json!([
         {"directory": build, "file": "../src/scale.cpp", "command": nvcc},
         {"directory": build, "file": "../src/scale.cpp", "command": nvcc},
-        {"directory": build, "file": "../src/ptx.cu", "command": "ccache nvcc -ptx ../src/ptx.cu"},
+        {"directory": build, "file": "../src/ptx.cu", "command": "ccache nvcc -cuda ../src/ptx.cu"},
         {"directory": build, "file": "../src/host.c", "arguments": cc},
         {"directory": build, "file": "../src/gone.cu", "command": "nvcc -c ../src/gone.cu"},
         {"directory": build, "file": "../src/other.f90", "command": "gfortran -c other.f90"},
@@ -73,7 +73,7 @@ fn a_database_gives_each_file_its_flags() {
         ["inter-process handles (IPC) in the driver API"]
     );
     assert_eq!(files[1]["blockers"][0]["line"], 3);
-    assert_eq!(each(&files[2]["blockers"], "cause"), ["`-ptx` is not supported"]);
+    assert_eq!(each(&files[2]["blockers"], "cause"), ["`-cuda` is not supported"]);
     assert_eq!(each(&files[2]["kernels"], "verdict"), ["translates"]);
     assert_eq!(each(&files[3]["kernels"], "name"), ["scale"]);
     assert_eq!(fs::read_dir(&build).unwrap().count(), 2, "the check wrote a file");

@@ -13,7 +13,7 @@ use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use self::text::{KernelSymbol, ModuleText, ParameterSlot, Symbols, VariableSymbol};
+pub use self::text::{KernelSymbol, ModuleText, Symbols, VariableSymbol};
 use crate::error::{Code, Error, Result};
 use crate::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Variable};
 

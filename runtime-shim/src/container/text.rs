@@ -45,17 +45,10 @@ pub struct Symbols {
     pub variables: Vec<VariableSymbol>,
 }
 
+/// Its manifest has the size and the alignment of each parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KernelSymbol {
     pub name: String,
-    pub parameters: Vec<ParameterSlot>,
-}
-
-/// Where a parameter lies in a buffer that holds them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ParameterSlot {
-    pub offset: u64,
-    pub size: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,8 +137,7 @@ mod tests {
     use super::*;
 
     fn module(image_bytes: usize) -> ModuleText {
-        let parameters = vec![ParameterSlot { offset: 0, size: 8 }];
-        let kernels = vec![KernelSymbol { name: "_Z2éPi".into(), parameters }];
+        let kernels = vec![KernelSymbol { name: "_Z2éPi".into() }];
         let symbols = Symbols { architecture: 800, kernels, variables: Vec::new() };
         ModuleText { symbols, image: (0..=255).cycle().take(image_bytes).collect() }
     }

@@ -3,10 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use culantro_runtime::internal::{
-    KernelSymbol, ModuleText, ParameterSlot, Symbols, VariableSymbol,
-};
-use culantro_runtime::manifest::EmbeddedKernel;
+use culantro_runtime::internal::{KernelSymbol, ModuleText, Symbols, VariableSymbol};
 
 use super::compiler::Compiler;
 use super::device::DevicePass;
@@ -53,26 +50,13 @@ pub(super) fn translate(
     let (mut module, exports) = analyzed.map_err(|errors| device.report(errors))?;
     comments::fill(&mut module, &device.unit.tokens);
     let container = object::container(device, &module, Vec::new(), |_| options.clone())?;
-    let kernels = exports.kernels.into_iter().zip(&container.kernels);
-    let kernels = kernels.map(|(name, kernel)| KernelSymbol { name, parameters: slots(kernel) });
     let variables = exports.variables.into_iter();
     let symbols = Symbols {
         architecture: options.architecture(),
-        kernels: kernels.collect(),
+        kernels: exports.kernels.into_iter().map(|name| KernelSymbol { name }).collect(),
         variables: variables
             .map(|(name, is_managed)| VariableSymbol { name, is_managed })
             .collect(),
     };
     Ok((ModuleText { symbols, image: container.to_bytes() }.to_text(), exports.lowered_names))
-}
-
-/// Each parameter follows the last at its own alignment.
-fn slots(kernel: &EmbeddedKernel) -> Vec<ParameterSlot> {
-    let parameters = kernel.lowerings.iter().take(1).flat_map(|it| &it.manifest.parameters);
-    let slots = parameters.scan(0u64, |end, parameter| {
-        let offset = end.next_multiple_of(parameter.align.max(1));
-        *end = offset + parameter.size;
-        Some(ParameterSlot { offset, size: parameter.size })
-    });
-    slots.collect()
 }

@@ -1,6 +1,8 @@
 //! Real input: the CUDA files of the published crate candle-kernels, unmodified.
 
 mod floats;
+#[cfg(feature = "cli")]
+mod models;
 mod package;
 mod quantized;
 

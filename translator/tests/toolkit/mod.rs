@@ -43,6 +43,12 @@ impl Project {
             .env("PATH", env::join_paths(folders).unwrap());
         command
     }
+
+    fn exec(&self, line: &str) -> Command {
+        let mut exec = culantro("exec");
+        exec.arg("--toolkit").arg(&*TOOLKIT).args(line.split(' ')).current_dir(&self.0);
+        exec
+    }
 }
 
 #[test]
@@ -78,6 +84,29 @@ fn the_maths_libraries_link_shared_and_static_and_only_what_is_called() {
     }
     let symbols = succeed(&mut project.command("nm build/by_nvcc"));
     assert!(symbols.contains("cublasSgemm") && !symbols.contains("cublasSgemv"));
+}
+
+#[test]
+fn exec_builds_and_runs_a_program_that_loads_modules() {
+    let project = Project::new("modules");
+    succeed(&mut project.exec("make -j2"));
+    pass(&mut project.exec("./load"));
+}
+
+#[test]
+fn cudarc_finds_the_driver_nvrtc_and_cublas() {
+    pass(&mut Project::new("cudarc").exec("cargo run --quiet --target-dir target"));
+}
+
+#[test]
+fn the_toolkit_answers_the_probes_of_build_scripts() {
+    let project = Project::new("modules");
+    let ask = |line: &str| succeed(&mut project.command(line));
+    assert!(ask("nvcc --version").lines().nth(3).unwrap().contains(", release 13.0, "));
+    assert!(ask("nvcc --list-gpu-code").contains("\nsm_80\n"));
+    assert_eq!(ask("nvidia-smi --query-gpu=compute_cap --format=csv -i 0"), "compute_cap\n8.0\n");
+    let versions = "-dumpfullversion -dumpversion";
+    assert_eq!(ask(&format!("nvcc .c -Xcompiler '{versions}'")), ask(&format!("c++ {versions}")));
 }
 
 #[test]
