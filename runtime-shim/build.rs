@@ -77,7 +77,7 @@ fn missing_features() -> impl Iterator<Item = (String, String)> {
         let message = feature.message();
         let rows = feature.functions().map(|it| match feature.header {
             table::DRIVER => {
-                format!("#define __CULANTRO_LACKS_{it} __CULANTRO_REFUSED({it}, {message:?})\n")
+                format!("#define __CULANTRO_ABSENT_{it} __CULANTRO_REFUSED({it}, {message:?})\n")
             }
             _ => format!("__CULANTRO_MISSING({it}, {message:?})\n"),
         });

@@ -200,7 +200,7 @@ pub const FEATURES: &[Feature] = &[
         header: DRIVER,
         function_names: "cuDeviceRegisterAsyncNotification cuDeviceUnregisterAsyncNotification
             cuLogsRegisterCallback cuLogsUnregisterCallback cuLogsCurrent cuLogsDumpToFile
-            cuLogsDumpToMemory",
+            cuLogsDumpToMemory cuProfilerInitialize",
         prefixes: "",
     },
     Feature {
