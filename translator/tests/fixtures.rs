@@ -15,8 +15,10 @@ const ERRORS: &str = "errors";
 /// Its files belong to the tests of the command line.
 const PROJECTS: &str = "projects";
 
-/// Its files test the maths libraries, whose kernels are not their own. A simulator takes long over them.
-const LIBRARIES: &str = "libraries";
+/// Its files test libraries, whose kernels are not their own. A simulator takes long over them.
+const LIBRARIES: [&str; 2] = ["libraries", CCCL];
+/// Only its files can include Thrust, CUB and libcu++.
+const CCCL: &str = "cccl";
 
 /// With this, a CPU runs a thread as a work-item wherever the block fits.
 const NO_THREAD_LOOPS: (&str, &str) = ("CULANTRO_THREAD_LOOPS", "0");
@@ -59,9 +61,9 @@ fn main() {
     // Mode by mode, so that no thread waits for a program that another is building.
     for &(mode, test) in MODES {
         let fixtures = programs.iter().filter(|f| f.words(&format!("skip {mode}")).is_empty());
-        let fixtures = fixtures.filter(|f| f.topic != LIBRARIES || mode != "snapshot");
+        let fixtures = fixtures.filter(|f| !f.tests_library() || mode != "snapshot");
         trials.extend(fixtures.map(|f| {
-            trial(f, mode, test).with_ignored_flag(f.topic == LIBRARIES && mode == "oclgrind")
+            trial(f, mode, test).with_ignored_flag(f.tests_library() && mode == "oclgrind")
         }));
     }
     for &(mode, test, topics) in FALLBACK_MODES {
@@ -116,6 +118,10 @@ impl Fixture {
         }
     }
 
+    fn tests_library(&self) -> bool {
+        LIBRARIES.contains(&&*self.topic)
+    }
+
     /// What follows `// key:`.
     fn words(&self, key: &str) -> Vec<&str> {
         let values =
@@ -138,6 +144,9 @@ impl Fixture {
 
     fn compiler(&self, subcommand: &str) -> std::process::Command {
         let mut compiler = culantro(subcommand);
+        if self.topic == CCCL {
+            common::with_cccl(&mut compiler);
+        }
         compiler.current_dir(repository().join("fixtures").join(&self.topic));
         compiler.arg(format!("{}.cu", self.name));
         compiler

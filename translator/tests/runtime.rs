@@ -27,7 +27,6 @@ fn what_is_missing_fails_to_build_and_is_named() {
         ("a.cu", "#include <cuda.h>\nint f() { return cuIpcCloseMemHandle(0); }", "inter-process"),
         ("a.cpp", "#include <cuda_runtime.h>\nint it = cudaGraphCondTypeIf;", "conditional graph"),
         ("a.cpp", "#include <cusolverDn.h>", "cuSOLVER"),
-        ("a.cpp", "#include <thrust/iterator/discard_iterator.h>", "Thrust"),
     ];
     for (name, text, feature) in cases {
         let message = fail(&mut compiling(&folder, name, text));

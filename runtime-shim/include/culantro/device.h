@@ -78,5 +78,6 @@ __CULANTRO_VECTOR_SUMS(atomicAdd_system)
 #include "complex_numbers.h"
 #include "ordered_atomics.h"
 #include "warp.h"
+#include "wide_integers.h"
 
 #endif

@@ -51,7 +51,7 @@ typedef struct nvtxEventAttributes_v2 {
   int32_t colorType;
   uint32_t color;
   int32_t payloadType, reserved0;
-  union {
+  union payload_t {
     uint64_t ullValue;
     int64_t llValue;
     double dValue;
@@ -82,7 +82,7 @@ typedef struct nvtxResourceHandle *nvtxResourceHandle_t;
 typedef struct nvtxResourceAttributes_v0 {
   uint16_t version, size;
   int32_t identifierType;
-  union {
+  union identifier_t {
     const void *pValue;
     uint64_t ullValue;
   } identifier;

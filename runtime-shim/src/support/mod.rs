@@ -2,7 +2,7 @@
 
 mod table;
 
-pub use table::{FEATURES, Feature, LIBRARIES, Library};
+pub use table::{CCCL, FEATURES, Feature, LIBRARIES, Library};
 
 /// Every header, as its path under the include folder and its text.
 pub const HEADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
@@ -27,7 +27,7 @@ pub fn missing_feature(name: &str) -> Option<&'static Feature> {
 /// The missing library that a header belongs to, given the path in its `#include`.
 pub fn missing_library(path: &str) -> Option<&'static Library> {
     let is_present = HEADERS.iter().any(|(name, _)| *name == path);
-    LIBRARIES.iter().find(|library| {
+    LIBRARIES.iter().chain([&CCCL]).find(|library| {
         library.headers().any(|it| it == path) || !is_present && has_prefix(path, library.prefixes)
     })
 }
@@ -75,8 +75,7 @@ mod tests {
                       a.cu:2:3: error: 'cudaClusterSchedulingPolicy' was not declared in this scope\n\
                       a.cu:3:3: error: use of undeclared identifier 'cudaFuncAttributeRequiredClusterWidth'\n\
                       a.cu:4:3: error: 'cublasCount' was not declared in this scope";
-        let expected =
-            ["Thrust", "thread block clusters"].map(|it| format!("Culantro does not support {it}"));
+        let expected = [CCCL.message(), "Culantro does not support thread block clusters".into()];
         assert_eq!(explain(errors), expected);
         assert_eq!(missing_library("cuda/std/array"), None);
     }

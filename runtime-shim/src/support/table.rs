@@ -324,25 +324,6 @@ pub const LIBRARIES: &[Library] = &[
         header_names: "cublasXt.h",
         prefixes: "cublasXt nvblas",
     },
-    Library {
-        name: "Thrust",
-        header_names: "thrust/binary_search.h thrust/complex.h thrust/copy.h thrust/count.h
-            thrust/device_ptr.h thrust/device_vector.h thrust/execution_policy.h thrust/extrema.h
-            thrust/fill.h thrust/for_each.h thrust/functional.h thrust/gather.h thrust/generate.h
-            thrust/host_vector.h thrust/inner_product.h thrust/iterator/constant_iterator.h
-            thrust/iterator/counting_iterator.h thrust/iterator/zip_iterator.h thrust/pair.h
-            thrust/random.h thrust/reduce.h thrust/remove.h thrust/scan.h thrust/sequence.h
-            thrust/sort.h thrust/transform.h thrust/transform_reduce.h thrust/tuple.h
-            thrust/unique.h thrust/version.h",
-        prefixes: "thrust/",
-    },
-    Library {
-        name: "CUB",
-        header_names: "cub/cub.cuh cub/block/block_load.cuh cub/block/block_reduce.cuh
-            cub/block/block_scan.cuh cub/block/block_store.cuh cub/device/device_radix_sort.cuh
-            cub/device/device_reduce.cuh cub/device/device_scan.cuh cub/warp/warp_reduce.cuh",
-        prefixes: "cub/",
-    },
     Library { name: "cuSPARSE", header_names: "cusparse.h cusparse_v2.h", prefixes: "cusparse" },
     Library { name: "cuFFT", header_names: "cufft.h cufftXt.h cufftw.h", prefixes: "cufft" },
     Library {
@@ -366,19 +347,21 @@ pub const LIBRARIES: &[Library] = &[
     Library { name: "cuTENSOR", header_names: "", prefixes: "cutensor" },
     Library { name: "NCCL", header_names: "", prefixes: "nccl.h" },
     Library { name: "NVSHMEM", header_names: "", prefixes: "nvshmem" },
-    Library {
-        name: "libcu++, beyond the standard library's headers",
-        header_names: "",
-        prefixes: "cuda/std/ cuda/atomic cuda/barrier cuda/latch cuda/semaphore cuda/pipeline
-            cuda/ptx cuda/functional cuda/annotated_ptr cuda/memory_resource cuda/stream_ref
-            nv/target nvfunctional cuda_awbarrier",
-    },
+    Library { name: "`nvstd::function`", header_names: "", prefixes: "nvfunctional" },
+    Library { name: "the `awbarrier` primitives", header_names: "", prefixes: "cuda_awbarrier" },
     Library {
         name: "graphics interop with EGL, VDPAU, Direct3D or the driver API",
         header_names: "cuda_egl_interop.h cuda_vdpau_interop.h cudaGL.h cudaEGL.h",
         prefixes: "cuda_egl_ cuda_vdpau_ cuda_d3d cudaGL.h cudaEGL cudaVDPAU cudaD3D",
     },
 ];
+
+/// NVIDIA's own headers, which Culantro translates and the user installs.
+pub const CCCL: Library = Library {
+    name: "CCCL, which is not installed",
+    header_names: "",
+    prefixes: "thrust/ cub/ cuda/ nv/",
+};
 
 impl Feature {
     /// Its functions.
@@ -400,6 +383,12 @@ impl Library {
 
     /// What a program that includes it is told.
     pub fn message(&self) -> String {
+        if *self == CCCL {
+            return "Thrust, CUB and libcu++ are NVIDIA's CCCL. Install it with `micromamba create \
+                    -y -p ~/.local/share/culantro/cccl -c conda-forge cccl=3.0.1`, or name a copy \
+                    with `CULANTRO_CCCL_DIR`"
+                .into();
+        }
         format!("Culantro does not support {}", self.name)
     }
 }

@@ -113,6 +113,7 @@ impl Build {
             library::translate(&compiler, file, &self.instantiations, Some(&object))
         })?;
         library::check_instantiated(&self.instantiations, &translated)?;
+        println!("cargo::rerun-if-env-changed={}", super::cccl::VARIABLE);
         for input in translated.iter().flat_map(|it| &it.inputs) {
             // Cargo reads a line at a time, so a path with a line break would be another command.
             let path = input.to_str().filter(|path| !path.contains(['\n', '\r']));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use super::toolkit::{self, NVIDIA_HEADER, OWN_HEADER, Unpacked};
-use super::{Error, Options, Result};
+use super::{Error, Options, Result, cccl};
 use crate::front::lex;
 use crate::host::QUALIFIERS;
 
@@ -79,6 +79,8 @@ impl<'a> Compiler<'a> {
 
     fn compiling(&self, language: Language) -> Command {
         let mut command = self.command();
+        // It comes before every folder of the user's, any of which may hold CCCL.
+        command.arg(joined("-I", self.headers.path.join(cccl::OVERLAY)));
         if language != Language::C {
             let standard = match self.options.standard.as_deref() {
                 // Our stubs need C++11.
@@ -113,6 +115,7 @@ impl<'a> Compiler<'a> {
         }
         command.args(options.defines.iter().map(|definition| joined("-D", definition)));
         command.args(&options.preprocessor_arguments);
+        command.args(cccl::headers().map(|folder| joined("-isystem", folder)));
         command.args(["-x", if language == Language::C { "c" } else { "c++" }]).arg(operand(file));
         Ok(command)
     }
@@ -153,8 +156,13 @@ impl<'a> Compiler<'a> {
 
     /// The assembly for a preprocessed text. Link-time optimisation would hide its labels.
     pub fn assembly(&self, text: &[u8]) -> Result<Vec<u8>> {
+        self.assembly_with(text, &[])
+    }
+
+    /// `extra` are further arguments.
+    pub fn assembly_with(&self, text: &[u8], extra: &[&str]) -> Result<Vec<u8>> {
         let mut command = self.compiling(Language::Cuda);
-        command.args(["-S", "-fno-lto", "-Wno-psabi", "-o", "-"]);
+        command.args(["-S", "-fno-lto", "-Wno-psabi", "-o", "-"]).args(extra);
         self.run_on(command, "host.ii", text)
     }
 

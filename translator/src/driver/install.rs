@@ -12,7 +12,7 @@ use super::link::SYSTEM_LIBRARIES;
 use super::maths_libraries::{self, MATHS_LIBRARIES, MathsLibrary};
 use super::nvrtc::library::{self, Finds};
 use super::toolkit::{self, HEADER_FOLDER, LIBRARY_FOLDER, Modes, NVIDIA_HEADER, OWN_HEADER};
-use super::{Error, Options, Result, smi};
+use super::{Error, Options, Result, cccl, smi};
 
 const DATA: Modes = Modes { folder: 0o777, file: 0o666 };
 const PROGRAM: Modes = Modes { folder: 0o777, file: 0o777 };
@@ -28,7 +28,9 @@ pub fn install_toolkit(root: &Path) -> Result<()> {
     let archives = maths_libraries::archives(MATHS_LIBRARIES, &Options::default())?;
     let folder = root.join(LIBRARY_FOLDER);
     let write = || {
+        cccl::remove_from(&root.join(HEADER_FOLDER))?;
         toolkit::write(&root.join(HEADER_FOLDER), &toolkit::header_files(), DATA)?;
+        cccl::copy_to(&root.join(HEADER_FOLDER), &folder)?;
         toolkit::write(&folder, &libraries, DATA)?;
         fs::create_dir_all(root.join(LIBDEVICE_FOLDER))?;
         link(&root.join("bin"), smi::NAME, "nvcc")?;

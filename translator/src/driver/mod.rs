@@ -3,6 +3,7 @@
 mod architectures;
 mod build;
 pub mod cc;
+mod cccl;
 #[cfg(feature = "cli")]
 pub mod check;
 mod comments;

@@ -8,6 +8,7 @@ use super::{Error, Result, report};
 use crate::diagnostic::Diagnostic;
 use crate::front::{Unit, lex};
 use crate::host::lambdas::{self, Captures};
+use crate::host::lenient_names;
 use crate::host::registrations::{self, Registration};
 use crate::host::{self, Rewritten, attributes, host_calls, texture_references, warp_size};
 
@@ -70,7 +71,9 @@ impl HostPass {
         let Rewritten { text, exemptions, .. } = &self.rewritten;
         let refused =
             host_calls::refused(&self.unit, &self.captures, exemptions, &error.to_string());
-        if refused.is_empty() {
+        if lenient_names::only_changes_meaning(&error.to_string()) {
+            compiler.assembly_with(&host_calls::unguarded(text), &["-fpermissive", "-w"])
+        } else if refused.is_empty() {
             compiler.assembly(&host_calls::unguarded(text))
         } else {
             Err(self.report(refused))

@@ -53,12 +53,19 @@ impl Angles<'_> {
         let is_header = open.previous_text() == "template";
         let (mut cursor, mut depth) = (open.ahead(1), 1);
         let (mut best, mut best_depth) = (Match::None, usize::MAX);
+        // The template template parameters that a header has declared so far.
+        let mut own = Vec::new();
         while depth <= MAX_NESTING {
             match cursor.text().as_bytes() {
                 b"" | b";" | b")" | b"]" | b"}" => break,
                 b"=" if !is_header => break,
                 b"{" if cursor.skipped().kind() == TokenKind::Word => break,
-                b"<" if self.follows_template(cursor) => depth += 1,
+                b"class" | b"typename" if is_header && cursor.previous_text() == ">" => {
+                    own.push(cursor.ahead(1 + u32::from(cursor.ahead(1).at("..."))).text());
+                }
+                b"<" if self.follows_template(cursor) || own.contains(&cursor.previous_text()) => {
+                    depth += 1;
+                }
                 b">" if cursor.touches("=") => cursor.skip(),
                 b">" if depth == 1 => return Match::Balanced(cursor.pos),
                 b">" => {

@@ -321,10 +321,10 @@ impl<'a> Decoder<'a> {
         let sign = if self.eat("n") { -1 } else { 1 };
         let value = match self.digits() {
             "" => 0,
-            digits => digits.parse::<u64>().map_err(|_| Failure::Unsupported)?,
+            digits => digits.parse::<u128>().map_err(|_| Failure::Unsupported)?,
         };
         self.expect("E")?;
-        Ok(self.terms.add(Term::Integer { ty, value: sign * i128::from(value) }))
+        Ok(self.terms.add(Term::Integer { ty, value: value.cast_signed().wrapping_mul(sign) }))
     }
 }
 

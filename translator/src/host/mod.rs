@@ -13,6 +13,7 @@ pub mod image;
 pub mod lambdas;
 mod launches;
 pub mod layouts;
+pub mod lenient_names;
 pub mod pairing;
 mod parameters;
 mod qualifiers;
@@ -67,6 +68,7 @@ pub fn rewrite(
 ) -> Result<Rewritten, Vec<Diagnostic>> {
     let mut edits = edits::Edits::new(&unit.tokens);
     let mut errors = Vec::new();
+    lenient_names::rewrite(unit, &mut edits);
     let definitions = declarations::rewrite(unit, is_relocatable, &mut edits, &mut errors);
     qualifiers::rewrite(&unit.tokens, &mut edits, &mut errors);
     launches::rewrite(unit, &mut edits, &mut errors);

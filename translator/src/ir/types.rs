@@ -25,7 +25,7 @@ pub enum Type {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntType {
-    /// 8, 16, 32 or 64.
+    /// 8, 16, 32 or 64. Within sema, also 128.
     pub bits: u8,
     pub is_signed: bool,
 }

@@ -22,6 +22,7 @@ mod templates;
 #[cfg(test)]
 mod tests;
 mod types;
+mod wide_integers;
 
 use std::rc::Rc;
 
@@ -212,6 +213,7 @@ impl<'u> Sema<'u> {
     }
 
     fn finish<T>(mut self, extra: T) -> std::result::Result<(ir::Module, T), Vec<Diagnostic>> {
+        self.split_wide_integers();
         self.name_records();
         constant::fold_is_constant_evaluated(&mut self.module);
         if self.diagnostics.is_empty() { Ok((self.module, extra)) } else { Err(self.diagnostics) }

@@ -14,11 +14,20 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
 }
 
-/// A command that the user's settings do not reach, bar their choice of device.
+const CCCL_VARIABLE: &str = "CULANTRO_CCCL_DIR";
+
+/// Lets a command find the CCCL that is installed.
+#[allow(dead_code, reason = "few tests need it")]
+pub fn with_cccl(command: &mut Command) -> &mut Command {
+    command.env(CCCL_VARIABLE, std::env::var_os(CCCL_VARIABLE).unwrap_or_default())
+}
+
+/// A command that the user's settings do not reach, bar their choice of device. It finds no CCCL.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("/usr/bin/timeout");
     command.arg(SECONDS_TO_GIVE_UP).arg(program).env_remove("CULANTRO_PORTABLE");
     command.env("CULANTRO_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command.env(CCCL_VARIABLE, "/dev/null");
     command
 }
 

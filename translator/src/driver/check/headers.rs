@@ -109,7 +109,12 @@ impl<'a> Reader<'a> {
                 if let Ok(header) = ended.strip_prefix(own_headers) {
                     let place =
                         Place { file: path.clone(), line: line.saturating_sub(1), column: 0 };
-                    self.note_library(&header.to_string_lossy(), &place);
+                    let header = header.to_string_lossy();
+                    if missing_library(&header)
+                        .is_some_and(|it| it.headers().any(|it| it == header))
+                    {
+                        self.note_library(&header, &place);
+                    }
                     self.uses_cuda = true;
                 } else if !is_system {
                     self.includes.insert(tree::real(&ended));

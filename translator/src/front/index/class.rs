@@ -47,7 +47,11 @@ impl<'a> Indexer<'a> {
             attributes.extend(self.cursor.attributes()?);
         }
         let tokens = self.cursor.tokens;
-        let is_anonymous_member = name.name.is_empty() && &*tokens[self.cursor.pos].text == ";";
+        let mut before = (0..keyword.0).rev().map(|it| &tokens[Pos(it)]);
+        let before = before.find(|it| it.keyword != Some(Keyword::Qualifier));
+        let is_aliased = before.is_some_and(|it| &*it.text == "=");
+        let is_anonymous_member =
+            name.name.is_empty() && &*tokens[self.cursor.pos].text == ";" && !is_aliased;
         let pack = tokens.pack_at(keyword);
         let head =
             ClassHead { keyword, bases, body, attributes, is_final, is_anonymous_member, pack };

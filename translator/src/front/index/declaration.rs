@@ -37,13 +37,26 @@ impl Indexer<'_> {
             } else {
                 self.cursor.expect("=")?;
                 self.declare_template(headers, &name.name);
-                ItemKind::Alias { target: self.cursor.skip_to(";") }
+                ItemKind::Alias { target: self.alias_target(items)? }
             };
             items.push(Rc::new(self.named_item(kind, name, headers)));
             if !self.cursor.eat(",") {
                 return self.terminator();
             }
         }
+    }
+
+    /// The type after an alias's `=`. A class or an enum that it defines gets an item.
+    fn alias_target(&mut self, items: &mut Items) -> Result<Span> {
+        let (mut first, target) = (self.cursor, { self.cursor }.skip_to(";"));
+        while first.keyword() == Some(Keyword::Qualifier) {
+            first.bump();
+        }
+        if first.keyword() == Some(Keyword::Tag) && { first }.skip_to("{").end < target.end {
+            self.specifiers(&[], items)?;
+        }
+        self.cursor.pos = target.end;
+        Ok(target)
     }
 
     /// declaration: specifiers [declarator (body | initializer (`,` declarator initializer)*)] `;`

@@ -87,10 +87,7 @@ impl Interpreter<'_, '_> {
     }
 
     fn integer(&mut self, expr: &Expr) -> Result<i128> {
-        match self.scalar(expr)? {
-            Scalar::Int(value) => Ok(value),
-            Scalar::Float(_) => Err(not_constant(expr.pos)),
-        }
+        self.scalar(expr)?.bits().ok_or_else(|| not_constant(expr.pos))
     }
 
     fn holding(&mut self, value: &Expr, place: Option<Expr>) -> Result<Address> {
@@ -127,7 +124,8 @@ impl Interpreter<'_, '_> {
                 } else {
                     self.address(base)?
                 };
-                Ok(start + self.integer(index)? * Address::from(self.module().size_of(place.ty)))
+                let size = Address::from(self.module().size_of(place.ty));
+                Ok(start + Address::from(self.integer(index)? as i64) * size)
             }
             _ => self.holding(place, None),
         }
@@ -255,7 +253,7 @@ impl Interpreter<'_, '_> {
         let size = i128::from(module.size_of(pointer.pointee));
         match module.pointer(right.1) {
             Some(_) => (a - b).checked_div(size).map(Scalar::Int),
-            None => left.0.binary(op, Scalar::Int(b * size), ty),
+            None => left.0.binary(op, Scalar::Int(b.checked_mul(size)?), ty),
         }
     }
 

@@ -33,18 +33,19 @@ pub(super) fn encode(module: &Module, datum: Datum, ty: ir::TypeId) -> Vec<u8> {
         (Datum::Scalar(Scalar::Int(value)), _) => {
             value.to_le_bytes()[..module.size_of(ty) as usize].to_vec()
         }
+        (Datum::Scalar(Scalar::Huge(value)), _) => value.to_le_bytes().to_vec(),
         (Datum::Scalar(Scalar::Float(value)), Type::Float) => (value as f32).to_le_bytes().to_vec(),
         (Datum::Scalar(Scalar::Float(value)), _) => value.to_le_bytes().to_vec(),
     }
 }
 
 pub(super) fn decode(module: &Module, bytes: &[u8], ty: ir::TypeId) -> Datum {
-    let bits = || bytes.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+    let bits = || bytes.iter().rev().fold(0i128, |bits, &byte| bits << 8 | i128::from(byte));
     match module.types[ty] {
         Type::Float => Datum::Scalar(Scalar::Float(f32::from_bits(bits() as u32).into())),
-        Type::Double => Datum::Scalar(Scalar::Float(f64::from_bits(bits()))),
+        Type::Double => Datum::Scalar(Scalar::Float(f64::from_bits(bits() as u64))),
         Type::Record(_) | Type::Array { .. } | Type::Void => Datum::Bytes(bytes.to_vec()),
-        other => Datum::Scalar(Scalar::Int(bits().into()).convert(other).unwrap_or(Scalar::Int(0))),
+        other => Datum::Scalar(Scalar::Int(bits()).convert(other).unwrap_or(Scalar::Int(0))),
     }
 }
 

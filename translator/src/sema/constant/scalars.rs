@@ -8,9 +8,12 @@ use crate::ir::{Intrinsic, Meaning, OpenCl};
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Scalar {
     Int(i128),
+    /// An `unsigned __int128` that is above every `Int`.
+    Huge(u128),
     Float(f64),
 }
 
+const WIDEST: IntType = IntType { bits: 128, is_signed: false };
 const ADDRESS: IntType = IntType { bits: 64, is_signed: false };
 
 /// Brings an integer into a type's range, as two's complement does.
@@ -35,15 +38,32 @@ pub(in crate::sema) fn zero(module: &Module, ty: ir::TypeId, pos: Pos) -> ir::Ex
 impl Scalar {
     pub fn of(module: &Module, expr: &ir::Expr) -> Option<Self> {
         match expr.kind {
-            ExprKind::Int(value) => Some(Self::Int(value)),
+            ExprKind::Int(value) => Some(Self::from_bits(value, module.types[expr.ty])),
             ExprKind::Float(value) => Some(Self::Float(value)),
             ExprKind::Zero if module.pointer(expr.ty).is_some() => Some(Self::Int(0)),
             _ => None,
         }
     }
 
+    fn from_bits(bits: i128, ty: Type) -> Self {
+        match ty {
+            Type::Int(WIDEST) if bits < 0 => Self::Huge(bits.cast_unsigned()),
+            _ => Self::Int(bits),
+        }
+    }
+
+    /// An integer, in two's complement.
+    pub fn bits(self) -> Option<i128> {
+        match self {
+            Self::Int(value) => Some(value),
+            Self::Huge(value) => Some(value.cast_signed()),
+            Self::Float(_) => None,
+        }
+    }
+
     pub fn literal(self) -> ExprKind {
         match self {
+            Self::Huge(value) => ExprKind::Int(value.cast_signed()),
             Self::Int(value) => ExprKind::Int(value),
             Self::Float(value) => ExprKind::Float(value),
         }
@@ -57,10 +77,15 @@ impl Scalar {
     pub fn convert(self, to: Type) -> Option<Self> {
         Some(match (self, to) {
             (_, Type::Bool) => Self::Int(self.is_true().into()),
-            (Self::Int(value), Type::Int(int)) => Self::Int(wrap(value, int)),
+            (Self::Huge(value), Type::Float) => Self::Float(f64::from(value as f32)),
+            (Self::Huge(value), Type::Double) => Self::Float(value as f64),
+            (Self::Huge(value), _) => Self::Int(value.cast_signed()).convert(to)?,
+            (Self::Int(value), Type::Int(int)) => Self::from_bits(wrap(value, int), to),
             (Self::Int(value), Type::Pointer(_)) => Self::Int(wrap(value, ADDRESS)),
             (Self::Int(value), Type::Float) => Self::Float(f64::from(value as f32)),
             (Self::Int(value), Type::Double) => Self::Float(value as f64),
+            (Self::Float(value), Type::Int(WIDEST)) => Self::Huge(value as u128).convert(to)?,
+            (Self::Float(value), Type::Int(IntType { bits: 128, .. })) => Self::Int(value as i128),
             (Self::Float(value), Type::Int(int)) => {
                 let bits = int.bits.max(32) - u8::from(int.is_signed);
                 Self::Int(wrap(
@@ -78,10 +103,9 @@ impl Scalar {
     pub fn unary(self, op: UnaryOp, ty: Type) -> Option<Self> {
         match (op, self) {
             (UnaryOp::Not, _) => Self::Int((!self.is_true()).into()),
-            (UnaryOp::Negate, Self::Int(value)) => Self::Int(-value),
             (UnaryOp::Negate, Self::Float(value)) => Self::Float(-value),
-            (UnaryOp::Complement, Self::Int(value)) => Self::Int(!value),
-            (UnaryOp::Complement, Self::Float(_)) => return None,
+            (UnaryOp::Negate, _) => Self::Int(self.bits()?.wrapping_neg()),
+            (UnaryOp::Complement, _) => Self::Int(!self.bits()?),
         }
         .convert(ty)
     }
@@ -132,9 +156,17 @@ impl Scalar {
             (GreaterEqual, ..) => truth(self >= right),
             (And, ..) => truth(self.is_true() && right.is_true()),
             (Or, ..) => truth(self.is_true() || right.is_true()),
-            (_, Self::Int(a), Self::Int(b)) => Self::Int(match op {
-                Add => a + b,
-                Subtract => a - b,
+            (Divide | Remainder | ShiftRight, ..) if ty == Type::Int(WIDEST) => {
+                let (a, b) = (self.bits()?.cast_unsigned(), right.bits()?.cast_unsigned());
+                Self::Huge(match op {
+                    Divide => a.checked_div(b)?,
+                    Remainder => a.checked_rem(b)?,
+                    _ => a.checked_shr(b.try_into().ok()?)?,
+                })
+            }
+            _ if let Some((a, b)) = self.bits().zip(right.bits()) => Self::Int(match op {
+                Add => a.wrapping_add(b),
+                Subtract => a.wrapping_sub(b),
                 Multiply => a.wrapping_mul(b),
                 Divide => a.checked_div(b)?,
                 Remainder => a.checked_rem(b)?,

@@ -22,6 +22,8 @@ use crate::sema::types::Ty;
 pub(in crate::sema) struct Dispatch {
     /// The functions whose address is taken, with the type of the pointer's target.
     addressed: Vec<(i128, InstanceId, Ty)>,
+    /// The functions that templates take as arguments, and that device code cannot call.
+    uncallable: Vec<(i128, InstanceId)>,
     /// Each polymorphic base of each class that is constructed.
     subobjects: Vec<Subobject>,
     dispatchers: FxHashMap<Switch, ir::FunctionId>,
@@ -39,6 +41,8 @@ pub(in crate::sema) enum Switch {
 enum Tagged {
     Function(ir::FunctionId),
     Object(ClassId, u64),
+    /// By the whole hash of its name, which all its declarations share.
+    Uncallable(u64),
 }
 
 #[derive(Clone)]
@@ -103,6 +107,27 @@ impl Sema<'_> {
         Ok(tag)
     }
 
+    /// The number that stands for a kernel, or for a host function that is only declared. No
+    /// dispatcher has a case for it.
+    pub(in crate::sema) fn uncallable_address(
+        &mut self,
+        instance: InstanceId,
+    ) -> Result<Option<i128>> {
+        let is_defined = self.definition_of(instance)?.is_some() || self.may_be_imported(instance);
+        let decl = self.decl_of(instance);
+        if decl.has_object || is_defined && !decl.flags.global {
+            return Ok(None);
+        }
+        let name = self.spell_instance(instance);
+        let hash = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &name);
+        let tag = self.shared_tag(|sema| sema.link_name(instance));
+        let tag = tag.unwrap_or_else(|| self.dispatch.tag(&name, Tagged::Uncallable(hash)));
+        if self.addressed_function(tag).is_none() {
+            self.dispatch.uncallable.push((tag, instance));
+        }
+        Ok(Some(tag))
+    }
+
     /// A builtin gets a function of its own here, whose body calls it.
     fn callable_function(&mut self, instance: InstanceId, pos: Pos) -> Result<ir::FunctionId> {
         let defined = self.require_function_definition(instance, pos)?;
@@ -111,7 +136,9 @@ impl Sema<'_> {
     }
 
     pub(in crate::sema) fn addressed_function(&self, address: i128) -> Option<InstanceId> {
-        self.dispatch.addressed.iter().find(|target| target.0 == address).map(|target| target.1)
+        let targets = self.dispatch.addressed.iter().map(|target| (target.0, target.1));
+        let mut all = targets.chain(self.dispatch.uncallable.iter().copied());
+        all.find(|it| it.0 == address).map(|it| it.1)
     }
 
     /// It takes the pointer, then the arguments.

@@ -66,7 +66,13 @@ impl Sema<'_> {
             }
             _ if is_template => Entity::Template(self.template_named(scope, item)),
             ItemKind::Class(_) | ItemKind::Enum(_) => Entity::Type(self.declare_tag(scope, item)?),
-            ItemKind::Alias { target } => Entity::Type(self.aliased_type(item, *target, scope)?),
+            ItemKind::Alias { target } => {
+                let ty = self.aliased_type(item, *target, scope)?;
+                if &*self.unit.tokens[target.end.previous()].text == "}" {
+                    self.name_for_linkage(ty, &item.name);
+                }
+                Entity::Type(ty)
+            }
             ItemKind::Typedef(declared) => {
                 let declarator = self.parse_declared(item, declared, scope)?;
                 let ty = self.declared_type(&declarator, scope)?;

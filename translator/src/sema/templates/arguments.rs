@@ -288,6 +288,16 @@ impl Sema<'_> {
             Some((function, _)) => self.pointer_to(function),
             None => to,
         };
+        let function = match self.is_dependent(target) {
+            true => self.only_function(&set)?,
+            false => self.function_for_target(&set, target)?,
+        };
+        if let Some(function) = function
+            && let Some(address) = self.uncallable_address(function)?
+        {
+            let set = OverloadSet { is_address: true, ..set };
+            return Ok((address, self.overload_set_type(function, &set)?));
+        }
         let operand = Operand::Functions(set.into());
         let convert = |sema: &mut Self| {
             if sema.is_dependent(target) {

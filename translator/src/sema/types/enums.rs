@@ -100,9 +100,9 @@ impl Sema<'_> {
                 ty = if fits(value, Ty::LONG) { Ty::LONG } else { Ty::SIZE };
             }
             self.enums[id].values[at] = Some((value, ty));
-            value += 1;
+            value = value.wrapping_add(1);
         }
-        Ok((value - 1, ty))
+        Ok((value.wrapping_sub(1), ty))
     }
 
     fn anchor_value(&mut self, id: EnumId, index: usize) -> Result<(i128, Ty)> {
@@ -130,6 +130,9 @@ impl Sema<'_> {
             match sema.fixed_type(id)? {
                 Some(fixed) if fits(value, fixed) => Ok((value, fixed)),
                 Some(_) => invalid(enumerator.pos, "the value does not fit the enum's type"),
+                None if sema.enum_of(ty).is_some() => {
+                    Ok((value, sema.promoted(ty).unwrap_or(Ty::INT)))
+                }
                 None => Ok((value, ty)),
             }
         });

@@ -21,10 +21,7 @@ impl Sema<'_> {
             TypeKind::Fundamental(Fundamental::Double | Fundamental::LongDouble) => {
                 ir::Type::Double
             }
-            TypeKind::Fundamental(_) => match ty.integer() {
-                Some(int) if int.bits <= 64 => ir::Type::Int(int),
-                _ => ir::Type::Void,
-            },
+            TypeKind::Fundamental(_) => ty.integer().map_or(ir::Type::Void, ir::Type::Int),
             TypeKind::Enum(id) => {
                 let underlying = self.underlying_type(id);
                 return self.ir_type(underlying);
@@ -63,10 +60,9 @@ impl Sema<'_> {
 
     /// Refuses a type whose values device code cannot hold.
     pub(in crate::sema) fn check_supported(&self, ty: Ty, pos: Pos) -> Result<()> {
-        use Fundamental::{Float128, Int128, LongDouble, UnsignedInt128};
+        use Fundamental::{Float128, LongDouble};
         match *self.kind(ty) {
-            TypeKind::Fundamental(Int128 | UnsignedInt128 | Float128)
-            | TypeKind::Unsupported(..) => {
+            TypeKind::Fundamental(Float128) | TypeKind::Unsupported(..) => {
                 unsupported(pos, format_args!("the type `{}`", self.spell(ty)))
             }
             TypeKind::Pointer(inner) if self.member_pointer(inner).is_some() => {
