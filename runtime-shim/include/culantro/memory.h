@@ -68,7 +68,12 @@ __CULANTRO_BUILTIN("is_in_global_memory", unsigned, __isGlobal, (const void*))
 __CULANTRO_BUILTIN("is_in_thread_memory", unsigned, __isLocal, (const void*))
 __CULANTRO_BUILTIN("shared_address", __SIZE_TYPE__, __cvta_generic_to_shared, (const void*))
 
+__device__ inline void* __nv_associate_access_property(const void* __pointer, unsigned long long) {
+  return const_cast<void*>(__pointer);
+}
+
 // A cluster is one block.
+__CULANTRO_BUILTIN("is_in_shared_memory", unsigned, __isClusterShared, (const void*))
 __CULANTRO_BUILTIN("is_in_shared_memory", unsigned, __isCtaShared, (const void*))
 
 // A global address is the same number as a generic one.

@@ -20,6 +20,10 @@ impl Unit {
         let cursor = Cursor::new(&self.tokens, block);
         { cursor }.braces()?;
         let respelling = respell(cursor)?;
+        // The grammar would take `void f(){{}}` for a variable.
+        if respelling.pieces.iter().all(|it| matches!(&*self.tokens[it.pos].text, "{" | "}")) {
+            return Ok(Vec::new());
+        }
         let mut parser = Parser::new();
         let has_grammar = parser.set_language(&tree_sitter_cpp::LANGUAGE.into()).is_ok();
         let tree = has_grammar.then(|| parser.parse(&respelling.text, None)).flatten();

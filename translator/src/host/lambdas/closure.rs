@@ -153,8 +153,10 @@ impl<'a> Closure<'a> {
         let (constructor, call, directives) =
             (self.constructor(), self.call_operator(), &self.directives);
         // nvcc's traits of lambdas, in `culantro/implicit.h`, look for this.
-        let is_for_host = lambda.signature(tokens).positions().any(|it| tokens.text(it) == "__host__");
-        let mark = format!("typedef ::__culantro::__Lambda<{}, {is_for_host}> __lambda;", self.name);
+        let is_for_host =
+            lambda.signature(tokens).positions().any(|it| tokens.text(it) == "__host__");
+        let mark =
+            format!("typedef ::__culantro::__Lambda<{}, {is_for_host}> __lambda;", self.name);
         let opening =
             format!("{head} {{ {mark} {fields} {constants} {constructor} {call} {{ {directives}");
 

@@ -56,6 +56,31 @@ impl Sema<'_> {
             .any(|name| matches!(self.bound_in_chain(scope, name), Some(Entity::OpenPack(_))))
     }
 
+    /// If the one pack of a pattern stands for a list such as `First, Rest...`, a scope for each
+    /// part of that list, in which the pack is just that part.
+    fn mixed_pack_scopes(&mut self, names: &[Symbol], scope: ScopeId) -> Option<Vec<ScopeId>> {
+        let bound = names.iter().filter_map(|name| Some((name, self.bound_in_chain(scope, name)?)));
+        let mut packs = bound.filter(|it| matches!(it.1, Entity::Pack(..) | Entity::OpenPack(_)));
+        let (Some((name, Entity::OpenPack(_))), None) = (packs.next(), packs.next()) else {
+            return None;
+        };
+        let owner = self.chain(scope).find(|&it| self.bound_here(it, name).is_some())?;
+        let Entity::Pack(parts, _) = self.bound_here(owner, &super::mixed_pack_mark(name))?.clone()
+        else {
+            return None;
+        };
+        let with_part = |part: &Entity| {
+            let inner = self.child_scope(scope);
+            let pack = match part.clone() {
+                open @ Entity::OpenPack(_) => open,
+                element => Entity::Pack(Rc::new([element]), None),
+            };
+            self.bind(inner, name, pack);
+            inner
+        };
+        Some(parts.iter().map(with_part).collect())
+    }
+
     pub(in crate::sema) fn arguments_at(&mut self, span: Span, scope: ScopeId) -> Result<Vec<Arg>> {
         self.arguments_at_for(None, span, scope)
     }
@@ -115,6 +140,10 @@ impl Sema<'_> {
             Argument::Expansion(pattern, names) => {
                 if let Some(count) = integer_pack(pattern) {
                     return self.push_integers(count, scope, out);
+                }
+                if let Some(mut parts) = self.mixed_pack_scopes(names, scope).map(Vec::into_iter) {
+                    return parts
+                        .try_for_each(|it| self.push_argument(syntax, wants_template, it, out));
                 }
                 if self.has_open_pack(names, scope) {
                     let mut one = Vec::new();

@@ -85,6 +85,11 @@ fn type_pack_mark(name: &str) -> String {
     format!("typename... {name}")
 }
 
+/// The name under which a scope lists a pack of which only some elements are expansions.
+fn mixed_pack_mark(name: &str) -> String {
+    format!("{name}, ...")
+}
+
 impl Sema<'_> {
     /// The template that `item` declares, or declares again.
     pub(super) fn template_named(&mut self, scope: ScopeId, item: &Rc<Item>) -> TemplateId {
@@ -211,7 +216,14 @@ impl Sema<'_> {
         if parameter.is_pack && matches!(parameter.kind, TemplateParameterKind::Type) {
             self.bind(scope, &type_pack_mark(&parameter.name).into(), Entity::Type(Ty::VOID));
         }
-        self.bind(scope, &parameter.name, Entity::of_argument(argument));
+        let entity = Entity::of_argument(argument);
+        if let (Entity::OpenPack(_), Arg::Pack(elements)) = (&entity, argument)
+            && elements.len() > 1
+        {
+            let elements = Entity::Pack(elements.iter().map(Entity::of_argument).collect(), None);
+            self.bind(scope, &mixed_pack_mark(&parameter.name).into(), elements);
+        }
+        self.bind(scope, &parameter.name, entity);
     }
 
     /// A new scope, inside a declaration's own, that binds its parameters.
