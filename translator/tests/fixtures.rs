@@ -279,7 +279,7 @@ impl Fixture {
             program
         });
         let mut runner = launcher.unwrap_or_else(|| command("env"));
-        // To give the cache a binary, PoCL would compile each kernel twice.
+        // No run may depend on what another has left.
         runner.arg(program).args(self.words("arguments")).env("CULANTRO_CACHE_DIR", "/dev/null");
         runner
     }

@@ -91,6 +91,7 @@ fn a_loaded_libcuda_joins_the_runtime_and_leaves_nvidias_opencl_its_own_driver()
 fn build_options_reach_the_driver_though_the_kernel_is_cached() {
     let folder = TempDir::new().unwrap();
     let mut program = command(built(&folder, "before_cuda_12"));
+    program.env("CULANTRO_SPECIALIZE", "always");
     pass(program.env("CULANTRO_CACHE_DIR", folder.path().join("cache")));
     pass(program.env("CULANTRO_BUILD_OPTIONS", "-cl-opt-disable"));
     let output = program.env("CULANTRO_BUILD_OPTIONS", "-D kernel=no_such_word").output().unwrap();
@@ -273,7 +274,8 @@ fn no_state_of_the_cache_changes_a_result() {
     let folder = TempDir::new().unwrap();
     let (program, cache) = (built(&folder, "one_kernel"), folder.path().join("cache"));
     let programs = cache.join("programs");
-    let run = || pass(command(&program).env("CULANTRO_CACHE_DIR", &cache));
+    let keeps_binaries = [("CULANTRO_SPECIALIZE", "always")];
+    let run = || pass(command(&program).envs(keeps_binaries).env("CULANTRO_CACHE_DIR", &cache));
     // The driver's own cache is filled first, which spares sixteen compilations.
     run();
     fs::remove_dir_all(&cache).unwrap();

@@ -40,6 +40,8 @@ pub struct Driver {
     /// The local memory that it takes for itself, where some is sized at launch.
     pub local_memory_padding: usize,
 
+    /// Whether it caches what it builds, and compiles a kernel once more to give its binary.
+    pub rebuilds_for_binary: bool,
     /// Whether `-cl-denorms-are-zero` has any effect.
     pub can_flush_denormals: bool,
     /// Options for every build.
@@ -88,6 +90,7 @@ pub const UNKNOWN: Driver = Driver {
     gains_by_thread_loops: true,
     keeps_group_on_stack: false,
     local_memory_padding: 0,
+    rebuilds_for_binary: false,
     can_flush_denormals: true,
     build_options: &[],
     register_option: None,
@@ -143,6 +146,7 @@ const INTEL_GPU: Driver = Driver {
 const POCL_CPU: Driver = Driver {
     is_of: |it| it.platform == "Portable Computing Language" && it.kind == DeviceKind::Cpu,
     keeps_group_on_stack: true,
+    rebuilds_for_binary: true,
     ..UNKNOWN
 };
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use culantro_runtime::internal::{MemoryKind, devices_with};
 use culantro_runtime::manifest::Lowering;
-use culantro_runtime::{Code, Device, Settings};
+use culantro_runtime::{Code, Device, Settings, Specialize};
 
 use crate::support::*;
 
@@ -39,7 +39,8 @@ fn a_binary_is_reused_and_a_damaged_one_replaced() {
     use std::os::unix::fs::MetadataExt;
     let root = tempfile::tempdir().unwrap();
     let run = || {
-        let device = open(&Settings { cache: Some(root.path().into()), ..settings() });
+        let (cache, specialize) = (Some(root.path().into()), Some(Specialize::Always));
+        let device = open(&Settings { cache, specialize, ..settings() });
         adds(&device, &kernel(&device, accumulate()));
         let entries = fs::read_dir(root.path().join("programs")).unwrap();
         let [path] = entries.map(|it| it.unwrap().path()).collect::<Vec<_>>().try_into().unwrap();

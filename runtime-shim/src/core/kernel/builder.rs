@@ -168,7 +168,9 @@ impl Builder {
                 &format!(" Its log:\n{}", program.log(&self.context).unwrap_or_default()),
             )
         })?;
-        if let Some(cache) = &self.cache
+        // A second compilation pays only where there are many variants to load.
+        if (!self.driver.rebuilds_for_binary || self.specialize != Specialize::Off)
+            && let Some(cache) = &self.cache
             && let Ok(binary) = program.binary()
         {
             cache.store(order.key, &binary);
