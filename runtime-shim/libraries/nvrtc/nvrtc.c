@@ -109,8 +109,10 @@ static int run_compiler(const int streams[3]) {
 
   pid_t child;
   char *words[] = {"culantro", "--serve-nvrtc", NULL};
-  const char *program = compiler && access(compiler, X_OK) == 0 ? compiler : words[0];
-  int error = posix_spawnp(&child, program, &actions, &attributes, words, environ);
+  const char *programs[] = {compiler ? compiler : "", "culantro", "nvcc"};
+  int error = ENOENT;
+  for (int index = 0; index < 3 && error; ++index)
+    error = posix_spawnp(&child, programs[index], &actions, &attributes, words, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   while (!error && waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
@@ -165,7 +167,7 @@ static nvrtcResult compile(nvrtcProgram program, const struct Strings *request) 
   nvrtcResult status = status_of(program);
   if (error) {
     status = fail(program, NVRTC_ERROR_BUILTIN_OPERATION_FAILURE,
-                  "error: cannot run `culantro`, which NVRTC needs on PATH: ", strerror(error));
+                  "error: NVRTC needs `culantro` or its `nvcc` on PATH: ", strerror(error));
   } else if (!is_refused && !is_compiled(program)) {
     status = fail(program, NVRTC_ERROR_INTERNAL_ERROR, "error: the compiler gave no answer\n",
                   add(&complaint, "") ? complaint.bytes : "");
