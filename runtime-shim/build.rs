@@ -70,13 +70,13 @@ fn header_list(include: &Path, files: &[PathBuf], made: Vec<(String, String)>) -
 }
 
 /// For each header that has missing functions, one to include that declares them. The driver API
-/// has prototypes for its own, and needs only their attributes.
+/// and cuRAND have prototypes for their own, and need only their attributes.
 fn missing_features() -> impl Iterator<Item = (String, String)> {
     let mut texts = BTreeMap::<_, String>::new();
     for feature in table::FEATURES {
         let message = feature.message();
         let rows = feature.functions().map(|it| match feature.header {
-            table::DRIVER => {
+            table::DRIVER | "curand.h" => {
                 format!("#define __CULANTRO_ABSENT_{it} __CULANTRO_REFUSED({it}, {message:?})\n")
             }
             _ => format!("__CULANTRO_MISSING({it}, {message:?})\n"),

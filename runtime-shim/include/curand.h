@@ -19,7 +19,12 @@
 #else
 #define __CULANTRO_LACKS(__what) __attribute__((__deprecated__("Culantro's cuRAND lacks " __what)))
 #endif
+/* Bindings for other languages name these, and get an error only if they use one. */
+#ifdef __CUDACC__
 #define __CULANTRO_SCRAMBLED __CULANTRO_LACKS("NVIDIA's tables for scrambling Sobol's sequence")
+#else
+#define __CULANTRO_SCRAMBLED
+#endif
 
 typedef enum curandStatus {
   CURAND_STATUS_SUCCESS = 0,
@@ -124,9 +129,11 @@ curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t *vectors[]
 curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t *vectors[],
                                            curandDirectionVectorSet_t set);
 
-#define __CULANTRO_MISSING_RESULT curandStatus_t
 #include "culantro/missing/curand.h"
-#undef __CULANTRO_MISSING_RESULT
+curandStatus_t curandGetScrambleConstants32(unsigned int **constants)
+    __CULANTRO_ABSENT(curandGetScrambleConstants32);
+curandStatus_t curandGetScrambleConstants64(unsigned long long **constants)
+    __CULANTRO_ABSENT(curandGetScrambleConstants64);
 
 #ifdef __cplusplus
 }

@@ -18,6 +18,14 @@
 #define __CULANTRO_REFUSED(__name, __message) __attribute__((__error__(__message)))
 #endif
 
+/* Follows the prototype of a missing function that has a symbol, which returns an error. Bindings
+   for other languages wrap every function, so only a call in a CUDA file is refused. */
+#if defined(__CUDACC__) || defined(__CULANTRO_READ_ON__)
+#define __CULANTRO_ABSENT(__name) __CULANTRO_ABSENT_##__name
+#else
+#define __CULANTRO_ABSENT(__name)
+#endif
+
 #define __CULANTRO_MISSING(__name, __message) \
   __CULANTRO_MISSING_RESULT __name(__CULANTRO_ANYTHING) __CULANTRO_REFUSED(__name, __message);
 

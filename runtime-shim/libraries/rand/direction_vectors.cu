@@ -76,3 +76,7 @@ curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t* vectors[]
                                            curandDirectionVectorSet_t set) {
   return culantro::rand::get_all(vectors, set == CURAND_DIRECTION_VECTORS_64_JOEKUO6);
 }
+
+// NVIDIA's tables are its own, and any others would give other numbers.
+curandStatus_t curandGetScrambleConstants32(unsigned**) { return CURAND_STATUS_TYPE_ERROR; }
+curandStatus_t curandGetScrambleConstants64(unsigned long long**) { return CURAND_STATUS_TYPE_ERROR; }

@@ -144,7 +144,7 @@ pub fn register_loaded(
 pub fn claim(image: &Arc<Image>, context: Handle) -> Result<Vec<usize>> {
     let images = &mut lock(&REGISTRY).images;
     let entry = images.values_mut().find(|it| Arc::ptr_eq(&it.image, image));
-    let Entry { owner, managed, .. } = entry.ok_or(Code::InvalidResourceHandle)?;
+    let Some(Entry { owner, managed, .. }) = entry else { return Ok(Vec::new()) };
     if owner.is_some_and(|it| it != context) {
         return Err(Code::InvalidResourceHandle.because(
             "a module, or a library with `__managed__` variables, serves only the context that \

@@ -7,12 +7,6 @@
 #include "../missing.h"
 #include "../missing/cuda.h"
 
-#if defined(__CUDACC__) || defined(__CULANTRO_READ_ON__)
-#define __CULANTRO_ABSENT(__name) __CULANTRO_ABSENT_##__name
-#else
-#define __CULANTRO_ABSENT(__name)
-#endif
-
 /* Virtual memory management */
 
 CUresult cuMemGetHandleForAddressRange(void *, CUdeviceptr, size_t, CUmemRangeHandleType,
