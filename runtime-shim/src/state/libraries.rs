@@ -1,4 +1,4 @@
-//! Device code that the program loads at run time, and whose kernels and variables it finds by name.
+//! Device code that the program loads at run time, and in which it finds things by name.
 //! CUDA calls it a module if it belongs to one context, and a library if any context may use it.
 //!
 //! Each kernel is registered under an address that no stub can have. That is its `CUfunction` and

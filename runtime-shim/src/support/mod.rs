@@ -72,8 +72,8 @@ mod tests {
     #[test]
     fn errors_are_explained_once() {
         let errors = "a.cu:1:10: fatal error: thrust/detail/rare.h: No such file or directory\n\
-                      a.cu:2:3: error: 'cudaClusterSchedulingPolicy' was not declared in this scope\n\
-                      a.cu:3:3: error: use of undeclared identifier 'cudaFuncAttributeRequiredClusterWidth'\n\
+                      a.cu:2:3: error: 'cudaClusterPolicy' was not declared in this scope\n\
+                      a.cu:3:3: error: use of undeclared identifier 'cudaClusterOther'\n\
                       a.cu:4:3: error: 'cublasCount' was not declared in this scope";
         let expected = [CCCL.message(), "Culantro does not support thread block clusters".into()];
         assert_eq!(explain(errors), expected);

@@ -59,6 +59,10 @@ fn detach(context: Handle) -> Result<()> {
     if users == 1 { destroy(context) } else { Ok(()) }
 }
 
+fn refuse_peer(peer: Handle, code: Code) -> Result<()> {
+    contexts::current().and(contexts::find(peer)).and(Err(code.into()))
+}
+
 fn release(device: i32) -> Result<()> {
     slot(device)?.release().map(|ended| ended.into_iter().for_each(teardown::end))
 }
@@ -148,7 +152,8 @@ calls! {
     cuCtxSetFlags(flags: u32) => set_flags(&contexts::current()?.flags, flags);
 
     // No other context ever has its legacy stream.
-    cuCtxGetId(context: Handle, id: Out<u64>) => id.put(named_or_current(context)?.legacy_stream.id);
+    cuCtxGetId(context: Handle, id: Out<u64>)
+        => id.put(named_or_current(context)?.legacy_stream.id);
 
     cuCtxGetApiVersion(context: Handle, version: Out<u32>)
         => named_or_current(context).and_then(|_| version.put(API_VERSION));
@@ -159,8 +164,8 @@ calls! {
     };
 
     cuCtxEnablePeerAccess(peer: Handle, _flags: u32)
-        => contexts::current().and(contexts::find(peer)).and(Err(Code::PeerAccessUnsupported.into()));
+        => refuse_peer(peer, Code::PeerAccessUnsupported);
 
     cuCtxDisablePeerAccess(peer: Handle)
-        => contexts::current().and(contexts::find(peer)).and(Err(Code::PeerAccessNotEnabled.into()));
+        => refuse_peer(peer, Code::PeerAccessNotEnabled);
 }

@@ -20,14 +20,14 @@ struct EntryPoint {
 }
 
 macro_rules! entry_points {
-    ([$($symbol:ident)*] $(($name:literal, $version:literal, $legacy:ident, $own:ident),)*) => {
+    ([$($symbol:ident)*] $(($name:literal, $since:literal, $legacy:ident, $own:ident),)*) => {
         // Only their addresses are taken.
         unsafe extern "C" {
             $(fn $symbol();)*
         }
 
         static ENTRY_POINTS: &[EntryPoint] =
-            &[$(EntryPoint { name: $name, version: $version, legacy: $legacy, per_thread: $own }),*];
+            &[$(EntryPoint { name: $name, version: $since, legacy: $legacy, per_thread: $own }),*];
     };
 }
 

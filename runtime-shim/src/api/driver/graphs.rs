@@ -28,14 +28,16 @@ forwards! {
 
     cuGraphCreate = cudaGraphCreate(graph: Out<Handle>, flags: u32);
     cuGraphClone = cudaGraphClone(copy: Out<Handle>, graph: Handle);
-    cuGraphNodeFindInClone = cudaGraphNodeFindInClone(twin: Out<Handle>, node: Handle, copy: Handle);
+    cuGraphNodeFindInClone
+        = cudaGraphNodeFindInClone(twin: Out<Handle>, node: Handle, copy: Handle);
     cuGraphDestroy = cudaGraphDestroy(graph: Handle);
     cuGraphDestroyNode = cudaGraphDestroyNode(node: Handle);
     cuGraphAddDependencies_v2 = cudaGraphAddDependencies(
         graph: Handle, from: List<Handle>, to: List<Handle>, edges: List<EdgeData>, count: usize);
     cuGraphRemoveDependencies_v2 = cudaGraphRemoveDependencies(
         graph: Handle, from: List<Handle>, to: List<Handle>, edges: List<EdgeData>, count: usize);
-    cuGraphGetNodes = cudaGraphGetNodes(graph: Handle, nodes: Out<Handle>, count: Option<&mut usize>);
+    cuGraphGetNodes
+        = cudaGraphGetNodes(graph: Handle, nodes: Out<Handle>, count: Option<&mut usize>);
     cuGraphGetRootNodes
         = cudaGraphGetRootNodes(graph: Handle, nodes: Out<Handle>, count: Option<&mut usize>);
     cuGraphGetEdges_v2 = cudaGraphGetEdges(
@@ -55,7 +57,8 @@ forwards! {
     cuGraphExecUpdate_v2
         = cudaGraphExecUpdate(instance: Handle, graph: Handle, result: Out<UpdateResult>);
     cuGraphExecDestroy = cudaGraphExecDestroy(instance: Handle);
-    cuGraphNodeSetEnabled = cudaGraphNodeSetEnabled(instance: Handle, node: Handle, is_enabled: u32);
+    cuGraphNodeSetEnabled
+        = cudaGraphNodeSetEnabled(instance: Handle, node: Handle, is_enabled: u32);
     cuGraphNodeGetEnabled
         = cudaGraphNodeGetEnabled(instance: Handle, node: Handle, is_enabled: Out<u32>);
     cuGraphUpload = cudaGraphUpload(instance: Handle, stream: Handle);
@@ -67,7 +70,8 @@ forwards! {
     cuUserObjectRelease = cudaUserObjectRelease(object: Handle, count: u32);
     cuGraphRetainUserObject
         = cudaGraphRetainUserObject(graph: Handle, object: Handle, count: u32, flags: u32);
-    cuGraphReleaseUserObject = cudaGraphReleaseUserObject(graph: Handle, object: Handle, count: u32);
+    cuGraphReleaseUserObject
+        = cudaGraphReleaseUserObject(graph: Handle, object: Handle, count: u32);
 
     cuDeviceGetGraphMemAttribute
         = cudaDeviceGetGraphMemAttribute(device: i32, which: u32, bytes: Out<usize>);

@@ -27,7 +27,7 @@ fn attribute(which: u32, kernel: Address) -> Result<i32> {
         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => it.max_dynamic_shared,
         CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => it.preferred_carveout,
         // The rest are about clusters, and no kernel has one.
-        ..CU_FUNC_ATTRIBUTE_MAX => 0,
+        CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET..CU_FUNC_ATTRIBUTE_MAX => 0,
         _ => return Err(Code::InvalidValue.into()),
     })
 }

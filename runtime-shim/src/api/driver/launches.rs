@@ -45,7 +45,8 @@ calls! {
     ) => {
         let it = configuration.ok_or(Code::InvalidValue)?;
         it.attributes.first(it.attribute_count as usize)?.iter().try_for_each(check)?;
-        let (launch, stream) = (Launch::new(it.grid, it.block).shared(it.shared as usize), it.stream);
+        let launch = Launch::new(it.grid, it.block).shared(it.shared as usize);
+        let stream = it.stream;
         with_arguments(kernel, list, extra, |it| launches::launch(kernel, launch, stream, &it))
     };
 }

@@ -37,9 +37,11 @@ forwards! {
     cuModuleEnumerateFunctions, cuLibraryEnumerateKernels
         = cudaLibraryEnumerateKernels(kernels: Out<Address>, room: u32, library: Handle);
     cuModuleGetGlobal_v2, cuLibraryGetGlobal
-        = cudaLibraryGetGlobal(pointer: Out<Address>, size: Out<usize>, library: Handle, name: Text);
+        = cudaLibraryGetGlobal(
+            pointer: Out<Address>, size: Out<usize>, library: Handle, name: Text);
     cuLibraryGetManaged
-        = cudaLibraryGetManaged(pointer: Out<Address>, size: Out<usize>, library: Handle, name: Text);
+        = cudaLibraryGetManaged(
+            pointer: Out<Address>, size: Out<usize>, library: Handle, name: Text);
 }
 
 calls! {

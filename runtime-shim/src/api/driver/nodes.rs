@@ -79,9 +79,11 @@ fn work_of(described: Option<&mut DriverNode>) -> Result<Work> {
 
 forwards! {
     cuGraphAddKernelNode = cudaGraphAddKernelNode(
-        node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize, it: Option<&KernelNode>);
+        node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize,
+        it: Option<&KernelNode>);
     cuGraphKernelNodeGetParams = cudaGraphKernelNodeGetParams(node: Handle, it: Out<KernelNode>);
-    cuGraphKernelNodeSetParams = cudaGraphKernelNodeSetParams(node: Handle, it: Option<&KernelNode>);
+    cuGraphKernelNodeSetParams
+        = cudaGraphKernelNodeSetParams(node: Handle, it: Option<&KernelNode>);
     cuGraphExecKernelNodeSetParams
         = cudaGraphExecKernelNodeSetParams(instance: Handle, node: Handle, it: Option<&KernelNode>);
     cuGraphKernelNodeGetAttribute
@@ -102,7 +104,8 @@ forwards! {
 
     cuGraphAddChildGraphNode = cudaGraphAddChildGraphNode(
         node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize, child: Handle);
-    cuGraphChildGraphNodeGetGraph = cudaGraphChildGraphNodeGetGraph(node: Handle, child: Out<Handle>);
+    cuGraphChildGraphNodeGetGraph
+        = cudaGraphChildGraphNodeGetGraph(node: Handle, child: Out<Handle>);
     cuGraphExecChildGraphNodeSetParams
         = cudaGraphExecChildGraphNodeSetParams(instance: Handle, node: Handle, child: Handle);
 
@@ -128,10 +131,12 @@ forwards! {
         = cudaGraphMemAllocNodeGetParams(node: Handle, it: Out<AllocationNode>);
     cuGraphAddMemFreeNode = cudaGraphAddMemFreeNode(
         node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize, pointer: Address);
-    cuGraphMemFreeNodeGetParams = cudaGraphMemFreeNodeGetParams(node: Handle, pointer: Out<Address>);
+    cuGraphMemFreeNodeGetParams
+        = cudaGraphMemFreeNodeGetParams(node: Handle, pointer: Out<Address>);
 
     cuGraphAddEmptyNode
-        = cudaGraphAddEmptyNode(node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize);
+        = cudaGraphAddEmptyNode(
+            node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize);
     cuGraphNodeGetType = cudaGraphNodeGetType(node: Handle, kind: Out<u32>);
 }
 
@@ -149,8 +154,9 @@ calls! {
     cuGraphKernelNodeSetParams_v2(node: Handle, it: Option<&LibraryKernelNode>)
         => replace_in_graph(node, launch_work(it)?);
 
-    cuGraphExecKernelNodeSetParams_v2(instance: Handle, node: Handle, it: Option<&LibraryKernelNode>)
-        => replace_in_instance(instance, node, launch_work(it)?);
+    cuGraphExecKernelNodeSetParams_v2(
+        instance: Handle, node: Handle, it: Option<&LibraryKernelNode>
+    ) => replace_in_instance(instance, node, launch_work(it)?);
 
     cuGraphAddMemcpyNode(
         node: Out<Handle>, graph: Handle, after: List<Handle>, count: usize,

@@ -83,8 +83,9 @@ calls! {
     };
 
     // Memory that CUDA does not know is no error here.
-    cuPointerGetAttributes(count: u32, wanted: List<u32>, places: List<Out<usize>>, pointer: Address)
-    => {
+    cuPointerGetAttributes(
+        count: u32, wanted: List<u32>, places: List<Out<usize>>, pointer: Address
+    ) => {
         let (allocation, count) = (Allocation::holding(pointer), count as usize);
         wanted.first(count)?.iter().zip(places.first(count)?).try_for_each(|(&which, place)| {
             let absent = if which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL { NO_DEVICE } else { 0 };

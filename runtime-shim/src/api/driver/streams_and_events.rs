@@ -34,7 +34,8 @@ forwards! {
     cuStreamSynchronize = cudaStreamSynchronize(stream: Handle);
     cuStreamWaitEvent = cudaStreamWaitEvent(stream: Handle, event: Handle, flags: u32);
     cuStreamAddCallback
-        = cudaStreamAddCallback(stream: Handle, callback: Option<Callback>, data: usize, flags: u32);
+        = cudaStreamAddCallback(
+            stream: Handle, callback: Option<Callback>, data: usize, flags: u32);
     cuLaunchHostFunc
         = cudaLaunchHostFunc(stream: Handle, function: Option<HostFunction>, data: usize);
 
