@@ -336,8 +336,13 @@ int ptx_source_lane_{M}(int b, int c) {
 
 //: ptx_shared_address_$0
 // The low bits of a pointer. Oclgrind tells its variables apart only by the highest.
+/// PoCL crashes on a constant expression that has the address of a local variable twice.
 ulong ptx_shared_address_$0(const volatile $0 void *pointer) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+    return (uint)(ulong)pointer;
+#else
     return (uint)((ulong)pointer + ((ulong)pointer >> 48 << 20));
+#endif
 }
 
 //: ptx_load_whole_$0_$1 atomic

@@ -87,7 +87,13 @@ impl Walk<'_, '_> {
         let (tokens, name) = (&self.unit.tokens, &member.name);
         let ty = match member.kind {
             ItemKind::Alias { target } => target,
-            ItemKind::Typedef(declared) => declared.specifiers,
+            ItemKind::Typedef(declared)
+            | ItemKind::Variable(declared)
+            | ItemKind::Function(declared, _)
+                if !member.is_friend =>
+            {
+                declared.specifiers
+            }
             _ => return,
         };
         for pos in ty.positions().filter(|&pos| tokens[pos].text == *name) {
