@@ -35,6 +35,29 @@ fn what_is_missing_fails_to_build_and_is_named() {
 }
 
 #[test]
+fn cccl_is_the_projects_own_or_else_the_installed_one_or_else_asked_for() {
+    let folder = TempDir::new().unwrap();
+    let text = "#include <thrust/version.h>\nstatic_assert(THRUST_VERSION == WANTED);";
+    let compiling = |wanted: &str| {
+        let mut command = compiling(&folder, "a.cpp", text);
+        command.arg(format!("-DWANTED={wanted}"));
+        command
+    };
+    assert!(fail(&mut compiling("1")).contains("micromamba create"));
+    let (installed, own) = (folder.path().join("installed"), folder.path().join("own"));
+    for (headers, version) in [(installed.join("include/cccl/thrust"), 1), (own.join("thrust"), 2)]
+    {
+        std::fs::create_dir_all(&headers).unwrap();
+        std::fs::write(headers.join("version.h"), format!("#define THRUST_VERSION {version}\n"))
+            .unwrap();
+    }
+    succeed(compiling("1").env("CULANTRO_CCCL_DIR", &installed));
+    for flag in ["-I", "-isystem"] {
+        succeed(compiling("2").env("CULANTRO_CCCL_DIR", &installed).arg(flag).arg(&own));
+    }
+}
+
+#[test]
 fn what_is_missing_may_be_named_in_code_that_is_never_called() {
     let text = "#include <cuda.h>
         #include <cuda_gl_interop.h>

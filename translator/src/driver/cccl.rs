@@ -13,6 +13,8 @@ pub const OVERLAY: &str = "culantro/overlay";
 
 /// Within a toolkit's headers, as in CUDA 13.
 const TOOLKIT_FOLDER: &str = "cccl";
+/// CMake's packages. On Debian it does not look in `lib64`.
+const PACKAGES: &str = "lib/cmake";
 const FOLDERS: [&str; 4] = ["cub", "cuda", "nv", "thrust"];
 
 fn place() -> Option<PathBuf> {
@@ -27,6 +29,11 @@ pub fn headers() -> Option<PathBuf> {
     folders.into_iter().find(|it| it.join("thrust/version.h").is_file())
 }
 
+/// Whether a header of CCCL's that is not found is one that no installation would bring.
+pub fn is_installed(own_headers: &Path) -> bool {
+    own_headers.join(TOOLKIT_FOLDER).is_dir() || headers().is_some()
+}
+
 /// Removes what [`copy_to`] made, so that nothing is written through its links.
 pub fn remove_from(include: &Path) -> io::Result<()> {
     let links = FOLDERS.iter().map(|name| include.join(name));
@@ -34,18 +41,18 @@ pub fn remove_from(include: &Path) -> io::Result<()> {
 }
 
 /// Gives a toolkit its own copy, if CCCL is installed or the toolkit has one already. Any compiler
-/// then finds it in `include`, and CMake finds its packages in `libraries`.
-pub fn copy_to(include: &Path, libraries: &Path) -> io::Result<()> {
+/// then finds it in `include`, and CMake finds its packages under `root`.
+pub fn copy_to(include: &Path, root: &Path) -> io::Result<()> {
     let copy = include.join(TOOLKIT_FOLDER);
     if let Some(source) = headers().filter(|it| it.canonicalize().ok() != copy.canonicalize().ok())
     {
         for name in FOLDERS {
             replace_folder(&source.join(name), &copy.join(name))?;
         }
-        let mut packages = source.ancestors().take(3).map(|it| it.join("lib/cmake"));
+        let mut packages = source.ancestors().take(3).map(|it| it.join(PACKAGES));
         if let Some(packages) = packages.find(|it| it.join("cccl").is_dir()) {
             for name in ["cccl", "cub", "libcudacxx", "thrust"] {
-                replace_folder(&packages.join(name), &libraries.join("cmake").join(name))?;
+                replace_folder(&packages.join(name), &root.join(PACKAGES).join(name))?;
             }
         }
     }

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use culantro_runtime::internal::support;
+
 use super::toolkit::{self, NVIDIA_HEADER, OWN_HEADER, Unpacked};
 use super::{Error, Options, Result, cccl};
 use crate::front::lex;
@@ -210,7 +212,10 @@ impl<'a> Compiler<'a> {
             Err(Error::message(format!("`{}` failed ({})", program.display(), output.status)))
         } else {
             let errors = String::from_utf8_lossy(&output.stderr);
-            let missing = culantro_runtime::internal::support::explain(&errors).into_iter();
+            let is_needed = |help: &String| {
+                *help != support::CCCL.message() || !cccl::is_installed(&self.headers.path)
+            };
+            let missing = support::explain(&errors).into_iter().filter(is_needed);
             Err(missing.fold(Error::rendered(&errors), Error::help))
         }
     }

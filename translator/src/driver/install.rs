@@ -30,7 +30,7 @@ pub fn install_toolkit(root: &Path) -> Result<()> {
     let write = || {
         cccl::remove_from(&root.join(HEADER_FOLDER))?;
         toolkit::write(&root.join(HEADER_FOLDER), &toolkit::header_files(), DATA)?;
-        cccl::copy_to(&root.join(HEADER_FOLDER), &folder)?;
+        cccl::copy_to(&root.join(HEADER_FOLDER), root)?;
         toolkit::write(&folder, &libraries, DATA)?;
         fs::create_dir_all(root.join(LIBDEVICE_FOLDER))?;
         link(&root.join("bin"), smi::NAME, "nvcc")?;

@@ -89,5 +89,6 @@ uint is_in_thread_memory_$0(const $0 void *pointer) { return 1; }
 //: is_in_{S}_memory_$0 S=global,shared,thread
 uint is_in_{S}_memory_$0(const $0 void *pointer) { return 0; }
 
-//: shared_address_$0 local
+//: shared_address_$0
+/// Libraries ask this of any pointer, in code that runs only if `__isShared`.
 ulong shared_address_$0(const $0 void *pointer) { return (size_t)pointer; }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use crate::common::{command, culantro, fail, pass, repository, succeed};
+use crate::common::{command, culantro, fail, pass, repository, succeed, with_cccl};
 use crate::{Folder, project};
 
 /// It is written in one place and used in another, since a toolkit can be moved.
@@ -16,7 +16,8 @@ static TOOLKIT: LazyLock<PathBuf> = LazyLock::new(|| {
     let [first, last] =
         ["toolkit", "le toolkit é"].map(|name| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
     let _ = fs::remove_dir_all(&last);
-    succeed(culantro("toolkit").arg(&first));
+    // The second time it keeps the copy of CCCL that it has.
+    succeed(with_cccl(culantro("toolkit").arg(&first)));
     succeed(culantro("toolkit").arg(&first));
     fs::rename(first, &last).unwrap();
     last
@@ -68,6 +69,14 @@ fn cmake_builds_libraries_that_share_one_runtime() {
     succeed(&mut project.command("cmake -G Ninja -B build"));
     succeed(&mut project.command("cmake --build build"));
     pass(&mut project.command("env --chdir=build ./program"));
+}
+
+#[test]
+fn host_compilers_and_cmake_find_cccl() {
+    let project = Project::new("cccl");
+    succeed(&mut project.command("cmake -G Ninja -B build"));
+    succeed(&mut project.command("cmake --build build"));
+    pass(&mut project.command("build/program"));
 }
 
 #[test]

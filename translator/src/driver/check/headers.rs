@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use culantro_runtime::internal::support::{READ_ON_MACRO, missing_library};
+use culantro_runtime::internal::support::{CCCL, READ_ON_MACRO, missing_library};
 use tempfile::TempDir;
 
 use super::tree::{self, Tree};
 use super::{Blocker, File, Source, host};
 use crate::driver::compiler::{Compiler, joined};
-use crate::driver::{Error, Options, Place, Result, toolkit};
+use crate::driver::{Error, Options, Place, Result, cccl, toolkit};
 use crate::front::lex::escape::unescape;
 
 /// Each costs a run of the preprocessor.
@@ -62,14 +62,15 @@ impl<'a> Reader<'a> {
             match not_found
                 .filter(|it| supplied.len() < MOST_MISSING && supplied.insert(it.0.clone()))
             {
-                Some((header, place)) => self.supply(&header, place)?,
+                Some((header, place)) => self.supply(&header, place, &own_headers)?,
                 None => return Err(error),
             }
         }
     }
 
-    fn supply(&mut self, header: &str, place: Place) -> Result<()> {
-        let may_search = self.source.is_guessed && missing_library(header).is_none();
+    fn supply(&mut self, header: &str, place: Place, own_headers: &Path) -> Result<()> {
+        let library = missing_library(header);
+        let may_search = self.source.is_guessed && library.is_none_or(|it| *it == CCCL);
         let found =
             self.tree.folder_with(header.as_ref(), &self.source.path).filter(|_| may_search);
         if let Some(folder) = found {
@@ -77,7 +78,8 @@ impl<'a> Reader<'a> {
             self.options.includes.push(folder);
             return Ok(());
         }
-        if !self.note_library(header, &place) {
+        let is_unknown = library == Some(&CCCL) && cccl::is_installed(own_headers);
+        if is_unknown || !self.note_library(header, &place) {
             let message = format!("`{header}` was not found");
             self.file.missing_headers.push(Blocker::new(message, place));
             self.file.partial = true;
