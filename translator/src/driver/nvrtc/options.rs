@@ -81,7 +81,8 @@ const OWN: &[Row] = &[
 
 pub fn parse(words: &[&[u8]]) -> Result<Settings> {
     let (mut settings, mut for_nvcc) = (Settings::default(), Vec::new());
-    let (mut includes, mut macros) = (Vec::new(), Vec::new());
+    // `__NVCC__` stays defined. CCCL sees the host compiler's macros, and needs it beside them.
+    let (mut includes, mut macros) = (Vec::new(), vec!["-D__CUDACC_RTC__".into()]);
     let mut words = words.iter().map(|it| it.trim_ascii());
     while let Some(word) = words.next() {
         let unknown = || Error::message(format!("unknown option `{}`", word.escape_ascii()));
@@ -107,10 +108,9 @@ pub fn parse(words: &[&[u8]]) -> Result<Settings> {
             settings.names_real_architecture = value.as_bytes().starts_with(b"sm_");
         }
     }
-    let always = ["-U__NVCC__", "-D__CUDACC_RTC__"].map(OsString::from);
     settings.options = Options {
         includes,
-        preprocessor_arguments: [&always[..], &macros].concat(),
+        preprocessor_arguments: macros,
         warnings: Warnings::ToLog,
         ..flags::parse(for_nvcc)?.options
     };
