@@ -36,7 +36,9 @@ pub fn exists(handle: Handle) -> bool {
 
 /// Records an event, as a graph's node does.
 pub fn record_in(stream: &Stream, event: Handle) -> Result<()> {
-    *lock(&EVENTS.get(event)?.last) = Recorded::InStream(stream.record()?);
+    let entry = EVENTS.get(event)?;
+    let recorded = if entry.is_timed { stream.record() } else { stream.record_untimed() }?;
+    *lock(&entry.last) = Recorded::InStream(recorded);
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Memory pools. A pool keeps accounts, and holds on to nothing that is freed.
+//! Memory pools. A pool only keeps accounts. It is each stream that reuses what it has freed.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -31,6 +31,9 @@ use crate::error::{Code, Result};
 /// another needs 512 on NVIDIA's driver.
 pub const ALIGNMENT: usize = 512;
 
+/// A stream's spares take at most one part in this many of the device's memory.
+const SPARE_SHARE: usize = 8;
+
 /// An address in the one space that the host and the devices share. It supports arithmetic, but
 /// the host cannot follow one into device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -166,7 +169,10 @@ impl Device {
 
     /// Gives back what was freed in stream order, as far as the streams have got.
     pub(crate) fn trim(&self) -> Result<()> {
-        self.state().map(|mut state| state.reclaim())
+        let mut state = self.state()?;
+        state.queues.release_spares();
+        state.reclaim();
+        Ok(())
     }
 
     /// The bytes of device memory that this process has not allocated.
@@ -178,15 +184,21 @@ impl Device {
 }
 
 impl Stream {
-    /// Allocates on the device, for the stream's later work. If there is no room, it takes over
-    /// what the stream is about to free, rather than wait.
+    /// Allocates on the device, for the stream's later work. A spare of that size comes as it was
+    /// left. If there is no room, it takes over what the stream is about to free, rather than wait.
     pub(crate) fn allocate(&self, size: usize) -> Result<Address> {
         let mut state = self.device.state()?;
+        if let Some(address) = state.queues.observe(self.id)?.spares.take(size)
+            && state.memory.revive(address, size)
+        {
+            return Ok(address);
+        }
         state.reclaim();
         if let Ok(address) = state.memory.allocate(MemoryKind::Device, size) {
             return Ok(address);
         }
         let DeviceState { queues, memory, .. } = &mut *state;
+        queues.release_spares();
         let taken = queues.observe(self.id)?.reuse(|it| memory.revive(it, size));
         drop(state);
         let Some(address) = taken else { return self.device.allocate(MemoryKind::Device, size) };
@@ -198,7 +210,9 @@ impl Stream {
     #[doc(hidden)]
     pub fn free(&self, address: Address) -> Result<()> {
         let mut state = self.device.state()?;
-        state.memory.retire(address, &[MemoryKind::Device])?;
-        Ok(state.queues.begin(self.id)?.keep(Retained::Allocation(Arc::new(address)))?)
+        let size = state.memory.retire(address, &[MemoryKind::Device])?;
+        let stream_queue = state.queues.begin(self.id)?;
+        stream_queue.spares.add(address, size);
+        Ok(stream_queue.trim_spares(self.device.info().properties.global_memory / SPARE_SHARE)?)
     }
 }

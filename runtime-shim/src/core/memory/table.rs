@@ -409,16 +409,17 @@ impl Memory {
         address
     }
 
-    /// Makes an allocation unknown to the host, until [`Memory::remove`] ends it.
-    pub(super) fn retire(&mut self, address: Address, kinds: &[MemoryKind]) -> Result<()> {
+    /// Makes an allocation unknown to the host, until [`Memory::remove`] ends it. Gives its size.
+    pub(super) fn retire(&mut self, address: Address, kinds: &[MemoryKind]) -> Result<usize> {
         let allocation = self.allocations.get_mut(&address.0);
         let allocation = allocation.filter(|it| !it.is_freed && kinds.contains(&it.kind));
         let allocation = allocation.ok_or(Code::InvalidValue)?;
         allocation.is_freed = true;
+        let size = allocation.span.len();
         if allocation.is_shadowed() {
             self.note_change();
         }
-        Ok(())
+        Ok(size)
     }
 
     /// Undoes [`Memory::retire`], if the allocation is on the device and large enough.

@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod queues;
+mod spares;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -82,6 +83,12 @@ impl Stream {
             event.host_time = Some(Instant::now());
         }
         Ok(event)
+    }
+
+    /// The same, for an event whose time nobody will ask. Times slow every later command.
+    pub(crate) fn record_untimed(&self) -> Result<Event> {
+        let mark = self.device.state()?.queues.begin(self.id)?.mark()?;
+        Ok(Event { device: self.device.clone(), mark, host_time: None })
     }
 
     /// Makes later work wait for an event.

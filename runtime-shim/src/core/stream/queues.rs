@@ -9,6 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::callbacks::{Job, Worker};
+use super::spares::Spares;
 use crate::core::kernel::SharedBuffer;
 use crate::core::memory::Address;
 use crate::error::Result;
@@ -92,6 +93,7 @@ pub struct StreamQueue {
     /// The last point that the host will wait for, and the work before it.
     milestone: (Option<Arc<Event>>, u64),
     retained: VecDeque<(Arc<Event>, Retained)>,
+    pub spares: Spares,
     /// Set if the driver would spin on a user event, and let no other thread in to open it.
     runs_on_caller: bool,
     worker: Option<Worker>,
@@ -127,6 +129,7 @@ impl StreamQueue {
             seen_of_legacy: 0,
             milestone: (None, 0),
             retained: VecDeque::new(),
+            spares: Spares::default(),
             runs_on_caller,
             worker: None,
             shared_buffer: SharedBuffer::default(),
@@ -204,6 +207,17 @@ impl StreamQueue {
         match self.mark() {
             Ok(event) => self.retained.push_back((event, retained)),
             Err(failure) => return self.queue.finish().and(Err(failure)),
+        }
+        Ok(())
+    }
+
+    /// Has the oldest spares end once everything so far has run, until the rest fit in this.
+    pub fn trim_spares(&mut self, most_bytes: usize) -> Outcome {
+        let mut end = None;
+        while let Some(address) = self.spares.take_surplus(most_bytes) {
+            let event = end.take().map_or_else(|| self.mark(), Ok)?;
+            let allocation = Retained::Allocation(Arc::new(address));
+            self.retained.push_back((end.insert(event).clone(), allocation));
         }
         Ok(())
     }
@@ -296,6 +310,8 @@ impl StreamQueues {
     pub fn close(&mut self, id: StreamId) {
         if let Some(stream_queue) = self.others.get_mut(&id) {
             stream_queue.is_closed = true;
+            // That fails only once the device has.
+            let _ = stream_queue.trim_spares(0);
         }
     }
 
@@ -374,11 +390,20 @@ impl StreamQueues {
             && self.host_waits.iter().any(|it| it.after.as_deref().is_none_or(is_over))
     }
 
-    pub fn backlog(&mut self, id: StreamId) -> Outcome<Option<Backlog>> {
-        Ok(self.observe(id)?.backlog(id))
+    pub fn release_spares(&mut self) {
+        // That fails only once the device has.
+        self.all().for_each(|stream_queue| _ = stream_queue.trim_spares(0));
     }
 
-    pub fn backlogs(&self) -> Vec<Backlog> {
+    /// What the host is about to wait for. As in CUDA, that gives back the stream's spare memory.
+    pub fn backlog(&mut self, id: StreamId) -> Outcome<Option<Backlog>> {
+        let stream_queue = self.observe(id)?;
+        stream_queue.trim_spares(0)?;
+        Ok(stream_queue.backlog(id))
+    }
+
+    pub fn backlogs(&mut self) -> Vec<Backlog> {
+        self.release_spares();
         let others = self.others.iter().filter_map(|(&id, stream_queue)| stream_queue.backlog(id));
         others.chain(self.legacy.backlog(StreamQueues::LEGACY)).collect()
     }
