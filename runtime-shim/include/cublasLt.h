@@ -107,6 +107,15 @@ cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t *
                                                     void *__value, size_t __bytes,
                                                     size_t *__written);
 
+typedef void (*cublasLtLoggerCallback_t)(int __level, const char *__function, const char *__message);
+
+cublasStatus_t cublasLtLoggerSetCallback(cublasLtLoggerCallback_t);
+cublasStatus_t cublasLtLoggerSetFile(FILE *);
+cublasStatus_t cublasLtLoggerOpenFile(const char *__path);
+cublasStatus_t cublasLtLoggerSetLevel(int);
+cublasStatus_t cublasLtLoggerSetMask(int);
+cublasStatus_t cublasLtLoggerForceDisable(void);
+
 #define __CULANTRO_MISSING_RESULT cublasStatus_t
 #include "culantro/missing/cublasLt.h"
 #undef __CULANTRO_MISSING_RESULT

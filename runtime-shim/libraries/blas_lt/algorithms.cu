@@ -96,7 +96,8 @@ Status cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtMatmulDes
   if (handle && (!preferences || most <= 0 || !results || !found)) return invalid;
   const Preference wanted = preferences ? unwrap<Preference>(preferences) : Preference{};
   Query query;
-  BLAS_TRY(query.start(handle, desc, a, b, c, d, wanted));
+  if (const Status status = query.start(handle, desc, a, b, c, d, wanted))
+    return logged(__func__, status);
 
   const bool may_split = wanted.reductions & CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
   const size_t sums_bytes = std::min<size_t>(query.matmul.sums_bytes(), wanted.workspace_bytes);
@@ -117,6 +118,7 @@ Status cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtMatmulDes
   *found = std::min<size_t>(most, plans.size());
   for (int i = 0; i < *found; ++i) {
     const GemmPlan& plan = plans[i];
+    log_plan(Level::info, __func__, query.product, plan);
     Algo algo{int(plan.kernel), implementation_of(plan.kernel, query.product), plan.splits};
     if (plan.splits > 1) algo.reduction = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
     // A matmul that cannot have what it needs from the program allocates it.
@@ -124,7 +126,7 @@ Status cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtMatmulDes
     results[i] = {wrap<cublasLtMatmulAlgo_t>(algo), bytes <= wanted.workspace_bytes ? bytes : 0,
                   success, plan.waves};
   }
-  return *found ? success : CUBLAS_STATUS_NOT_SUPPORTED;
+  return logged(__func__, *found ? success : CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
 Status cublasLtMatmulAlgoCheck(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc,

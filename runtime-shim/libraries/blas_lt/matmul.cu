@@ -74,18 +74,13 @@ Status choose_plan(const cublasLtMatmulAlgo_t* algo, const GemmProblem& p, size_
   return best ? success : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
-}  // namespace
-
-Status cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc, const void* alpha,
-                      const void* a, cublasLtMatrixLayout_t a_layout, const void* b,
-                      cublasLtMatrixLayout_t b_layout, const void* beta, const void* c,
-                      cublasLtMatrixLayout_t c_layout, void* d, cublasLtMatrixLayout_t d_layout,
-                      const cublasLtMatmulAlgo_t* algo, void* offered, size_t offered_bytes,
-                      cudaStream_t stream) {
+Status run_matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc, cublasLtMatrixLayout_t a,
+                  cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
+                  const Operands& operands, const cublasLtMatmulAlgo_t* algo, void* offered,
+                  size_t offered_bytes, cudaStream_t stream) {
   Matmul matmul;
-  BLAS_TRY(describe(handle, desc, a_layout, b_layout, c_layout, d_layout, {alpha, a, b, beta, c, d},
-                    &matmul));
-  if (!alpha) return CUBLAS_STATUS_INVALID_VALUE;
+  BLAS_TRY(describe(handle, desc, a, b, c, d, operands, &matmul));
+  if (!operands.alpha) return CUBLAS_STATUS_INVALID_VALUE;
   if (is_empty(matmul.whole)) return success;
 
   // Both are planned before either is queued, so that a refusal writes nothing.
@@ -94,6 +89,7 @@ Status cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc, const 
   const size_t sums_bytes = matmul.sums_bytes(),
                room = offered_bytes - std::min(offered_bytes, sums_bytes);
   BLAS_TRY(choose_plan(algo, product, room, &plan));
+  log_plan(Level::trace, "cublasLtMatmul", product, plan);
   size_t bytes = scratch_bytes(product, plan);
   const bool has_gradient = matmul.has(bias_gradient_bit | a_gradient_bit | b_gradient_bit);
   if (has_gradient) {
@@ -110,4 +106,16 @@ Status cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc, const 
   if (!has_gradient) return success;
   if (matmul.has(bias_gradient_bit)) gradient.a = product.d;
   return run_plan(gradient, gradient_plan, stream, workspace.start + sums_bytes);
+}
+
+}  // namespace
+
+Status cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc, const void* alpha,
+                      const void* a, cublasLtMatrixLayout_t a_layout, const void* b,
+                      cublasLtMatrixLayout_t b_layout, const void* beta, const void* c,
+                      cublasLtMatrixLayout_t c_layout, void* d, cublasLtMatrixLayout_t d_layout,
+                      const cublasLtMatmulAlgo_t* algo, void* offered, size_t offered_bytes,
+                      cudaStream_t stream) {
+  return logged(__func__, run_matmul(handle, desc, a_layout, b_layout, c_layout, d_layout,
+                                     {alpha, a, b, beta, c, d}, algo, offered, offered_bytes, stream));
 }

@@ -3,6 +3,7 @@
 
 #include "../blas/gemm/plan.h"
 #include "descriptors.h"
+#include "logger.h"
 
 namespace culantro::blas::lt {
 

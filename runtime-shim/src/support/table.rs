@@ -302,12 +302,10 @@ pub const FEATURES: &[Feature] = &[
         prefixes: "",
     },
     Feature {
-        name: "cuBLASLt's logger and its cache of heuristics",
+        name: "cuBLASLt's cache of heuristics",
         header: "cublasLt.h",
-        function_names: "cublasLtLoggerSetCallback cublasLtLoggerSetFile cublasLtLoggerOpenFile
-            cublasLtLoggerSetLevel cublasLtLoggerSetMask cublasLtLoggerForceDisable
-            cublasLtHeuristicsCacheGetCapacity cublasLtHeuristicsCacheSetCapacity",
-        prefixes: "cublasLtLogger",
+        function_names: "cublasLtHeuristicsCacheGetCapacity cublasLtHeuristicsCacheSetCapacity",
+        prefixes: "",
     },
     Feature {
         name: "cuRAND's constants for scrambled Sobol sequences",
