@@ -13,9 +13,10 @@ use culantro_runtime::internal::visible_devices;
 
 use super::architectures::BASELINE;
 use super::cc::print;
-use super::{Error, Result};
+use super::{Error, Result, toolkit};
 
 pub const NAME: &str = "nvidia-smi";
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 const CAPABILITY: &str = "compute_cap";
 
 /// Whether this executable was run by that name.
@@ -26,12 +27,24 @@ pub fn is_called() -> bool {
 pub fn run(arguments: &[OsString]) -> Result<()> {
     let words = Vec::from_iter(arguments.iter().map(|it| it.to_string_lossy()));
     if let Some(theirs) = nvidias().filter(|_| !words.iter().any(|it| it.contains(CAPABILITY))) {
-        return Err(Error::file("run", &theirs)(Command::new(&theirs).args(arguments).exec()));
+        return Err(forward(&theirs, arguments));
     }
     let query = Query::parse(words.iter().map(|it| &**it))?;
     let devices = Settings::from_env().and_then(|it| visible_devices(&it));
     let names = Vec::from_iter(devices.map_err(Error::message)?.into_iter().map(|it| it.name));
     print(query.answer(&names)?.as_bytes())
+}
+
+/// It must open NVIDIA's `libcuda`, and not the toolkit's.
+fn forward(theirs: &Path, arguments: &[OsString]) -> Error {
+    let mut command = Command::new(theirs);
+    let own = toolkit::installed(toolkit::LIBRARY_FOLDER).map(|it| it.path);
+    if let Some(path) = env::var_os(LIBRARY_PATH) {
+        let others =
+            env::split_paths(&path).filter(|it| own.is_none() || it.canonicalize().ok() != own);
+        command.env(LIBRARY_PATH, env::join_paths(others).unwrap_or_default());
+    }
+    Error::file("run", theirs)(command.args(arguments).exec())
 }
 
 /// Every toolkit of ours has this name as a link to its `nvcc`.

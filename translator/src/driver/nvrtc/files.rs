@@ -1,6 +1,6 @@
 //! Writes a program's source and headers to a temporary folder, where the preprocessor reads them.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -9,17 +9,16 @@ use tempfile::TempDir;
 
 use super::Program;
 use super::options::Settings;
+use super::prelude::Prelude;
 use crate::driver::compiler::{joined, operand};
 use crate::driver::{Error, Result, toolkit};
 use crate::sema::NAME_EXPRESSION;
 
 const SOURCE: &str = "source";
 const HEADERS: &str = "headers";
-/// The include folder. A header in memory may be called `math.h`, and ours must still get the
-/// system's. So the copies here stand aside until [`START`] is read. Messages quote [`HEADERS`].
-const INCLUDE: &str = "include";
+const PRELUDE_MACROS: &str = "prelude.h";
+const MACROS: &str = "macros.h";
 const START: &str = "culantro/nvrtc_start.h";
-const STARTED: &str = "__CULANTRO_PROGRAM_STARTED__";
 
 pub struct Files {
     folder: TempDir,
@@ -30,18 +29,26 @@ pub struct Files {
 
 impl Files {
     /// Also tells the preprocessor of them.
-    pub fn write(program: &Program, settings: &mut Settings) -> Result<Self> {
+    pub fn write(program: &Program, prelude: &Prelude, settings: &mut Settings) -> Result<Self> {
         let folder = toolkit::scratch()?;
         let name = Path::new(OsStr::from_bytes(program.name));
         let source = folder.path().join(SOURCE).join(name.file_name().unwrap_or(SOURCE.as_ref()));
         let names = vec![
+            (folder.path().join(MACROS), "options".into()),
             (folder.path().join(HEADERS).join(""), String::new()),
             (source.clone(), name.display().to_string()),
         ];
         let mut files = Self { folder, source, names };
-        files.write_all(program).map_err(Error::file("write to", files.folder.path()))?;
+        files
+            .write_all(program, prelude, settings)
+            .map_err(Error::file("write to", files.folder.path()))?;
         files.announce(program, settings);
         Ok(files)
+    }
+
+    /// The arguments with which the preprocessor takes the prelude as read.
+    pub fn after_prelude(&self) -> [OsString; 2] {
+        ["-imacros".into(), self.path(PRELUDE_MACROS).into()]
     }
 
     pub fn folders(&self) -> Vec<PathBuf> {
@@ -60,14 +67,19 @@ impl Files {
         self.folder.path().join(name)
     }
 
-    fn write_all(&mut self, program: &Program) -> io::Result<()> {
+    fn write_all(
+        &mut self,
+        program: &Program,
+        prelude: &Prelude,
+        settings: &Settings,
+    ) -> io::Result<()> {
+        put(&self.path(PRELUDE_MACROS), &prelude.macros())?;
+        put(&self.path(MACROS), &settings.macros)?;
         let aliases = aliases(program);
         for &[name, text] in program.headers {
             let file = aliased(name, &aliases);
             let path = self.path(HEADERS).join(OsStr::from_bytes(file));
-            let text = with_aliases(text, &aliases);
-            put(&path, &text)?;
-            put(&self.path(INCLUDE).join(OsStr::from_bytes(file)), &guarded(file, &path, &text))?;
+            put(&path, &with_aliases(text, &aliases))?;
             if file != name {
                 self.names.push((path, String::from_utf8_lossy(name).into()));
             }
@@ -83,16 +95,21 @@ impl Files {
 
     fn announce(&self, program: &Program, settings: &mut Settings) {
         let (options, aliases) = (&mut settings.options, aliases(program));
-        options.includes.insert(0, self.path(INCLUDE));
+        options.includes.insert(0, self.path(HEADERS));
         let arguments = &mut options.preprocessor_arguments;
-        arguments.extend(["-include".into(), START.into()]);
+        arguments.extend([
+            "-include".into(),
+            self.path(MACROS).into(),
+            "-include".into(),
+            START.into(),
+        ]);
         for name in &settings.pre_includes {
             arguments.extend([
                 "-include".into(),
                 OsStr::from_bytes(aliased(name.as_bytes(), &aliases)).into(),
             ]);
         }
-        arguments.push(joined("-iquote", self.path(INCLUDE)));
+        arguments.push(joined("-iquote", self.path(HEADERS)));
         if !settings.skips_source_folder {
             let folder = Path::new(OsStr::from_bytes(program.name)).parent().unwrap_or("".as_ref());
             arguments.push(joined("-iquote", operand(&folder.join("."))));
@@ -108,15 +125,6 @@ impl Files {
 
 fn put(path: &Path, text: &[u8]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text))
-}
-
-fn guarded(name: &[u8], path: &Path, text: &[u8]) -> Vec<u8> {
-    let start = format!("#ifndef {STARTED}\n#include_next <");
-    let path =
-        String::from_iter(path.as_os_str().as_bytes().iter().map(|it| format!("\\{it:03o}")));
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let middle = format!(">\n#else\n#line 1 \"{path}\"\n");
-    [start.as_bytes(), name, middle.as_bytes(), text, b"\n\n#endif\n"].concat()
 }
 
 /// A header's name, and the one that its file has.

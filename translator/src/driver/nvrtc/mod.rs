@@ -12,11 +12,13 @@ mod files;
 pub(super) mod library;
 mod options;
 mod own_names;
+mod prelude;
 
 use std::io::{self, Read};
 
 use self::files::Files;
 use self::options::Settings;
+use self::prelude::Prelude;
 use super::cc::print;
 use super::compiler::Compiler;
 use super::device::DevicePass;
@@ -68,8 +70,9 @@ pub fn serve() -> Result<()> {
 }
 
 fn answer(program: &Program, mut settings: Settings) -> Result<Vec<String>> {
-    let files = Files::write(program, &mut settings)?;
-    let outcome = compile(&files, &settings, program.name_expressions.len());
+    let prelude = Prelude::new(&settings.options)?;
+    let files = Files::write(program, &prelude, &mut settings)?;
+    let outcome = compile(prelude, &files, &settings, program.name_expressions.len());
     let warnings = if settings.is_quiet { String::new() } else { Warnings::take_log() };
     Ok(match outcome {
         Ok((text, names)) => {
@@ -82,10 +85,16 @@ fn answer(program: &Program, mut settings: Settings) -> Result<Vec<String>> {
     })
 }
 
-fn compile(files: &Files, settings: &Settings, names: usize) -> Result<(String, Vec<String>)> {
+fn compile(
+    prelude: Prelude,
+    files: &Files,
+    settings: &Settings,
+    names: usize,
+) -> Result<(String, Vec<String>)> {
     let compiler = Compiler::new(&settings.options)?;
     let compiled = on_big_stack(|| {
-        let indexed = Indexed::new(compiler.preprocess_device(&files.source)?)?;
+        let own = compiler.preprocess_device_with(&files.source, &files.after_prelude())?;
+        let indexed = Indexed::new([prelude.text, own].concat())?;
         let respelt = own_names::respell(&indexed.text, &indexed.unit, &compiler.headers.path);
         let mut device = DevicePass::of(respelt.map_or(Ok(indexed), Indexed::new)?);
         device.unit.tokens.stripped_folders = files.folders();

@@ -3,13 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use crate::driver::compiler::joined;
 use crate::driver::flags::{self, table::FLAGS, table::Takes};
 use crate::driver::{Error, Options, Result, Warnings};
 
 #[derive(Default)]
 pub struct Settings {
     pub options: Options,
+    /// A header that does what `-D` and `-U` ask.
+    pub macros: Vec<u8>,
     pub pre_includes: Vec<OsString>,
     /// `sm_80` and not `compute_80`, for which there is no cubin.
     pub names_real_architecture: bool,
@@ -22,8 +23,9 @@ pub struct Settings {
 enum Effect {
     AsNvcc,
     Architecture,
-    /// An argument of the preprocessor. Unlike nvcc, NVRTC does not split it at commas.
-    Preprocessor(&'static str),
+    /// Unlike nvcc, NVRTC does not split its value at commas.
+    Define,
+    Undefine,
     Include,
     PreInclude,
     /// Defines a macro.
@@ -48,8 +50,8 @@ type Row = (&'static str, &'static str, bool, Effect);
 
 const OWN: &[Row] = &[
     ("gpu-architecture", "arch", true, Effect::Architecture),
-    ("define-macro", "D", true, Effect::Preprocessor("-D")),
-    ("undefine-macro", "U", true, Effect::Preprocessor("-U")),
+    ("define-macro", "D", true, Effect::Define),
+    ("undefine-macro", "U", true, Effect::Undefine),
     ("include-path", "I", true, Effect::Include),
     ("pre-include", "include", true, Effect::PreInclude),
     ("no-source-include", "no-source-include", false, Effect::NoSourceInclude),
@@ -81,8 +83,8 @@ const OWN: &[Row] = &[
 
 pub fn parse(words: &[&[u8]]) -> Result<Settings> {
     let (mut settings, mut for_nvcc) = (Settings::default(), Vec::new());
-    // `__NVCC__` stays defined. CCCL sees the host compiler's macros, and needs it beside them.
-    let (mut includes, mut macros) = (Vec::new(), vec!["-D__CUDACC_RTC__".into()]);
+    let mut includes = Vec::new();
+    settings.macros = definition(b"__CUDACC_RTC__");
     let mut words = words.iter().map(|it| it.trim_ascii());
     while let Some(word) = words.next() {
         let unknown = || Error::message(format!("unknown option `{}`", word.escape_ascii()));
@@ -95,8 +97,11 @@ pub fn parse(words: &[&[u8]]) -> Result<Settings> {
                 for_nvcc.push(format!("--{long}").into());
                 for_nvcc.extend(has_value.then(|| value.into()));
             }
-            Effect::Preprocessor(flag) => macros.extend([flag.into(), value.into()]),
-            Effect::Announce(name) => macros.push(joined("-D", name)),
+            Effect::Define => settings.macros.extend(definition(value.as_bytes())),
+            Effect::Undefine => {
+                settings.macros.extend([b"#undef ", value.as_bytes(), b"\n\n"].concat())
+            }
+            Effect::Announce(name) => settings.macros.extend(definition(name.as_bytes())),
             Effect::Include => includes.push(value.into()),
             Effect::PreInclude => settings.pre_includes.push(value.into()),
             Effect::NoSourceInclude => settings.skips_source_folder = true,
@@ -108,13 +113,17 @@ pub fn parse(words: &[&[u8]]) -> Result<Settings> {
             settings.names_real_architecture = value.as_bytes().starts_with(b"sm_");
         }
     }
-    settings.options = Options {
-        includes,
-        preprocessor_arguments: macros,
-        warnings: Warnings::ToLog,
-        ..flags::parse(for_nvcc)?.options
-    };
+    settings.options =
+        Options { includes, warnings: Warnings::ToLog, ..flags::parse(for_nvcc)?.options };
     Ok(settings)
+}
+
+/// The directive for `NAME` or `NAME=VALUE`. A blank line ends it, whatever it ends with.
+fn definition(text: &[u8]) -> Vec<u8> {
+    let mut parts = text.splitn(2, |&it| it == b'=');
+    let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
+    let line = [b"#define ", name, b" ", value].concat();
+    line.into_iter().map(|it| if it == b'\n' { b' ' } else { it }).chain(*b"\n\n").collect()
 }
 
 /// The option that a word spells, and the value attached to it.

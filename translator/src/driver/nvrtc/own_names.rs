@@ -17,7 +17,7 @@ use crate::front::Unit;
 use crate::front::item::{Item, ItemKind};
 use crate::front::token::Token;
 
-/// `culantro/nvrtc_start.h` opens the namespace that this makes of `std`.
+/// `culantro/nvrtc_prelude.h` opens the namespace that this makes of `std`.
 const OWN_PREFIX: &str = "__culantro_own_";
 const HOSTS_PREFIX: &str = "__culantro_hosts_";
 
