@@ -12,8 +12,11 @@ int hidden_zero(void) { return 0; }
 //: closing_barrier
 // Ends code that holds a barrier and may be skipped. Without it, PoCL may take the last branch
 // there as the first work-item does, in all of them.
+/// LLVM moves what ends both arms of a branch to where they meet, but never assembly.
 void closing_barrier(void) {
 #if defined(POCL_DEVICE_ADDRESS_BITS) && CULANTRO_GROUP != 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+    __asm__ volatile("");
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 }

@@ -9,7 +9,8 @@
 //! ```
 //!
 //! Without it the inner branch ends where the path that skips the barrier comes in, and PoCL 3.1
-//! sends every work-item the way that the first one goes.
+//! sends every work-item the way that the first one goes. Where several arms hold operations, a
+//! barrier of the program's own will not do, as the optimiser moves those to where the arms meet.
 
 use crate::analysis::synchronization::{Synchronization, called_builtin, is_barrier};
 use crate::analysis::uses::continues;
@@ -30,7 +31,7 @@ pub fn close(module: &mut Module, sync: &Synchronization, id: FunctionId) -> boo
     each_block_mut(body, &mut |block| block.iter_mut().for_each(|it| closer.statement(it)));
     // Nothing follows a kernel, so its paths need not meet again.
     if !is_kernel && !sync.early_returns(body).is_empty() {
-        closer.close(body);
+        closer.close(body, false);
     }
     closer.has_added
 }
@@ -72,21 +73,26 @@ impl Closer<'_> {
     fn statement(&mut self, statement: &mut Stmt) {
         match &mut statement.kind {
             StmtKind::If { then, otherwise, .. } => {
-                self.close(then);
-                self.close(otherwise);
+                self.close_all(vec![then, otherwise]);
             }
             StmtKind::Switch { cases, .. } => {
-                cases.iter_mut().for_each(|case| self.close(&mut case.body));
+                self.close_all(cases.iter_mut().map(|case| &mut case.body).collect());
             }
             // With no step after it, a last branch would end at the top of the loop.
             StmtKind::Loop(parts) if continues(&parts.body) || parts.step.is_none() => {
-                self.close(&mut parts.body)
+                self.close(&mut parts.body, false)
             }
             _ => {}
         }
     }
 
-    fn close(&mut self, block: &mut Block) {
+    fn close_all(&mut self, arms: Vec<&mut Block>) {
+        let waiting = arms.iter().filter(|arm| arm.iter().any(|it| self.sync.holds_operation(it)));
+        let may_merge = waiting.count() > 1;
+        arms.into_iter().for_each(|arm| self.close(arm, may_merge));
+    }
+
+    fn close(&mut self, block: &mut Block, may_merge: bool) {
         let is_jump = |it: &Stmt| {
             matches!(it.kind, StmtKind::Break | StmtKind::Continue | StmtKind::Return(_))
         };
@@ -95,13 +101,15 @@ impl Closer<'_> {
             return;
         }
         let last_to_matter = block[..end].iter().rfind(|it| !is_straight(it));
-        if last_to_matter.is_some_and(is_barrier) {
+        let is_closing = |it| called_builtin(it) == Some(Barrier::Closing.into());
+        if last_to_matter.is_some_and(|it| if may_merge { is_closing(it) } else { is_barrier(it) })
+        {
             return;
         }
         let last = &mut block[end - 1];
         let barrier = closing_barrier(last.pos, self.void);
         match (self.sync.holds_operation(last), &mut last.kind) {
-            (true, StmtKind::Block(inner)) => self.close(inner),
+            (true, StmtKind::Block(inner)) => self.close(inner, may_merge),
             _ => {
                 block.insert(end, barrier);
                 self.has_added = true;
