@@ -153,8 +153,7 @@ static int join(struct dl_phdr_info *file, size_t size, void *data) {
    real one, which lies beside it. So the functions that a client calls first look at who is calling,
    and from then on every entry point sends that file's calls to the real driver. */
 
-#define INDEX(index, name) index_of_##name = index,
-enum { EACH_ENTRY(INDEX) ENTRY_COUNT };
+enum { ENTRY_COUNT = sizeof entries / sizeof *entries };
 
 /* The addresses of that file's code. */
 __attribute__((used, visibility("hidden"))) struct {
@@ -216,18 +215,30 @@ static int is_vendor(void *address) {
   X(cuInit) X(cuDriverGetVersion) X(cuGetExportTable) X(cuGetProcAddress) X(cuGetProcAddress_v2)
 typedef int (*FirstCall)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
-#define DEFINE_CHECK(name)                                                                       \
-  static Function unchecked_##name;                                                              \
-  static int checked_##name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e) {   \
-    int is_foreign = is_vendor(__builtin_return_address(0));                                     \
-    Function next = is_foreign ? culantro_vendor_table[index_of_##name] : unchecked_##name;      \
-    return ((FirstCall)next)(a, b, c, d, e);                                                     \
+/* Where a check stands in the table, and the function that it displaced. */
+struct Check {
+  size_t index;
+  Function next;
+};
+
+#define DEFINE_CHECK(name)                                                                     \
+  static struct Check check_##name;                                                            \
+  static int checked_##name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e) { \
+    const struct Check *it = &check_##name;                                                    \
+    int is_foreign = is_vendor(__builtin_return_address(0));                                   \
+    Function next = is_foreign ? culantro_vendor_table[it->index] : it->next;                  \
+    return ((FirstCall)next)(a, b, c, d, e);                                                   \
   }
 EACH_FIRST_CALL(DEFINE_CHECK)
 
-#define INSTALL_CHECK(name)                           \
-  unchecked_##name = culantro_table[index_of_##name]; \
-  culantro_table[index_of_##name] = (Function)checked_##name;
+static void install_check(const char *name, struct Check *check, FirstCall checked) {
+  for (size_t index = 0; index < ENTRY_COUNT; ++index) {
+    if (strcmp(entries[index].name, name) != 0) continue;
+    *check = (struct Check){index, culantro_table[index]};
+    culantro_table[index] = (Function)checked;
+  }
+}
+#define INSTALL_CHECK(name) install_check(#name, &check_##name, checked_##name);
 
 /* Any thread may exit, and no handler can be sure to run before a driver's own. See exit.rs. */
 void __culantroFinishWork(void);
