@@ -58,6 +58,13 @@ fn cccl_is_the_projects_own_or_else_the_installed_one_or_else_asked_for() {
 }
 
 #[test]
+fn only_cuda_files_are_told_of_device_lambdas() {
+    let (folder, text) = (TempDir::new().unwrap(), "int is_told = __CUDACC_EXTENDED_LAMBDA__;");
+    succeed(compiling(&folder, "a.cu", text).arg("--extended-lambda"));
+    fail(compiling(&folder, "a.cpp", text).arg("--extended-lambda"));
+}
+
+#[test]
 fn what_is_missing_may_be_named_in_code_that_is_never_called() {
     let text = "#include <cuda.h>
         #include <cuda_gl_interop.h>

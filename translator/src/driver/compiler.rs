@@ -29,6 +29,10 @@ const NVCC_MACROS: &[&str] = &[
 const CUDA_MACROS: &[&str] =
     &["__CUDACC__", "__launch_bounds__(...)=__launch_bounds__(__VA_ARGS__)"];
 
+/// Flags define these, which nvcc keeps from C and C++ files.
+const FLAG_MACROS: &[&str] =
+    &["__CUDACC_DEBUG__", "__CUDACC_EXTENDED_LAMBDA__", "__CUDACC_RELAXED_CONSTEXPR__"];
+
 const DEVICE_ARGUMENTS: &[&str] = &[
     // The host pass has given the warnings.
     "-w",
@@ -115,7 +119,10 @@ impl<'a> Compiler<'a> {
             command.args(QUALIFIERS.iter().map(|(word, _)| format!("-D{word}={word}")));
             command.args(["-include", OWN_HEADER]);
         }
-        command.args(options.defines.iter().map(|definition| joined("-D", definition)));
+        let is_seen = |definition: &&OsString| {
+            language == Language::Cuda || !FLAG_MACROS.iter().any(|name| *definition == name)
+        };
+        command.args(options.defines.iter().filter(is_seen).map(|it| joined("-D", it)));
         command.args(&options.preprocessor_arguments);
         command.args(cccl::headers().map(|folder| joined("-isystem", folder)));
         command.args(["-x", if language == Language::C { "c" } else { "c++" }]).arg(operand(file));
