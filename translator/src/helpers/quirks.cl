@@ -12,14 +12,18 @@ int hidden_zero(void) { return 0; }
 //: closing_barrier
 // Ends code that holds a barrier and may be skipped. Without it, PoCL may take the last branch
 // there as the first work-item does, in all of them.
-/// LLVM moves what ends both arms of a branch to where they meet, but never assembly.
-void closing_barrier(void) {
+/// LLVM moves what ends both arms of a branch to where they meet, but not a `nomerge` call. Assembly
+/// would stop it too, but PoCL 4 to 6 crash on that.
 #if defined(POCL_DEVICE_ADDRESS_BITS) && CULANTRO_GROUP != 1
+__attribute__((noinline, nomerge)) void culantro_stay(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+void closing_barrier(void) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    __asm__ volatile("");
+    culantro_stay();
     barrier(CLK_LOCAL_MEM_FENCE);
-#endif
 }
+#else
+void closing_barrier(void) {}
+#endif
 
 //: unknown_zero
 // Added to a number that may wrap round. If PoCL sees it start at zero, it misses the wrap.
