@@ -116,6 +116,7 @@ impl Run<'_> {
             (Type::Int(_), Type::Pointer(_)) if facts.pointees.is_empty() => {
                 Facts::address_of(Object::Unknown).varying_if(facts.varies)
             }
+            (Type::Int(_), Type::Pointer(_)) if facts.points_to_private() => facts.blurred(),
             // Each thread's copy of a variable may have an address of its own.
             (Type::Pointer(_), Type::Int(_)) => {
                 let is_private = facts.points_to_private();
@@ -273,9 +274,17 @@ impl Run<'_> {
         if is_volatile(self.module, place) && self.points_to_shared(address) {
             self.findings.volatile_stores.insert(self.site(place.pos));
         }
-        match place.kind {
-            ExprKind::Local(local) if !self.control.varies() => self.replace(local, value),
-            _ => self.write(address, self.module.size_of(place.ty), value),
+        let size = self.module.size_of(place.ty);
+        let target = address.sole_target().filter(|(slot, _)| *slot < self.stack.len());
+        match (&place.kind, target) {
+            _ if self.control.varies() => self.write(address, size, value),
+            (ExprKind::Local(local), _) => self.replace(*local, value),
+            (_, Some((slot, offset))) => {
+                let mut whole = Contents::clone(&self.stack[slot]);
+                whole.overwrite(offset, size, &value);
+                self.replace_in(slot, whole);
+            }
+            _ => self.write(address, size, value),
         }
     }
 
@@ -315,6 +324,7 @@ impl Run<'_> {
             if self.scope == Scope::Predicated {
                 self.steps_left = 0;
             } else if let Some(variable) = self.stack.get_mut(*slot) {
+                self.published.insert(*slot);
                 Rc::make_mut(variable).absorb(&Contents::all(&Facts::number(true)));
             }
         }

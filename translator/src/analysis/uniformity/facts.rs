@@ -4,6 +4,7 @@
 use crate::front::token::Pos;
 use crate::ir::GlobalId;
 use std::collections::BTreeMap;
+use std::mem;
 
 /// An offset past the end of any object.
 const FAR: u64 = u64::MAX;
@@ -100,6 +101,16 @@ impl Facts {
         self
     }
 
+    /// The slot of the one variable that this pointer leads to in all threads, and the offset.
+    pub fn sole_target(&self) -> Option<(usize, u64)> {
+        match self.pointees.first_key_value()? {
+            (Object::Private(slot), at) if at.least == at.greatest => {
+                (self.pointees.len() == 1 && !self.varies).then_some((*slot, at.least))
+            }
+            _ => None,
+        }
+    }
+
     pub fn points_to_private(&self) -> bool {
         self.pointees.keys().any(|object| matches!(object, Object::Private(_)))
     }
@@ -153,6 +164,19 @@ impl Contents {
         for (&(start, end), facts) in value.0.iter().filter(|((start, _), _)| *start < size) {
             self.add(at.least.saturating_add(start), at.end(end.min(size)), facts);
         }
+    }
+
+    /// Allows only for a store, where the bytes that it writes are known.
+    pub fn overwrite(&mut self, offset: u64, size: u64, value: &Self) {
+        let past = offset.saturating_add(size);
+        for ((start, end), facts) in mem::take(&mut self.0) {
+            for (start, end) in [(start, end.min(offset)), (start.max(past), end)] {
+                if start < end {
+                    self.add(start, end, &facts);
+                }
+            }
+        }
+        self.write_at(offset, size, value);
     }
 
     pub fn write_at(&mut self, offset: u64, size: u64, value: &Self) {

@@ -20,6 +20,7 @@ mod meetings;
 mod statements;
 mod traffic;
 
+use super::exits::returns;
 use super::synchronization::Synchronization;
 use crate::front::token::Pos;
 use crate::ir::*;
@@ -228,6 +229,8 @@ struct Run<'a> {
     stack: Vec<Rc<Contents>>,
     /// What assignments have replaced, to be allowed for again where paths meet.
     replaced: Vec<(usize, Rc<Contents>)>,
+    /// The variables whose addresses have been stored in memory that is not private.
+    published: FxHashSet<usize>,
     frame: Frame,
     control: Control,
     /// Zero once the analysis has given up.
@@ -276,6 +279,7 @@ impl<'a> Run<'a> {
             dropped: std::ptr::null(),
             stack: Vec::new(),
             replaced: Vec::new(),
+            published: FxHashSet::default(),
             frame: Frame { function, first_slot: 0, result: Contents::default() },
             control: Control::default(),
             steps_left: MAX_STEPS,
@@ -313,12 +317,21 @@ impl<'a> Run<'a> {
         let frame = Frame { function: id, first_slot, result: Contents::default() };
         let (caller, control) = (std::mem::replace(&mut self.frame, frame), self.control);
         self.control = Control { is_under_branch: control.varies(), ..Control::default() };
-        if self.scope != Scope::Predicated && self.sync.synchronizes(id) {
-            self.maybe(false, |run| run.meet_in_function(function));
+        let body =
+            |run: &mut Self| match run.scope != Scope::Predicated && run.sync.synchronizes(id) {
+                true => run.meet_in_function(function),
+                false => run.block(&function.body),
+            };
+        if runs_to_end(&function.body) {
+            let start = self.replaced.len();
+            body(self);
+            let own = self.replaced.split_off(start);
+            self.replaced.extend(own.into_iter().filter(|(slot, _)| *slot < first_slot));
         } else {
-            self.maybe(false, |run| run.block(&function.body));
+            self.maybe(false, body);
         }
         self.stack.truncate(first_slot);
+        self.published.retain(|slot| *slot < first_slot);
         self.control = control;
         std::mem::replace(&mut self.frame, caller).result
     }
@@ -332,7 +345,11 @@ impl<'a> Run<'a> {
     }
 
     fn replace(&mut self, local: LocalId, value: Contents) {
-        let slot = self.slot(local);
+        self.replace_in(self.slot(local), value);
+    }
+
+    fn replace_in(&mut self, slot: usize, value: Contents) {
+        let value = value.varying_if(self.published.contains(&slot));
         self.replaced.push((slot, std::mem::replace(&mut self.stack[slot], Rc::new(value))));
     }
 
@@ -378,5 +395,13 @@ impl<'a> Run<'a> {
             self.findings.varying.insert(self.site(pos));
         }
         self.findings.varies(self.site(pos))
+    }
+}
+
+/// Whether no `return` skips a part of a function's body.
+fn runs_to_end(body: &[Stmt]) -> bool {
+    match body {
+        [rest @ .., Stmt { kind: StmtKind::Return(_), .. }] => !returns(rest),
+        _ => !returns(body),
     }
 }
