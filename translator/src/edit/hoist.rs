@@ -25,6 +25,22 @@ pub fn hoist(module: &mut Module, function: &mut Function) {
     hoister.block(&mut function.body);
 }
 
+/// Rewrites each expression of a function, and hoists the variables that this declares within them.
+pub fn rewrite_and_hoist(
+    module: &mut Module,
+    function: &mut Function,
+    mut rewrite: impl FnMut(&Module, &mut Locals, &mut Expr),
+) {
+    let Function { body, locals, .. } = function;
+    let next = locals.next_handle();
+    for statement in body {
+        statement.each_expr_mut(&mut |expr| rewrite(module, locals, expr));
+    }
+    if locals.next_handle() != next {
+        hoist(module, function);
+    }
+}
+
 struct Hoister<'a> {
     editor: Editor<'a>,
     addressed: LocalSet,

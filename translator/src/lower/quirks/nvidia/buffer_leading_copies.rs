@@ -10,29 +10,23 @@
 
 use crate::analysis::places::{root_of, space_of, whole_of};
 use crate::edit::editor::through_copy;
-use crate::edit::hoist::hoist;
+use crate::edit::hoist::rewrite_and_hoist;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
 pub fn run(module: &mut Module) {
     let leaders = leading_types(module);
     module.rewrite_functions(|module, function| {
-        let Function { body, locals, parameters, .. } = function;
-        let next = locals.next_handle();
-        body.iter_mut().for_each(|statement| {
-            statement.each_expr_mut(&mut |expr| {
-                if let ExprKind::Assign(to, from) = &mut expr.kind
-                    && leaders.contains(&to.ty)
-                    && may_lead(module, parameters, to)
-                    && may_lead(module, parameters, from)
-                {
-                    through_copy(locals, from);
-                }
-            });
+        let parameters = &function.parameters.clone();
+        rewrite_and_hoist(module, function, |module, locals, expr| {
+            if let ExprKind::Assign(to, from) = &mut expr.kind
+                && leaders.contains(&to.ty)
+                && may_lead(module, parameters, to)
+                && may_lead(module, parameters, from)
+            {
+                through_copy(locals, from);
+            }
         });
-        if locals.next_handle() != next {
-            hoist(module, function);
-        }
     });
 }
 

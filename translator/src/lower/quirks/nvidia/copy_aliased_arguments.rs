@@ -12,28 +12,21 @@ use crate::analysis::callees::Callees;
 use crate::analysis::places::{root_of, space_of};
 use crate::analysis::uses::LocalSet;
 use crate::edit::editor::through_copy;
-use crate::edit::hoist::hoist;
+use crate::edit::hoist::rewrite_and_hoist;
 use crate::ir::*;
 
 pub fn run(module: &mut Module) {
     let callees = Callees::new(module);
     module.rewrite_functions(|module, function| {
-        let Function { body, locals, .. } = function;
-        let (next, exposed) = (locals.next_handle(), callees.exposed(module, body));
-        body.iter_mut().for_each(|statement| {
-            statement.each_expr_mut(&mut |expr| {
-                if let ExprKind::Call(callee, arguments) = &mut expr.kind
-                    && may_write_private(module, &callees, *callee, arguments)
-                {
-                    let aliased =
-                        arguments.iter_mut().filter(|it| is_exposed(module, &exposed, it));
-                    aliased.for_each(|it| through_copy(locals, it));
-                }
-            });
+        let exposed = callees.exposed(module, &function.body);
+        rewrite_and_hoist(module, function, |module, locals, expr| {
+            if let ExprKind::Call(callee, arguments) = &mut expr.kind
+                && may_write_private(module, &callees, *callee, arguments)
+            {
+                let aliased = arguments.iter_mut().filter(|it| is_exposed(module, &exposed, it));
+                aliased.for_each(|it| through_copy(locals, it));
+            }
         });
-        if locals.next_handle() != next {
-            hoist(module, function);
-        }
     });
 }
 
