@@ -13,8 +13,7 @@ extern "C" {
 struct culantroDeviceTraits {
   int isCpu;
   int hasMatrixInstructions; /* `mma.sync`, `ldmatrix` and `cp.async` are its own instructions. */
-  int hasNativeWarps;        /* A shuffle needs no barrier. */
-  int hasDoubles;
+  int blocksMayWait;         /* A block that spins on an earlier one does not keep it from running. */
 };
 
 cudaError_t culantroDeviceGetTraits(struct culantroDeviceTraits *__traits, int __device);

@@ -122,21 +122,17 @@ extern "C" fn cudaDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i3
 struct Traits {
     is_cpu: i32,
     has_matrix_instructions: i32,
-    has_native_warps: i32,
-    has_doubles: i32,
+    blocks_may_wait: i32,
 }
 
-/// It opens the device, since the self-test decides what its warps are.
 #[unsafe(no_mangle)]
 extern "C" fn culantroDeviceGetTraits(traits: Out<Traits>, device: i32) -> Code {
     status(|| {
-        let context = contexts::on(device)?;
-        let info = context.device.info();
+        let info = &contexts::slot(device)?.info;
         traits.put(Traits {
             is_cpu: (info.kind == DeviceKind::Cpu).into(),
             has_matrix_instructions: info.meets("sm_80").into(),
-            has_native_warps: (info.tuned().is_some() || info.native.is_some()).into(),
-            has_doubles: info.has(Feature::Fp64).into(),
+            blocks_may_wait: info.tuned().is_some_and(|it| it.waits_end).into(),
         })
     })
 }

@@ -32,8 +32,7 @@ class Call {
     if (cudaGetDevice(&device) != cudaSuccess) return;
     if (culantroDeviceGetTraits(&traits, device) != cudaSuccess) return;
     is_cpu = traits.isCpu;
-    // Only the NVIDIA path has these instructions.
-    blocks_may_wait = traits.hasMatrixInstructions;
+    blocks_may_wait = traits.blocksMayWait;
   }
 
   // Takes an array from the storage. It may be used only once `is_ready`.
