@@ -80,6 +80,9 @@ pub struct ThreadLoops {
     pub kept_bytes: u64,
     /// On a CPU, one work-item for each block should beat the kernel's other lowerings.
     pub gains_on_cpu: bool,
+    /// PoCL builds it for one work-item in far less time than it builds the direct form.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub builds_sooner: bool,
     /// The axes along which a block's threads all do the same, so that one may stand for all.
     pub twins_along: [bool; 3],
 }

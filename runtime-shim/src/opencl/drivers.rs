@@ -35,6 +35,9 @@ pub struct Driver {
     pub reports_kernel_limits: bool,
     /// Whether one work-item should run a whole block, where the device is a CPU.
     pub gains_by_thread_loops: bool,
+    /// Whether it copies all that follows a barrier which may be skipped, and so takes minutes to
+    /// build a large kernel with many.
+    pub copies_barrier_tails: bool,
     /// Whether the private memory of a whole group lies on one thread's stack.
     pub keeps_group_on_stack: bool,
     /// The local memory that it takes for itself, where some is sized at launch.
@@ -88,6 +91,7 @@ pub const UNKNOWN: Driver = Driver {
     max_global_size: usize::MAX,
     reports_kernel_limits: true,
     gains_by_thread_loops: true,
+    copies_barrier_tails: false,
     keeps_group_on_stack: false,
     local_memory_padding: 0,
     rebuilds_for_binary: false,
@@ -145,6 +149,7 @@ const INTEL_GPU: Driver = Driver {
 
 const POCL_CPU: Driver = Driver {
     is_of: |it| it.platform == "Portable Computing Language" && it.kind == DeviceKind::Cpu,
+    copies_barrier_tails: true,
     keeps_group_on_stack: true,
     rebuilds_for_binary: true,
     ..UNKNOWN

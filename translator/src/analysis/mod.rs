@@ -1,7 +1,9 @@
 //! Reads the IR, and changes nothing.
 
+pub mod barrier_tails;
 pub mod call_chain;
 pub mod callees;
+pub mod code_size;
 pub mod constants;
 pub mod exits;
 pub mod gotos;

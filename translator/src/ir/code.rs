@@ -53,6 +53,8 @@ pub struct Loop {
 pub enum Unroll {
     Full,
     By(u32),
+    /// In full, except by a driver that would take too long.
+    Costly,
 }
 
 #[derive(Clone, Debug)]

@@ -156,6 +156,7 @@ const FINISH: &[Pass] = &[
         .works_round(Quirk::NvidiaByteProducts),
     pass("hide-wraps", |it| pocl::hide_wraps::run(&mut it.module))
         .works_round(Quirk::PoclMissedWraps),
+    pass("limit-unrolling", pocl::limit_unrolling::run).works_round(Quirk::PoclSlowUnrolling),
     pass("align-buffers", |it| nvidia::align_buffers::run(&mut it.module, &it.signatures))
         .when(|options, _| options.hooks)
         .works_round(Quirk::NvidiaBufferAlignment),

@@ -9,6 +9,7 @@ use super::autotuner::Search;
 use super::background::Background;
 use super::cache::{Cache, Key};
 use super::facts::{Facts, Variant};
+use super::fitting::OneItem;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
 use super::split_grid;
@@ -42,7 +43,7 @@ pub struct Builder {
     /// Whether the user has turned specialisation off.
     is_plain: bool,
     /// When one work-item runs a block. `None` for never.
-    pub(super) thread_loops: Option<ThreadLoops>,
+    pub(super) thread_loops: Option<OneItem>,
     driver: &'static Driver,
     /// Stands for this runtime, the device and its driver.
     key: Key,
@@ -65,10 +66,9 @@ impl Builder {
         let driver = info.driver();
         let is_cpu = info.kind == DeviceKind::Cpu && driver.gains_by_thread_loops;
         let thread_loops = match settings.thread_loops {
-            ThreadLoops::Always => Some(ThreadLoops::Always),
-            ThreadLoops::WhereFaster if is_cpu && !settings.portable => {
-                Some(ThreadLoops::WhereFaster)
-            }
+            ThreadLoops::Always => Some(OneItem::Always),
+            ThreadLoops::WhereFaster if is_cpu && !settings.portable => Some(OneItem::WhereFaster),
+            ThreadLoops::WhereFaster if is_cpu => Some(OneItem::WhereBuiltSooner),
             _ => None,
         };
         let key = parts.into_iter().fold(Key::default(), Key::and);

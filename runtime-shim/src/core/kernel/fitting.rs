@@ -28,6 +28,7 @@ pub struct GroupLimits {
     stack_bytes: Option<u64>,
     /// What the driver takes of the local memory, where some is sized at launch.
     padding: usize,
+    copies_barrier_tails: bool,
 }
 
 /// How one launch runs.
@@ -37,6 +38,16 @@ pub struct Fit {
     pub lowering: usize,
     /// How many work-items run a block, if the lowering has thread loops.
     pub group: Option<u32>,
+}
+
+/// In which kernels one work-item runs a whole block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OneItem {
+    Always,
+    /// In those that run faster so, and in those of `WhereBuiltSooner`.
+    WhereFaster,
+    /// In those whose direct form the driver would take too long to build.
+    WhereBuiltSooner,
 }
 
 impl GroupLimits {
@@ -49,6 +60,7 @@ impl GroupLimits {
             local_bytes: own.local_memory,
             stack_bytes: info.driver().keeps_group_on_stack.then(|| stack_bytes() as u64 / 8 * 7),
             padding: info.driver().local_memory_padding,
+            copies_barrier_tails: info.driver().copies_barrier_tails,
         }
     }
 
@@ -67,21 +79,26 @@ impl GroupLimits {
         Some(Fit { lowering, group: manifest.thread_loops.map(|_| threads.div_ceil(slots)) })
     }
 
-    /// A lowering for one work-item a block: one that gains on a CPU, or any if `is_forced`.
+    /// A lowering for one work-item a block: if the kernel is one of those meant.
     pub fn fit_one_item<'a>(
         &self,
         lowerings: impl Iterator<Item = &'a KernelManifest>,
         launch: Launch,
-        is_forced: bool,
+        meant: OneItem,
     ) -> Option<Fit> {
         let candidates = lowerings.enumerate().filter(|(_, it)| self.holds_memory(it, launch));
         let rated = candidates.filter_map(|(index, manifest)| {
             let (loops, own) = (manifest.thread_loops?, launch.without_redundant_threads(manifest));
-            let is_light = loops.kept_bytes * own.threads() <= MOST_KEPT_BYTES;
-            Some((is_light && (loops.gains_on_cpu || own != launch), loops.gains_on_cpu, index))
+            let kept = loops.kept_bytes * own.threads();
+            let is_faster = kept <= MOST_KEPT_BYTES && (loops.gains_on_cpu || own != launch);
+            let is_sooner = self.copies_barrier_tails
+                && loops.builds_sooner
+                && self.stack_bytes.is_none_or(|it| kept <= it / 2);
+            let gains = is_sooner || is_faster && meant != OneItem::WhereBuiltSooner;
+            Some((gains, loops.gains_on_cpu, index))
         });
         let (gains, _, lowering) = rated.min_by_key(|(gains, suits, _)| (!gains, !suits))?;
-        (gains || is_forced).then_some(Fit { lowering, group: Some(1) })
+        (gains || meant == OneItem::Always).then_some(Fit { lowering, group: Some(1) })
     }
 
     /// Learns from a launch that the driver refused. Gives whether there is anything left to try.

@@ -29,7 +29,7 @@ use autotuner::{Autotuner, Choice, Sample};
 pub(crate) use builder::Builder;
 pub(crate) use cache::{Cache, Key};
 use facts::{BufferUse, Facts, Variant, prove_restrict};
-use fitting::{Fit, GroupLimits};
+use fitting::{Fit, GroupLimits, OneItem};
 use host_memory::{NO_LIMIT, has_waits, talks_with_host};
 use launch_cache::{LaunchCache, LaunchPlan};
 pub use limits::{Dim3, Launch};
@@ -46,7 +46,7 @@ use crate::core::discovery::DevicePath;
 use crate::core::memory::Address;
 use crate::core::module::Module;
 use crate::core::profile::Activity;
-use crate::core::settings::{Specialize, ThreadLoops};
+use crate::core::settings::Specialize;
 use crate::core::stream::{HostWait, Stream, Timing};
 use crate::error::{Code, Result};
 use crate::lock;
@@ -197,10 +197,9 @@ impl Kernel {
         let (asked, mut thread_loops) = (launch, self.device().builder().thread_loops);
         let mut may_be_native = true;
         loop {
-            let one_item = thread_loops.and_then(|it| {
-                launcher.room.fit_one_item(launcher.manifests(), launch, it == ThreadLoops::Always)
-            });
-            if one_item.is_none() && thread_loops == Some(ThreadLoops::Always) {
+            let one_item = thread_loops
+                .and_then(|it| launcher.room.fit_one_item(launcher.manifests(), launch, it));
+            if one_item.is_none() && thread_loops == Some(OneItem::Always) {
                 return Err(self.lack_of_thread_loops());
             }
             let fit = one_item.or_else(|| launcher.fit(self.device(), launch, may_be_native));
@@ -232,7 +231,7 @@ impl Kernel {
                     continue;
                 }
             }
-            let is_optional = one_item.is_some() && thread_loops == Some(ThreadLoops::WhereFaster);
+            let is_optional = one_item.is_some() && thread_loops != Some(OneItem::Always);
             let Some(choice) = self.choose(builds, &sources, fit, is_optional)? else {
                 thread_loops = None;
                 continue;

@@ -128,6 +128,7 @@ impl Printer<'_> {
     fn started_loop(&self, start: &str, parts: &Loop, depth: usize, out: &mut String) {
         match parts.unroll {
             Some(Unroll::Full) => line(depth, "#pragma unroll", out),
+            Some(Unroll::Costly) => line(depth, "CULANTRO_COSTLY_UNROLL", out),
             Some(Unroll::By(count)) => line(depth, &format!("#pragma unroll {count}"), out),
             None => {}
         }

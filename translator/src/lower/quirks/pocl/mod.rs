@@ -8,5 +8,6 @@ pub mod export_functions;
 pub mod guard_rint;
 pub mod hide_counters;
 pub mod hide_wraps;
+pub mod limit_unrolling;
 pub mod reduce_loops;
 pub mod seal_joins;

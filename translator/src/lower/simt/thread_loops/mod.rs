@@ -24,6 +24,7 @@ mod split;
 mod uniform;
 
 use super::pass_down_indices::{self, THREAD_INDICES};
+use crate::analysis::barrier_tails;
 use crate::analysis::callees::Callees;
 use crate::analysis::redundant_axes;
 use crate::analysis::synchronization::Synchronization;
@@ -36,13 +37,22 @@ use crate::lower::optimize::merge_copies;
 use crate::lower::signature::Prologue;
 use culantro_runtime::manifest::ThreadLoops;
 
+/// PoCL takes five seconds or more to build a direct form that grows past this.
+const SLOW_DIRECT_SIZE: u64 = 60_000;
+
 pub fn run(program: &mut Program) -> Result<(), Vec<Diagnostic>> {
+    let (module, sync) = (&program.module, Synchronization::new(&program.module));
+    let sizes =
+        module.kernels.iter().map(|it| barrier_tails::copied_size(module, &sync, it.function));
+    let direct_sizes: Vec<u64> = sizes.collect();
     flatten::run(&mut program.module)?;
     pass_down_indices::run(program, THREAD_INDICES);
     let Program { module, signatures, preludes, .. } = program;
     preludes.push(include_str!("macros.cl"));
     let callees = Callees::new(module);
-    for (kernel, signature) in module.kernels.clone().iter().zip(signatures) {
+    for ((kernel, signature), direct_size) in
+        module.kernels.clone().iter().zip(signatures).zip(direct_sizes)
+    {
         let twins_along = redundant_axes::find(module, kernel.function);
         module.rewrite_function(kernel.function, |module, kernel| {
             let gains_on_cpu =
@@ -52,7 +62,12 @@ pub fn run(program: &mut Program) -> Result<(), Vec<Diagnostic>> {
             let mut editor = Editor::new(module, &mut kernel.locals);
             split::run(&mut editor, &uniform, &mut kernel.body);
             let kept_bytes = keep::run(&mut editor, &mut kernel.body);
-            signature.thread_loops = Some(ThreadLoops { kept_bytes, gains_on_cpu, twins_along });
+            signature.thread_loops = Some(ThreadLoops {
+                kept_bytes,
+                gains_on_cpu,
+                builds_sooner: direct_size > SLOW_DIRECT_SIZE,
+                twins_along,
+            });
         });
     }
     merge_copies::run(module);
