@@ -4,16 +4,29 @@
 #include "../../../overlaid.h"
 
 #define DispatchRadixSort OriginalDispatchRadixSort
-#if CUB_VERSION / 100 == 3000
-#define DispatchSegmentedRadixSort OriginalDispatchSegmentedRadixSort
-#endif
 #include_next <cub/device/dispatch/dispatch_radix_sort.cuh>
 #undef DispatchRadixSort
-#undef DispatchSegmentedRadixSort
 
-#include "../../../radix_keys.h"
+#include "../../../multipass/radix_sort.h"
 
 namespace culantro::multipass {
+
+// A key's digit, in the order that CUB gives its type. A number is held as its bits.
+template <class Key, class Decomposer> struct RadixDigit {
+  using Traits = cub::detail::radix::traits_t<Key>;
+  using Bits = typename Traits::bit_ordered_type;
+  Decomposer decomposer;
+  // All ones in a descending sort.
+  unsigned flip;
+  int shift, bits;
+
+  __device__ unsigned operator()(Bits key) {
+    Bits ordered = Traits::bit_ordered_conversion_policy::to_bit_ordered(decomposer, key);
+    auto extractor =
+        Traits::template digit_extractor<cub::ShiftDigitExtractor<Key>>(shift, bits, decomposer);
+    return (extractor.Digit(ordered) ^ flip) % radix;
+  }
+};
 
 template <cub::SortOrder order, class Key, class Value, class Offset, class Decomposer,
           class... Rest>
@@ -31,12 +44,17 @@ struct Overlaid<cub::OriginalDispatchRadixSort<order, Key, Value, Offset, Decomp
     if (call.blocks_may_wait)
       return Original::Dispatch(storage, bytes, keys, values, n, begin_bit, end_bit, may_overwrite,
                                 stream, decomposer, more...);
-    const RadixDigit<Key, Decomposer> digit{decomposer, flip_of(order), 0, 0};
+    using Digit = RadixDigit<Key, Decomposer>;
+    using Bits = typename Digit::Bits;
+    using Payload = ::cuda::std::conditional_t<is_null_type<Value>, NoValue, Value>;
+    const auto columns = [](Key* keys, Value* values) {
+      return Columns<Bits, Payload>{reinterpret_cast<Bits*>(keys), reinterpret_cast<Payload*>(values)};
+    };
+    const Digit digit{decomposer, order == cub::SortOrder::Descending ? ~0u : 0u, 0, 0};
     bool is_in_output;
     const cudaError_t status = radix_sort<::cuda::std::make_unsigned_t<Offset>>(
-        call, columns_of(keys.Current(), values.Current()),
-        columns_of(keys.Alternate(), values.Alternate()), n, digit, begin_bit, end_bit,
-        may_overwrite, is_in_output);
+        call, columns(keys.Current(), values.Current()), columns(keys.Alternate(), values.Alternate()),
+        n, digit, begin_bit, end_bit, may_overwrite, is_in_output);
     keys.selector ^= is_in_output;
     values.selector ^= is_in_output;
     return status;
@@ -49,7 +67,3 @@ CUB_NAMESPACE_BEGIN
 template <SortOrder order, class... Types>
 using DispatchRadixSort = ::culantro::multipass::Overlaid<OriginalDispatchRadixSort<order, Types...>>;
 CUB_NAMESPACE_END
-
-#if CUB_VERSION / 100 == 3000
-#include "../../../segmented_radix_sort.h"
-#endif
