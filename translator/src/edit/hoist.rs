@@ -12,6 +12,7 @@
 
 use super::editor::*;
 use crate::analysis::uses::*;
+use crate::arena::Arena;
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use std::mem;
@@ -29,7 +30,7 @@ pub fn hoist(module: &mut Module, function: &mut Function) {
 pub fn rewrite_and_hoist(
     module: &mut Module,
     function: &mut Function,
-    mut rewrite: impl FnMut(&Module, &mut Locals, &mut Expr),
+    mut rewrite: impl FnMut(&Module, &mut Arena<Local>, &mut Expr),
 ) {
     let Function { body, locals, .. } = function;
     let next = locals.next_handle();

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char};
 
 use self::layout::cudaDeviceProp;
 use super::{Out, status};
-use crate::core::{ALIGNMENT, DeviceInfo, DevicePath, Feature};
+use crate::core::{ALIGNMENT, DeviceInfo, DevicePath};
 use crate::error::{Code, require};
 use crate::opencl::DeviceKind;
 use crate::state::arrays::{MOST_1D, MOST_2D, MOST_3D, MOST_LAYERED};
