@@ -68,11 +68,10 @@ pub const FEATURES: &[Feature] = &[
         prefixes: "cudaExternal cudaGraphExternal cudaGraphExecExternal cudaNvSci",
     },
     Feature {
-        name: "cooperative launches and grid-wide synchronisation",
+        name: "cooperative launches on several devices",
         header: RUNTIME,
-        function_names: "cudaLaunchCooperativeKernel cudaLaunchCooperativeKernelMultiDevice",
-        prefixes: "cudaLaunchParams cudaCooperativeLaunch cudaLaunchAttributeCooperative
-            cudaKernelNodeAttributeCooperative cudaCGScope",
+        function_names: "cudaLaunchCooperativeKernelMultiDevice",
+        prefixes: "cudaLaunchParams cudaCooperativeLaunch cudaCGScope",
     },
     Feature {
         name: "inter-process handles (IPC)",
@@ -247,9 +246,9 @@ pub const FEATURES: &[Feature] = &[
         prefixes: "",
     },
     Feature {
-        name: "cooperative launches and grid-wide synchronisation in the driver API",
+        name: "cooperative launches on several devices in the driver API",
         header: DRIVER,
-        function_names: "cuLaunchCooperativeKernel cuLaunchCooperativeKernelMultiDevice",
+        function_names: "cuLaunchCooperativeKernelMultiDevice",
         prefixes: "",
     },
     Feature {
@@ -338,7 +337,6 @@ pub const LIBRARIES: &[Library] = &[
     Library { name: "nvJPEG", header_names: "nvjpeg.h", prefixes: "nvjpeg" },
     Library { name: "NVTX's C++ classes and extensions", header_names: "", prefixes: "nvtx3/" },
     Library { name: "the occupancy calculator", header_names: "", prefixes: "cuda_occupancy.h" },
-    Library { name: "NVML", header_names: "", prefixes: "nvml.h" },
     Library { name: "CUPTI", header_names: "", prefixes: "cupti" },
     Library { name: "cuFile", header_names: "", prefixes: "cufile.h" },
     Library { name: "cuDNN", header_names: "", prefixes: "cudnn" },
