@@ -40,8 +40,9 @@ template <class __T> struct __Parameter<__T &> {
   static __T *__pass(__T &__argument) { return __builtin_addressof(__argument); }
 };
 
+/* Under -Wcast-qual, GCC refuses to cast the address of a `__restrict__` pointer directly. */
 template <class __T> inline void *__address(__T &__object) {
-  return (void *)__builtin_addressof(__object);
+  return (void *)(size_t)__builtin_addressof(__object);
 }
 
 template <class... __T> inline void __send(const void *__stub, const __T &...__values) {
