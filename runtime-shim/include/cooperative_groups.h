@@ -1,4 +1,4 @@
-// Cooperative groups: a block, its tiles, and the lanes that happen to run together.
+// Cooperative groups: the grid, a block, its tiles, and the lanes that happen to run together.
 #ifndef __CULANTRO_COOPERATIVE_GROUPS_H__
 #define __CULANTRO_COOPERATIVE_GROUPS_H__
 
@@ -7,6 +7,9 @@
 #include "cuda_runtime.h"
 
 #ifdef __CUDACC__
+
+__CULANTRO_BUILTIN("grid_barrier", void, __culantro_grid_barrier, ())
+__CULANTRO_BUILTIN("cooperative_size_x", unsigned, __culantro_cooperative_size, ())
 
 namespace cooperative_groups {
 namespace __detail {
@@ -109,12 +112,13 @@ class thread_block : public thread_group {
   static __device__ dim3 group_dim() { return dim_threads(); }
 };
 
-// It numbers the threads of a launch, but cannot make them wait for each other.
+// All the threads of a launch. Only those of a cooperative one can wait for each other.
 class grid_group {
  public:
-  static __device__ bool is_valid() { return false; }
-  template <class _Tp = void> __device__ void sync() const {
-    static_assert(sizeof(_Tp *) == 0, "grid-wide synchronisation is not supported, since OpenCL has none: end the kernel here and launch another");
+  static __device__ bool is_valid() { return __culantro_cooperative_size() != 0; }
+  static __device__ void sync() {
+    if (!is_valid()) __trap();
+    __culantro_grid_barrier();
   }
   static __device__ unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }
   static __device__ unsigned long long block_rank() {

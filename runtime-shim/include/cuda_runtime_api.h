@@ -190,6 +190,8 @@ cudaError_t cudaEventElapsedTime(float *__milliseconds, cudaEvent_t __start, cud
 
 cudaError_t cudaLaunchKernel(const void *__kernel, dim3 __grid, dim3 __block, void **__arguments,
                              size_t __shared, cudaStream_t __stream);
+cudaError_t cudaLaunchCooperativeKernel(const void *__kernel, dim3 __grid, dim3 __block,
+                                        void **__arguments, size_t __shared, cudaStream_t __stream);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *__attributes, const void *__kernel);
 cudaError_t cudaFuncGetName(const char **__name, const void *__kernel);
 cudaError_t cudaFuncGetParamInfo(const void *__kernel, size_t __index, size_t *__offset,

@@ -156,6 +156,18 @@ pub enum Source {
     /// A `ulong` that starts each record of this launch. If its top byte is `n`, a loop that waits
     /// gives up after 2ⁿ rounds: 0 stands for 28, and 32 for no limit.
     RecordTag,
+    /// A `ulong`: how many blocks a cooperative launch has along an axis, or 0 for any other launch.
+    CooperativeSize { axis: u32 },
+    /// A `ulong`: the launch's dynamic shared size.
+    DynamicSharedBytes,
+    /// A buffer of one `uint`, which is 0 at the launch and which no other launch shares.
+    GridCounter,
+    /// A buffer with a [`Source::SavedBlockStride`] for each block of a cooperative launch. Such a
+    /// launch must have just one work-group, which runs the blocks in turn. Any other needs no buffer.
+    SavedBlocks { thread_bytes: u64, shared_bytes: u64, align: u64 },
+    /// A `ulong`: that buffer's `thread_bytes` for each thread of a block, its `shared_bytes` and the
+    /// launch's dynamic shared size, rounded up to its `align`.
+    SavedBlockStride,
 }
 
 /// How many [`Source::HeapBuffer`]s a kernel takes, if it takes any.

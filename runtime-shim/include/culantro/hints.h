@@ -1,5 +1,5 @@
-/* The attributes of launches, streams and kernel nodes: those that CUDA defines as hints. The
-   runtime's build reads the values from here. */
+/* The attributes of launches, streams and kernel nodes: mostly those that CUDA defines as hints.
+   The runtime's build reads the values from here. */
 #ifndef __CULANTRO_HINTS_H__
 #define __CULANTRO_HINTS_H__
 
@@ -37,7 +37,9 @@ typedef struct cudaLaunchMemSyncDomainMap_st {
 typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeIgnore = 0,
   cudaLaunchAttributeAccessPolicyWindow = 1,
+  cudaLaunchAttributeCooperative = 2,
   cudaLaunchAttributeSynchronizationPolicy = 3,
+  cudaLaunchAttributeClusterDimension = 4,
   cudaLaunchAttributeProgrammaticStreamSerialization = 6,
   cudaLaunchAttributePriority = 8,
   cudaLaunchAttributeMemSyncDomainMap = 9,
@@ -49,7 +51,11 @@ typedef enum cudaLaunchAttributeID {
 typedef union cudaLaunchAttributeValue {
   char pad[64];
   struct cudaAccessPolicyWindow accessPolicyWindow;
+  int cooperative;
   enum cudaSynchronizationPolicy syncPolicy;
+  struct {
+    unsigned x, y, z;
+  } clusterDim;
   int programmaticStreamSerializationAllowed;
   int priority;
   cudaLaunchMemSyncDomainMap memSyncDomainMap;
@@ -82,6 +88,8 @@ typedef struct cudaLaunchConfig_st {
 #define cudaKernelNodeAttrID cudaLaunchAttributeID
 #define cudaKernelNodeAttrValue cudaLaunchAttributeValue
 #define cudaKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define cudaKernelNodeAttributeClusterDimension cudaLaunchAttributeClusterDimension
 #define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
 #define cudaKernelNodeAttributeMemSyncDomainMap cudaLaunchAttributeMemSyncDomainMap
 #define cudaKernelNodeAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain

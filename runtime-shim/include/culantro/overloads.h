@@ -116,7 +116,7 @@ __CULANTRO_TYPED_PREFETCHES(cudaMemDiscardAndPrefetchBatchAsync)
 
 /* Variables */
 
-#define __CULANTRO_SYMBOL(__symbol) ((const void *)__builtin_addressof(__symbol))
+#define __CULANTRO_SYMBOL(__symbol) ((const void *)(size_t)__builtin_addressof(__symbol))
 
 template <class _Tp>
 inline cudaError_t cudaMemcpyToSymbol(const _Tp &__symbol, const void *__from, size_t __size,
@@ -249,7 +249,7 @@ template <class... _Parameters, class... _Arguments>
 inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *__configuration,
                                       void (*__kernel)(_Parameters...), _Arguments &&...__given) {
   return [&](_Parameters... __converted) {
-    void *__arguments[] = {(void *)__builtin_addressof(__converted)..., nullptr};
+    void *__arguments[] = {(void *)(size_t)__builtin_addressof(__converted)..., nullptr};
     return ::cudaLaunchKernelExC(__configuration, (const void *)__kernel, __arguments);
   }(static_cast<_Arguments &&>(__given)...);
 }
@@ -261,6 +261,14 @@ inline cudaError_t cudaLaunchKernel(_Kernel *__kernel, dim3 __grid, dim3 __block
                                     cudaStream_t __stream = 0) {
   return ::cudaLaunchKernel((const void *)__kernel, __grid, __block, __arguments, __shared,
                             __stream);
+}
+
+template <class _Kernel>
+inline cudaError_t cudaLaunchCooperativeKernel(_Kernel *__kernel, dim3 __grid, dim3 __block,
+                                               void **__arguments, size_t __shared = 0,
+                                               cudaStream_t __stream = 0) {
+  return ::cudaLaunchCooperativeKernel((const void *)__kernel, __grid, __block, __arguments,
+                                       __shared, __stream);
 }
 
 template <class _Kernel>

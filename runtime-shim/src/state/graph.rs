@@ -41,10 +41,16 @@ impl Node {
     }
 
     /// Gives it other work of the same kind.
-    pub fn replace(&mut self, work: Work) -> Result<()> {
+    pub fn replace(&mut self, mut work: Work) -> Result<()> {
         let is_memory = matches!(work, Work::Allocate(_) | Work::Free(_));
         if kind_of(&work) != self.kind() || is_memory {
             return Err(Code::InvalidValue.into());
+        }
+        // That is an attribute of the node, and none of its parameters.
+        if let (Work::Launch { launch: old, .. }, Work::Launch { launch, .. }) =
+            (&self.work, &mut work)
+        {
+            launch.is_cooperative |= old.is_cooperative;
         }
         self.work = work;
         Ok(())

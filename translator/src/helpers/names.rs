@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 const SINGLE: &[(Intrinsic, &str)] = &[
     (Intrinsic::Barrier(Barrier::Block), "block_barrier"),
+    (Intrinsic::Barrier(Barrier::Grid), "grid_barrier"),
     (Intrinsic::Barrier(Barrier::Tile), "tile_barrier"),
     (Intrinsic::Barrier(Barrier::Warp), "warp_barrier"),
     (Intrinsic::Barrier(Barrier::Lockstep), "warp_lockstep"),
@@ -37,6 +38,7 @@ const SINGLE: &[(Intrinsic, &str)] = &[
     (Intrinsic::AtomicAddDouble, "atomic_add_double"),
     (Intrinsic::IsConstantEvaluated, "is_constant_evaluated"),
     (Intrinsic::HasHardwareWarps, "has_hardware_warps"),
+    (Intrinsic::CooperativeSize(Axis::X), "cooperative_size_x"),
     (Intrinsic::Printf, "printf"),
     (Intrinsic::AssertFail, "assert_fail"),
     (Intrinsic::Trap, "trap"),

@@ -49,6 +49,12 @@ void start_thread_$0(volatile $0 uint *board) {
 //: finish_thread_$0 writes volatile varies
 void finish_thread_$0(volatile $0 uint *board) { post_request_$0(board, 0, CULANTRO_FINISHED, 0, 0, 0); }
 
+//: restart_thread_$0 writes volatile varies
+// Goes on from a grid barrier, or from the start for a point of all ones. With 0 it stays finished.
+void restart_thread_$0(volatile $0 uint *board, uint point) {
+    post_request_$0(board, point == 0xffffffffu ? 0 : point, point ? CULANTRO_READY : CULANTRO_FINISHED, 0, 0, 0);
+}
+
 //: may_resume_$0 reads volatile varies
 bool may_resume_$0(volatile $0 uint *board) {
     request_kind kind = kind_of_request(*own_entry_$0(board));
@@ -68,7 +74,7 @@ bool threads_remain_$0(volatile $0 uint *board) { return board[0]; }
 //: received_votes_$0 reads volatile varies
 int received_votes_$0(volatile $0 uint *board) { return board[64 + rank_in_block() / 32]; }
 
-//: await_{N}_$0 N=warp_poll:POLL,warp_lockstep:CONVERGE,warp_active_mask:CONVERGE,block_barrier:BARRIER writes volatile varies
+//: await_{N}_$0 N=warp_poll:POLL,warp_lockstep:CONVERGE,warp_active_mask:CONVERGE,block_barrier:BARRIER,grid_barrier:FINISHED writes volatile varies
 void await_{N}_$0(volatile $0 uint *board, uint point) {
     post_request_$0(board, point, CULANTRO_{N1}, 0, 0, 0);
 }

@@ -6,6 +6,21 @@
 //: block_barrier
 void block_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
+//: wait_for_grid_$0 nvidia atomic volatile
+// All the blocks are resident. What they add comes to 2^31, so the last one flips the top bit.
+void wait_for_grid_$0($0 uint *counter) {
+    block_barrier();
+    if (get_local_id(0) + get_local_id(1) + get_local_id(2) == 0) {
+        uint others = get_num_groups(0) * get_num_groups(1) * get_num_groups(2) - 1;
+        bool is_first = get_group_id(0) + get_group_id(1) + get_group_id(2) == 0;
+        threadfence();
+        uint before = atomic_add(counter, is_first ? 0x80000000u - others : 1);
+        while (((*(volatile $0 uint *)counter ^ before) & 0x80000000u) == 0) {}
+        threadfence();
+    }
+    block_barrier();
+}
+
 //: warp_barrier nvidia
 void warp_barrier(uint mask) { asm volatile("bar.warp.sync %0;" :: "r"(mask) : "memory"); }
 

@@ -40,6 +40,15 @@ pub enum Intrinsic {
     CarryAddress,
     /// The place of a thread among those of its work-item, until there is a loop over them.
     ThreadSlot,
+    /// The blocks of a cooperative launch along an axis. In any other launch it is 0.
+    CooperativeSize(Axis),
+    DynamicSharedBytes,
+    /// The bytes in which each block waits for its next turn.
+    SavedBlockStride,
+    /// A pointer as it is held, in whatever space it turns out to have.
+    PointerBits,
+    /// The pointer with those bits, which is held as the first argument is.
+    PointerFromBits,
 
     // Passes add these.
     /// A buffer, moved on by some bytes. It is a macro, and takes its result's type.
@@ -93,6 +102,8 @@ pub enum FenceScope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Barrier {
     Block,
+    /// Of all the blocks of a cooperative launch.
+    Grid,
     /// Of a tile of several warps.
     Tile,
     Warp,
@@ -267,6 +278,8 @@ impl Intrinsic {
             Register(..) | AtOffset | FlushForDriver | Flush | GenericAddress | UnknownZero => {
                 Effects::NONE
             }
+            CooperativeSize(_) | DynamicSharedBytes | SavedBlockStride => Effects::NONE,
+            PointerBits | PointerFromBits => Effects::NONE.varying(),
             Barrier(self::Barrier::Closing | self::Barrier::ThreadLoop) => Effects::VOLATILE,
             Barrier(_) => Effects::MEETS,
             Exchange(exchange) => exchange.effects(),

@@ -1,6 +1,8 @@
 //! Every pass, in order: its name, when it runs, and the rules that hold after it.
 
-use super::abi::{self, fill_local_memory, lay_out_records, store_bools_as_bytes};
+use super::abi::{
+    self, fill_local_memory, lay_out_records, pass_launch_values, store_bools_as_bytes,
+};
 use super::arithmetic::{self, flush_denormals, guard_operators};
 use super::legalize::{
     asm_addresses, bind_targets, build_pointer_tables, choose_paths, device_log,
@@ -14,7 +16,7 @@ use super::optimize::{
 use super::quirks::{intel, nvidia, pocl};
 use super::runner::{Pass, fallible, pass};
 use super::simt::{divergence, emulate, interchange, limit_waits, lockstep, predicate};
-use super::simt::{resumable, schedule, spill_shared, sub_groups, thread_loops};
+use super::simt::{resumable, schedule, spill_shared, sub_groups, take_turns, thread_loops};
 use super::spell::{elide_conversions, rename, resolve_intrinsics};
 use super::{Options, Plan, Program};
 use crate::edit::hoist::hoist;
@@ -65,7 +67,9 @@ const THREADS: &[Pass] = &[
     pass("find-traffic", divergence::find_traffic).when(emulates_warps),
     pass("combine-atomics", combine_atomics::run).when(emulates_warps),
     pass("lockstep", lockstep::run).when(emulates_warps),
+    pass("find-grid-barriers", take_turns::choose_kernels).when(emulates_warps),
     fallible("resumable", resumable::run).when(emulates_warps),
+    pass("take-turns", take_turns::run).when(emulates_warps),
     pass("sub-groups", |it| sub_groups::run(&mut it.module)).when(|options, plan| {
         matches!(options.profile.warps, Warps::SubGroups { .. }) && plan.form == Form::Direct
     }),
@@ -86,6 +90,7 @@ const THREADS: &[Pass] = &[
         .when(has_direct_warps)
         .works_round(Quirk::PoclSkippedBarriers),
     pass("emulate-warps", |it| emulate::run(&mut it.module)).when(has_direct_warps),
+    pass("pass-launch-values", pass_launch_values::run),
     pass("guard-operators", |it| guard_operators::run(&mut it.module, &it.options)),
     pass("flush-denormals", |it| flush_denormals::run(&mut it.module, &it.options))
         .when(|options, _| options.flushes_denormals),

@@ -10,7 +10,7 @@ use crate::front::token::Pos;
 use crate::helpers::{self, Helper};
 use crate::ir::*;
 use culantro_runtime::Feature;
-use culantro_runtime::manifest::{Message, Numerics};
+use culantro_runtime::manifest::{Message, Numerics, Source};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -65,6 +65,7 @@ pub(super) struct Notes {
     pub schedules: Vec<Schedule>,
     pub spaces: Rc<Vec<Facts>>,
     pub segment_tables: Vec<Option<GlobalId>>,
+    pub kernels_with_grid_barriers: Vec<usize>,
     /// How threads share memory, if any pass needs to know.
     pub traffic: Option<Rc<Findings>>,
     /// The functions that synchronise, as they were before their operations were isolated.
@@ -81,6 +82,8 @@ pub(super) struct Hidden {
     /// The device log, and the launch's tag in it.
     pub log_buffer: Option<GlobalId>,
     pub log_tag: Option<GlobalId>,
+    /// Those of cooperative launches. An array is a buffer, and any other a number.
+    pub arguments: FxHashMap<GlobalId, Source>,
 }
 
 impl Program {

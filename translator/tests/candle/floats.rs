@@ -12,7 +12,8 @@ const COLUMNS: usize = 40;
 const COUNT: usize = ROWS * COLUMNS;
 const NULL: *const usize = std::ptr::null();
 /// Fewer threads than elements, so that the kernels' loops go round.
-const STRIDING: Launch = Launch { grid: [2, 1, 1], block: [32, 1, 1], shared_bytes: 0 };
+const STRIDING: Launch =
+    Launch { grid: [2, 1, 1], block: [32, 1, 1], shared_bytes: 0, is_cooperative: false };
 
 trait Float: Element + Debug + Into<f32> {
     /// How the kernels' names spell it.

@@ -152,6 +152,10 @@ CUresult cuLaunchKernel(CUfunction __function, unsigned __grid_x, unsigned __gri
                         void **__arguments, void **__extra); /* 4000 ptsz */
 CUresult cuLaunchKernelEx(const CUlaunchConfig *__configuration, CUfunction __function,
                           void **__arguments, void **__extra); /* 11060 ptsz */
+CUresult cuLaunchCooperativeKernel(CUfunction __function, unsigned __grid_x, unsigned __grid_y,
+                                   unsigned __grid_z, unsigned __block_x, unsigned __block_y,
+                                   unsigned __block_z, unsigned __shared, CUstream __stream,
+                                   void **__arguments); /* 9000 ptsz */
 CUresult cuFuncSetSharedMemConfig(CUfunction __function, CUsharedconfig __preference); /* 4020 */
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, CUfunction __function,
     int __block_size, size_t __shared); /* 6050 */

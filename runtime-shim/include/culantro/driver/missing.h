@@ -113,11 +113,8 @@ CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec, CUgraphNode
     const CUDA_EXT_SEM_WAIT_NODE_PARAMS *)
     __CULANTRO_ABSENT(cuGraphExecExternalSemaphoresWaitNodeSetParams); /* 11020 */
 
-/* Cooperative launches and grid-wide synchronisation */
+/* Cooperative launches on several devices */
 
-CUresult cuLaunchCooperativeKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,
-                                   unsigned, unsigned, CUstream, void **)
-    __CULANTRO_ABSENT(cuLaunchCooperativeKernel); /* 9000 ptsz */
 CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *, unsigned, unsigned)
     __CULANTRO_ABSENT(cuLaunchCooperativeKernelMultiDevice); /* 9000 */
 

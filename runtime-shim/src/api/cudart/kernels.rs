@@ -59,6 +59,11 @@ pub struct Attribute {
     pub value: Value,
 }
 
+/// A launch as it is with some attributes.
+pub fn with_attributes(launch: Launch, list: &[Attribute]) -> Result<Launch> {
+    list.iter().try_fold(launch, |launch, it| attributes::apply(launch, it.id, &it.value))
+}
+
 /// `cudaLaunchConfig_t`.
 #[repr(C)]
 struct Configuration {
@@ -113,6 +118,20 @@ unsafe extern "C" fn cudaLaunchKernel(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn cudaLaunchCooperativeKernel(
+    stub: Address,
+    grid: Dim3,
+    block: Dim3,
+    arguments: ArgumentList,
+    shared: usize,
+    stream: Handle,
+) -> Code {
+    let launch = Launch::new(grid, block).shared(shared).cooperative();
+    // SAFETY: the program vouches for its kernel.
+    status(|| unsafe { launches::launch(stub, launch, stream, &arguments) })
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn cudaLaunchKernelExC(
     configuration: Option<&Configuration>,
     stub: Address,
@@ -120,17 +139,10 @@ unsafe extern "C" fn cudaLaunchKernelExC(
 ) -> Code {
     status(|| {
         let it = configuration.ok_or(Code::InvalidValue)?;
-        let hints = it.attributes.first(it.attribute_count as usize)?;
-        hints.iter().try_for_each(|hint| attributes::check(hint.id))?;
+        let launch = Launch::new(it.grid, it.block).shared(it.shared);
+        let launch = with_attributes(launch, it.attributes.first(it.attribute_count as usize)?)?;
         // SAFETY: the program vouches for its kernel.
-        unsafe {
-            launches::launch(
-                stub,
-                Launch::new(it.grid, it.block).shared(it.shared),
-                it.stream,
-                &arguments,
-            )
-        }
+        unsafe { launches::launch(stub, launch, it.stream, &arguments) }
     })
 }
 

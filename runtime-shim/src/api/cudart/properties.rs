@@ -94,6 +94,7 @@ fn describe(info: &DeviceInfo) -> cudaDeviceProp {
         hostRegisterSupported: 1,
         canUseHostPointerForRegisteredMem: 1,
         memoryPoolsSupported: 1,
+        cooperativeLaunch: 1,
         concurrentKernels: overlaps,
         deviceOverlap: overlaps,
         asyncEngineCount: overlaps,

@@ -2,12 +2,11 @@
 
 use crate::api::cudart::List;
 use crate::api::cudart::arguments::{ArgumentList, Extra, with_arguments};
-use crate::api::cudart::kernels::Attribute;
+use crate::api::cudart::kernels::{Attribute, with_attributes};
 use crate::core::{Address, Dim3, Launch};
-use crate::error::{Code, Result};
-use crate::state::constants::*;
+use crate::error::Code;
 use crate::state::handles::Handle;
-use crate::state::{attributes, launches};
+use crate::state::launches;
 
 /// `CUlaunchConfig`.
 #[repr(C)]
@@ -20,17 +19,6 @@ struct Configuration {
     attribute_count: u32,
 }
 
-/// `cuda.h` names every attribute, and not only the hints. Some values of the others ask nothing.
-fn check(attribute: &Attribute) -> Result<()> {
-    match (attribute.id, attribute.value.first_words()) {
-        (CU_LAUNCH_ATTRIBUTE_COOPERATIVE, [0, ..])
-        | (CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, [1, 1, 1]) => Ok(()),
-        (id, _) => attributes::check(id).map_err(|_| {
-            Code::NotSupported.because(format!("Culantro does not support launch attribute {id}"))
-        }),
-    }
-}
-
 calls! {
     cuLaunchKernel(
         kernel: Address, grid_x: u32, grid_y: u32, grid_z: u32, x: u32, y: u32, z: u32,
@@ -40,12 +28,20 @@ calls! {
         with_arguments(kernel, list, extra, |it| launches::launch(kernel, launch, stream, &it))
     };
 
+    cuLaunchCooperativeKernel(
+        kernel: Address, grid_x: u32, grid_y: u32, grid_z: u32, x: u32, y: u32, z: u32,
+        shared: u32, stream: Handle, list: ArgumentList
+    ) => {
+        let launch = Launch::new([grid_x, grid_y, grid_z], [x, y, z]).shared(shared as usize);
+        launches::launch(kernel, launch.cooperative(), stream, &list)
+    };
+
     cuLaunchKernelEx(
         configuration: Option<&Configuration>, kernel: Address, list: ArgumentList, extra: Extra
     ) => {
         let it = configuration.ok_or(Code::InvalidValue)?;
-        it.attributes.first(it.attribute_count as usize)?.iter().try_for_each(check)?;
         let launch = Launch::new(it.grid, it.block).shared(it.shared as usize);
+        let launch = with_attributes(launch, it.attributes.first(it.attribute_count as usize)?)?;
         let stream = it.stream;
         with_arguments(kernel, list, extra, |it| launches::launch(kernel, launch, stream, &it))
     };

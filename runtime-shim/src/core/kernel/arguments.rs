@@ -1,6 +1,7 @@
 //! Sets a kernel's OpenCL arguments from its CUDA parameters, as the manifest directs.
 
 use super::Launch;
+use super::cooperation::saved_block_bytes;
 use super::facts::{BufferUse, Integer, Values};
 use super::host_memory::{HostMemory, has_waits, talks_with_host};
 use super::spilling;
@@ -45,6 +46,8 @@ impl Piece {
 pub struct Sources<'a> {
     pub manifest: &'a KernelManifest,
     pub launch: Launch,
+    /// The grid that a cooperative launch asked for, or else zeros.
+    pub cooperative_grid: [u32; 3],
     pub parameters: &'a dyn Parameters,
     /// The module's variables that the kernel uses, by index.
     pub variables: &'a [(u32, Address)],
@@ -57,12 +60,14 @@ pub struct Bound {
     /// A kernel does not keep its arguments alive until it is enqueued.
     parameter_block: Option<Buffer>,
     shadow_table: Option<Buffer>,
+    /// The counter or the saved blocks of a cooperative launch.
+    grid_memory: Option<Buffer>,
 }
 
 impl Bound {
     /// Whether the arguments could serve another launch as they are.
     pub fn can_last(&self) -> bool {
-        self.parameter_block.is_none() && self.shadow_table.is_none()
+        self.parameter_block.is_none() && self.shadow_table.is_none() && self.grid_memory.is_none()
     }
 }
 
@@ -236,7 +241,7 @@ impl Sources<'_> {
         log_arguments: Option<&LogArguments>,
         shadow_table: Option<Buffer>,
     ) -> Result<Bound> {
-        let mut bound = Bound { shadow_table, parameter_block: None };
+        let mut bound = Bound { shadow_table, parameter_block: None, grid_memory: None };
         for (index, argument) in self.manifest.arguments.iter().enumerate() {
             match self.value(&argument.source, context, memory, log_arguments, &mut bound)? {
                 Value::Bytes(bytes) => kernel.set_bytes(index, bytes),
@@ -299,9 +304,29 @@ impl Sources<'_> {
                 let run = memory.heap().and_then(|heap| heap.runs.get(index as usize));
                 Value::Word(run.map_or(u64::MAX, |it| it.backing.span.start as u64))
             }
+            Source::CooperativeSize { axis } => Value::Word(
+                (*self.cooperative_grid.get(axis as usize).ok_or(Code::InvalidKernelImage)?).into(),
+            ),
+            Source::DynamicSharedBytes => Value::Word(self.launch.shared_bytes as u64),
+            Source::SavedBlockStride => Value::Word(self.saved_block_bytes()),
+            Source::GridCounter | Source::SavedBlocks { .. } if !self.launch.is_cooperative => {
+                Value::Buffer(None)
+            }
+            Source::GridCounter => {
+                Value::Buffer(Some(bound.grid_memory.insert(Buffer::holding(context, &[0; 4])?)))
+            }
+            Source::SavedBlocks { .. } => {
+                let blocks: u64 = self.cooperative_grid.into_iter().map(u64::from).product();
+                let buffer = Buffer::new(context, (blocks * self.saved_block_bytes()) as usize)?;
+                Value::Buffer(Some(bound.grid_memory.insert(buffer)))
+            }
             Source::Records => Value::Buffer(log_arguments.map(|it| &*it.buffer)),
             Source::RecordTag => Value::Word(log_arguments.map_or(0, |it| it.tag)),
         })
+    }
+
+    fn saved_block_bytes(&self) -> u64 {
+        saved_block_bytes(self.manifest, self.launch).unwrap_or(0)
     }
 
     pub fn piece(&self, parameter: u32, offset: u64, size: u64) -> Result<Piece> {

@@ -4,6 +4,7 @@
 use std::sync::atomic::Ordering;
 
 use super::Kernel;
+use super::cooperation::{has_grid_counter, saved_block_bytes};
 use super::fitting::local_memory;
 use super::host_memory::has_waits;
 use crate::core::discovery::DeviceInfo;
@@ -31,6 +32,8 @@ pub struct Launch {
     pub block: [u32; 3],
     /// The size of `extern __shared__` memory.
     pub shared_bytes: usize,
+    /// Whether its blocks may wait for one another with `grid.sync()`.
+    pub is_cooperative: bool,
 }
 
 /// CUDA's `dim3`: a size along three axes. Made from fewer numbers, it is 1 along the rest.
@@ -59,12 +62,22 @@ impl From<[u32; 3]> for Dim3 {
 impl Launch {
     /// A launch with no dynamic shared memory.
     pub fn new(grid: impl Into<Dim3>, block: impl Into<Dim3>) -> Launch {
-        Launch { grid: grid.into().0, block: block.into().0, shared_bytes: 0 }
+        Launch {
+            grid: grid.into().0,
+            block: block.into().0,
+            shared_bytes: 0,
+            is_cooperative: false,
+        }
     }
 
     /// The same launch, with this much dynamic shared memory.
     pub fn shared(self, shared_bytes: usize) -> Launch {
         Launch { shared_bytes, ..self }
+    }
+
+    /// The same launch, as `cudaLaunchCooperativeKernel` makes it.
+    pub fn cooperative(self) -> Launch {
+        Launch { is_cooperative: true, ..self }
     }
 
     pub(super) fn blocks(self) -> u64 {
@@ -170,6 +183,9 @@ impl Kernel {
         let local = local_memory(&self.manifest, launch);
         let by_memory = info.properties.local_memory.checked_div(local).unwrap_or(usize::MAX);
         let held = match info.tuned() {
+            _ if saved_block_bytes(&self.manifest, launch).is_some() => threads,
+            // Its registers are limited so that this is certain.
+            _ if has_grid_counter(&self.manifest) => self.max_block_threads(),
             Some(_) => limits.block_threads,
             None if has_waits(&self.manifest) => threads,
             None => limits.unit_threads,
@@ -184,7 +200,10 @@ impl Kernel {
             && fits(launch.block, BLOCK)
             && launch.threads() <= u64::from(self.max_block_threads())
             && launch.shared_bytes <= self.max_dynamic_shared();
-        if is_valid { Ok(()) } else { Err(Code::InvalidValue.into()) }
+        if !is_valid {
+            return Err(Code::InvalidValue.into());
+        }
+        if launch.is_cooperative { self.check_residence(launch) } else { Ok(()) }
     }
 
     /// Many programs never check a launch. One that NVIDIA's runtime might have run must not

@@ -5,6 +5,7 @@ mod autotuner;
 mod background;
 mod builder;
 mod cache;
+mod cooperation;
 mod facts;
 mod fitting;
 mod host_memory;
@@ -210,8 +211,14 @@ impl Kernel {
             } else {
                 launch
             };
-            let mut sources =
-                Sources { manifest, launch, parameters, variables, avoids_host_memory: false };
+            let mut sources = Sources {
+                manifest,
+                launch: launch.without_blocks_in_turn(manifest),
+                cooperative_grid: if launch.is_cooperative { launch.grid } else { [0; 3] },
+                parameters,
+                variables,
+                avoids_host_memory: false,
+            };
             if self.may_shadow_real_addresses() {
                 let state = &mut *self.device().state()?;
                 sources.avoids_host_memory =

@@ -1,6 +1,8 @@
 //! The second argument of `__launch_bounds__`: the blocks that must fit a multiprocessor together.
 //! As with nvcc, it limits the registers of each thread.
 
+use super::cooperation::has_grid_counter;
+use super::limits::BLOCK_THREADS;
 use crate::manifest::KernelManifest;
 
 const WARP_SIZE: u64 = 32;
@@ -32,7 +34,11 @@ fn limit(threads: u32, blocks: u32, capability: u32) -> Option<u64> {
 
 /// The build options that keep a kernel to its bounds. `option` is the driver's, up to the number.
 pub fn options(manifest: &KernelManifest, option: &str, capability: u32) -> Option<String> {
-    let registers = limit(manifest.max_block_threads?, manifest.min_blocks?, capability)?;
+    let asked = || limit(manifest.max_block_threads?, manifest.min_blocks?, capability);
+    // Blocks that wait for one another count on there being room for the largest block's threads.
+    let largest = manifest.max_block_threads.unwrap_or(BLOCK_THREADS).min(BLOCK_THREADS);
+    let needed = limit(largest, 1, capability).filter(|_| has_grid_counter(manifest));
+    let registers = asked().or(needed)?;
     // NVIDIA's assembler ignores the option for a kernel that requires a size of its groups.
     Some(format!("{option}{registers} -D reqd_work_group_size=work_group_size_hint"))
 }

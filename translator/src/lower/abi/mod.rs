@@ -5,6 +5,7 @@ pub mod flatten_arguments;
 pub mod lay_out_records;
 pub mod map_segments;
 pub mod pass_down_variables;
+pub mod pass_launch_values;
 pub mod store_bools_as_bytes;
 
 use super::Program;

@@ -119,6 +119,14 @@ impl Passer<'_> {
                 _ if Some(id) == self.hidden.log_buffer => {
                     Access::Pointer(prologue.argument(&global.name, pointer, Source::Records))
                 }
+                storage if let Some(source) = self.hidden.arguments.get(&id).cloned() => {
+                    match storage {
+                        Storage::Thread => {
+                            Access::Place(prologue.argument(&global.name, global.ty, source))
+                        }
+                        _ => Access::Pointer(prologue.argument(&global.name, pointer, source)),
+                    }
+                }
                 Storage::Device | Storage::Constant => {
                     Access::Pointer(self.buffer(&mut prologue, id, pointer))
                 }

@@ -23,4 +23,5 @@ pub mod resumable;
 pub mod schedule;
 pub mod spill_shared;
 pub mod sub_groups;
+pub mod take_turns;
 pub mod thread_loops;

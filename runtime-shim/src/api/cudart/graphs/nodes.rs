@@ -10,7 +10,7 @@ use crate::api::cudart::pools::PoolProperties;
 use crate::api::cudart::{List, Out, copies, status};
 use crate::core::{Address, Dim3, Extent, Launch};
 use crate::error::{Code, Result, require};
-use crate::state::attributes::Value;
+use crate::state::attributes::{Attributes, Value};
 use crate::state::constants::*;
 use crate::state::graph::Node;
 use crate::state::graphs::{add_node, replace_in_graph, with_node};
@@ -311,8 +311,14 @@ pub extern "C" fn cudaGraphNodeGetType(node: Handle, kind: Out<u32>) -> Code {
     status(|| with_node(node, |node| kind.put(node.kind())))
 }
 
-fn with_kernel_node<T>(node: Handle, act: impl FnOnce(&mut Node) -> Result<T>) -> Result<T> {
-    with_node(node, |node| require(node.kind() == cudaGraphNodeTypeKernel).and_then(|()| act(node)))
+fn with_kernel_node<T>(
+    node: Handle,
+    act: impl FnOnce(&mut Attributes, &mut Launch) -> Result<T>,
+) -> Result<T> {
+    with_node(node, |node| match &mut node.work {
+        Work::Launch { launch, .. } => act(&mut node.attributes, launch),
+        _ => Err(Code::InvalidValue.into()),
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -321,7 +327,9 @@ pub extern "C" fn cudaGraphKernelNodeSetAttribute(
     id: u32,
     value: Option<&Value>,
 ) -> Code {
-    status(|| with_kernel_node(node, |node| node.attributes.set(id, value)))
+    status(|| {
+        with_kernel_node(node, |all, launch| all.set_for(*launch, id, value).map(|it| *launch = it))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -330,15 +338,15 @@ pub extern "C" fn cudaGraphKernelNodeGetAttribute(
     id: u32,
     value: Out<Value>,
 ) -> Code {
-    status(|| with_kernel_node(node, |node| value.put(node.attributes.get(id)?)))
+    status(|| with_kernel_node(node, |all, launch| value.put(all.get_for(*launch, id)?)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaGraphKernelNodeCopyAttributes(to: Handle, from: Handle) -> Code {
     status(|| {
-        let attributes = with_kernel_node(from, |node| Ok(node.attributes.clone()))?;
-        with_kernel_node(to, |node| {
-            node.attributes = attributes;
+        let copy = with_kernel_node(from, |all, launch| Ok((all.clone(), launch.is_cooperative)))?;
+        with_kernel_node(to, |all, launch| {
+            (*all, launch.is_cooperative) = copy;
             Ok(())
         })
     })

@@ -272,6 +272,10 @@ impl Builder<'_> {
             }
             ExprKind::Cast { value, .. } => self.cast(expr, value),
             ExprKind::Call(callee, arguments) => self.call(expr, *callee, arguments),
+            ExprKind::Builtin(Intrinsic::PointerBits | Intrinsic::PointerFromBits, arguments) => {
+                let nodes: Vec<_> = arguments.iter().map(|it| self.value(it)).collect();
+                self.module.pointer(expr.ty).and(nodes[0])
+            }
             ExprKind::Builtin(name, arguments) => self.builtin(*name, arguments, expr.ty),
             ExprKind::Sequence(block, value) => {
                 self.block(block);

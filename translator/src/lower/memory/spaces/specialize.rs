@@ -189,6 +189,11 @@ impl Specializer<'_> {
             (ExprKind::Binary(_, left, right), [first, second]) => {
                 self.compare([left, right], [*first, *second]);
             }
+            (ExprKind::Builtin(Intrinsic::PointerBits | Intrinsic::PointerFromBits, all), _) => {
+                if let Some(value) = all.pop() {
+                    expr.kind = ExprKind::Cast { value: value.into(), is_implicit: false };
+                }
+            }
             (ExprKind::AddressOf(_), _) => self.address(expr),
             _ => {}
         }
