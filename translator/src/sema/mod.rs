@@ -131,6 +131,7 @@ struct Sema<'u> {
     variable_arguments: FxHashMap<ScopeId, Vec<templates::Arg>>,
     /// The globals that a constant expression may read.
     constant_globals: FxHashSet<ir::GlobalId>,
+    constant_callees: constant::Callees,
 
     decls: Arena<Decl>,
     decl_ids: FxHashMap<(ScopeId, Pos), DeclId>,
@@ -176,6 +177,7 @@ impl<'u> Sema<'u> {
             global_scopes: FxHashMap::default(),
             variable_arguments: FxHashMap::default(),
             constant_globals: FxHashSet::default(),
+            constant_callees: FxHashMap::default(),
             decls: Arena::default(),
             decl_ids: FxHashMap::default(),
             instances: Arena::default(),

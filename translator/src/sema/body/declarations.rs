@@ -183,11 +183,12 @@ impl Sema<'_> {
             let value = match &constant {
                 Some(constant) => {
                     sema.body.constants.insert(local_of(&place), constant.clone());
-                    if declarator.flags.is_constexpr || differs {
-                        Value::prvalue(ty, constant.clone())
-                    } else {
-                        value
+                    let is_replaced = declarator.flags.is_constexpr || differs;
+                    let is_sure = is_replaced || sema.folded(&value.code).is_some();
+                    if is_sure && !sema.has_mutable_part(ty)? {
+                        sema.body.foldable.insert(local_of(&place));
                     }
+                    if is_replaced { Value::prvalue(ty, constant.clone()) } else { value }
                 }
                 None => value,
             };

@@ -11,7 +11,7 @@ mod statements;
 mod switches;
 mod variables;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use deduced_types::find_auto;
 pub(super) use variables::{Variable, VariableId};
@@ -43,6 +43,8 @@ pub(super) struct Body {
     pub has_asked_if_constant: bool,
     /// The locals that are `const` and have constant values.
     pub constants: FxHashMap<ir::LocalId, ir::Expr>,
+    /// Those of them that are sure to have that value on the device too.
+    pub foldable: FxHashSet<ir::LocalId>,
     function: Option<Context>,
     temporaries: Vec<Cleanup>,
     /// How many operands that may not run we are inside of.

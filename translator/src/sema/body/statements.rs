@@ -1,6 +1,6 @@
 //! Statements, other than loops, switches and declarations.
 
-use super::{Cleanup, Frame, FrameKind};
+use super::{Cleanup, Frame, FrameKind, falls_through};
 use crate::front::ast::{self, ExprKind, Simple, Statement, StatementKind};
 use crate::front::item::ItemKind;
 use crate::front::token::{Pos, Span, Symbol};
@@ -36,6 +36,13 @@ fn has_label(statement: &Statement) -> bool {
     is_found
 }
 
+fn ends_with_jump(block: &ir::Block) -> bool {
+    match block.last().map(|last| &last.kind) {
+        Some(StmtKind::Block(inner)) => ends_with_jump(inner),
+        _ => !falls_through(block),
+    }
+}
+
 /// Adds a block to another, in braces only if it declares something.
 pub(super) fn splice(block: ir::Block, pos: Pos, out: &mut ir::Block) {
     if block.iter().any(|statement| matches!(statement.kind, StmtKind::Declare(..))) {
@@ -53,7 +60,16 @@ impl Sema<'_> {
         out: &mut ir::Block,
     ) -> Result<()> {
         self.note_labels(statements);
-        statements.iter().try_for_each(|statement| self.statement_or_fault(statement, scope, out))
+        let last_label = statements.iter().rposition(has_label);
+        for (index, statement) in statements.iter().enumerate() {
+            self.statement_or_fault(statement, scope, out)?;
+            // This is how a template turns down the arguments that it has no code for.
+            let is_guard = matches!(statement.kind, StatementKind::If { .. });
+            if is_guard && last_label < Some(index + 1) && ends_with_jump(out) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// A statement with a scope of its own.
@@ -189,7 +205,7 @@ impl Sema<'_> {
         }
     }
 
-    /// A branch that a literal condition rules out is left out, as it would be by an optimiser.
+    /// A branch that a constant condition rules out is left out, as it would be by an optimiser.
     fn if_statement(
         &mut self,
         is_constexpr: bool,
@@ -209,7 +225,7 @@ impl Sema<'_> {
         };
         let can_prune = is_constexpr
             || !(self.is_result_pending() || has_label(then) || otherwise.is_some_and(has_label));
-        if let Some(known) = test.literal().filter(|_| can_prune) {
+        if let Some(known) = can_prune.then(|| self.folded(&test.code)).flatten() {
             if let Some(taken) = if known != 0 { Some(then) } else { otherwise } {
                 splice(self.block(taken, scope)?, taken.pos, out);
             }

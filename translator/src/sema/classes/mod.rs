@@ -478,6 +478,21 @@ impl Sema<'_> {
         }
     }
 
+    pub(super) fn has_mutable_part(&mut self, ty: Ty) -> Result<bool> {
+        if let Some((element, _)) = self.array(ty) {
+            return self.has_mutable_part(element);
+        }
+        let Some(class) = self.class_of(ty) else { return Ok(false) };
+        for class in self.with_all_bases(class)? {
+            for field in self.fields(class)?.iter() {
+                if field.is_mutable || self.has_mutable_part(field.ty)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     pub(super) fn is_empty_class(&mut self, class: ClassId) -> Result<bool> {
         if self.is_union(class) || self.is_polymorphic(class)? {
             return Ok(false);

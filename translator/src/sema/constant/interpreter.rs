@@ -30,21 +30,31 @@ struct Interpreter<'s, 'u> {
     sema: &'s mut Sema<'u>,
     memory: Memory,
     frame: Frame,
-    functions: FxHashMap<ir::FunctionId, Rc<ir::Function>>,
+    /// The code would otherwise run on the device, whose result must be the same as ours. So it may
+    /// not meet a float, which a device rounds in its own way, or a variable that can change.
+    is_folding: bool,
     globals: FxHashMap<ir::GlobalId, Address>,
     depth: u64,
     steps: u64,
     allocated: u64,
 }
 
+/// The functions that evaluations have called. One that failed to build has `None`.
+pub(in crate::sema) type Callees = FxHashMap<ir::FunctionId, Option<Rc<ir::Function>>>;
+
+/// Folding gives up past these, and leaves the work to the device.
+const FOLDING_STEPS: u64 = 100_000;
+const FOLDING_CALLS: u64 = 64;
+const FOLDING_BYTES: u64 = 1 << 20;
+
 fn not_constant(pos: Pos) -> Error {
     Error::invalid(pos, "this is not a constant expression")
 }
 
-pub(super) fn run(sema: &mut Sema, code: &Expr) -> Result<Expr> {
-    let (memory, frame, functions, globals) = Default::default();
+pub(super) fn run(sema: &mut Sema, code: &Expr, is_folding: bool) -> Result<Expr> {
+    let (memory, frame, globals) = Default::default();
     let mut interpreter =
-        Interpreter { sema, memory, frame, functions, globals, depth: 0, steps: 0, allocated: 0 };
+        Interpreter { sema, memory, frame, is_folding, globals, depth: 0, steps: 0, allocated: 0 };
     let datum = interpreter.value(code)?;
     let module = &mut interpreter.sema.module;
     let bytes = encode(module, datum, code.ty);
@@ -59,9 +69,14 @@ impl Interpreter<'_, '_> {
         &self.sema.module
     }
 
+    fn refuse_to_fold(&self, is_refused: bool, pos: Pos) -> Result<()> {
+        if self.is_folding && is_refused { Err(not_constant(pos)) } else { Ok(()) }
+    }
+
     fn zeroed(&mut self, ty: ir::TypeId, pos: Pos) -> Result<Vec<u8>> {
         let size = self.module().size_of(ty);
         self.allocated += size;
+        self.refuse_to_fold(self.allocated > FOLDING_BYTES, pos)?;
         self.sema.stay_within(CONSTANT_BYTES, self.allocated, pos)?;
         Ok(vec![0; size as usize])
     }
@@ -97,15 +112,7 @@ impl Interpreter<'_, '_> {
 
     fn address(&mut self, place: &Expr) -> Result<Address> {
         match &place.kind {
-            ExprKind::Local(local) => match (self.frame.locals.get(local), &self.frame.function) {
-                (Some(&address), _) => Ok(address),
-                (None, None)
-                    if let Some(constant) = self.sema.body.constants.get(local).cloned() =>
-                {
-                    self.holding(&constant, None)
-                }
-                _ => Ok(self.memory.allocate(None, None)),
-            },
+            ExprKind::Local(local) => self.local(*local, place.pos),
             ExprKind::Global(global) => self.global(*global, place),
             ExprKind::String(text) => {
                 Ok(self.memory.allocate(Some([text, &[0][..]].concat()), Some(place.clone())))
@@ -131,7 +138,23 @@ impl Interpreter<'_, '_> {
         }
     }
 
+    fn local(&mut self, local: ir::LocalId, pos: Pos) -> Result<Address> {
+        if let Some(&known) = self.frame.locals.get(&local) {
+            return Ok(known);
+        }
+        let (body, is_own) = (&self.sema.body, self.frame.function.is_none());
+        self.refuse_to_fold(!(is_own && body.foldable.contains(&local)), pos)?;
+        let address = match body.constants.get(&local).filter(|_| is_own).cloned() {
+            Some(constant) => self.holding(&constant, None)?,
+            None => self.memory.allocate(None, None),
+        };
+        self.frame.locals.insert(local, address);
+        Ok(address)
+    }
+
     fn global(&mut self, global: ir::GlobalId, place: &Expr) -> Result<Address> {
+        let is_table = self.module().globals[global].storage == ir::Storage::ReadOnly;
+        self.refuse_to_fold(!is_table, place.pos)?;
         if let Some(&known) = self.globals.get(&global) {
             return Ok(known);
         }
@@ -147,6 +170,7 @@ impl Interpreter<'_, '_> {
     fn value(&mut self, expr: &Expr) -> Result<Datum> {
         self.count_step(expr.pos)?;
         let (ty, pos) = (self.module().types[expr.ty], expr.pos);
+        self.refuse_to_fold(matches!(ty, Type::Float | Type::Double), pos)?;
         let scalar = match &expr.kind {
             ExprKind::Int(_) | ExprKind::Float(_) => Scalar::of(self.module(), expr),
             ExprKind::Zero => {
@@ -199,13 +223,19 @@ impl Interpreter<'_, '_> {
                 return self.value(taken);
             }
             ExprKind::Cast { value, .. } if ty == Type::Void => return self.value(value),
-            ExprKind::Cast { value, .. } => self.scalar(value)?.convert(ty),
+            ExprKind::Cast { value, .. } => {
+                let reads_address =
+                    matches!(ty, Type::Int(_)) && self.module().pointer(value.ty).is_some();
+                self.refuse_to_fold(reads_address, pos)?;
+                self.scalar(value)?.convert(ty)
+            }
             ExprKind::Call(function, arguments) => return self.call(*function, arguments, pos),
             ExprKind::Sequence(statements, last) => match self.block(statements)? {
                 Flow::Next => return self.value(last),
                 _ => None,
             },
             ExprKind::Builtin(ir::Intrinsic::IsConstantEvaluated, _) => {
+                self.refuse_to_fold(true, pos)?;
                 self.sema.body.has_asked_if_constant = true;
                 Some(Scalar::Int(1))
             }
@@ -220,6 +250,7 @@ impl Interpreter<'_, '_> {
 
     fn count_step(&mut self, pos: Pos) -> Result<()> {
         self.steps += 1;
+        self.refuse_to_fold(self.steps > FOLDING_STEPS || self.depth > FOLDING_CALLS, pos)?;
         self.sema.stay_within(CONSTANT_STEPS, self.steps, pos)
     }
 
@@ -283,11 +314,12 @@ impl Interpreter<'_, '_> {
 
     fn call(&mut self, id: ir::FunctionId, arguments: &[Expr], pos: Pos) -> Result<Datum> {
         self.sema.stay_within(CONSTANT_CALLS, self.depth + 1, pos)?;
+        self.check_constexpr(id, pos)?;
+        let arguments: Vec<Address> =
+            arguments.iter().map(|it| self.holding(it, None)).collect::<Result<_>>()?;
         let function = self.function(id, pos)?;
-        let mut frame = Frame { function: Some(function.clone()), ..Frame::default() };
-        for (&parameter, argument) in function.parameters.iter().zip(arguments) {
-            frame.locals.insert(parameter, self.holding(argument, None)?);
-        }
+        let locals = function.parameters.iter().copied().zip(arguments).collect();
+        let frame = Frame { function: Some(function.clone()), locals };
         let caller = std::mem::replace(&mut self.frame, frame);
         self.depth += 1;
         let flow = self.block(&function.body);
@@ -302,9 +334,9 @@ impl Interpreter<'_, '_> {
     }
 
     /// A constructor is tried even if it is not `constexpr`: CUDA lets a device variable have an empty one.
-    fn function(&mut self, id: ir::FunctionId, pos: Pos) -> Result<Rc<ir::Function>> {
-        if let Some(known) = self.functions.get(&id) {
-            return Ok(known.clone());
+    fn check_constexpr(&mut self, id: ir::FunctionId, pos: Pos) -> Result<()> {
+        if self.sema.constant_callees.contains_key(&id) {
+            return Ok(());
         }
         let source = *self.sema.sources.get(&id).ok_or_else(|| not_constant(pos))?;
         if !self.sema.merged_flags(source.declared, source.defined).is_constexpr
@@ -319,17 +351,25 @@ impl Interpreter<'_, '_> {
                 format!("`{}` is not `constexpr`", self.module().functions[id].cpp_name),
             ));
         }
-        self.sema
-            .build_function(id)
-            .map_err(|error| error.note(pos, "in this constant expression"))?;
+        Ok(())
+    }
+
+    fn function(&mut self, id: ir::FunctionId, pos: Pos) -> Result<Rc<ir::Function>> {
+        match self.sema.constant_callees.get(&id) {
+            Some(Some(known)) => return Ok(known.clone()),
+            // Folding drops the error, so trying again could take exponential time.
+            known => self.refuse_to_fold(known.is_some(), pos)?,
+        }
+        if let Err(error) = self.sema.build_function(id) {
+            self.sema.constant_callees.insert(id, None);
+            return Err(error.note(pos, "in this constant expression"));
+        }
         if !self.sema.sources[&id].is_built {
             return Err(not_constant(pos));
         }
-        Ok(self
-            .functions
-            .entry(id)
-            .or_insert(Rc::new(self.sema.module.functions[id].clone()))
-            .clone())
+        let function = Rc::new(self.sema.module.functions[id].clone());
+        self.sema.constant_callees.insert(id, Some(function.clone()));
+        Ok(function)
     }
 
     fn block(&mut self, statements: &[Stmt]) -> Result<Flow> {

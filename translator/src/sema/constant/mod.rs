@@ -4,6 +4,7 @@ mod interpreter;
 mod memory;
 mod scalars;
 
+pub(super) use interpreter::Callees;
 pub(super) use scalars::{fold, fold_cast, wrap, zero};
 
 use super::Sema;
@@ -30,8 +31,19 @@ impl Sema<'_> {
     pub(super) fn evaluate(&mut self, code: &ir::Expr) -> Result<ir::Expr> {
         match code.kind {
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Zero => Ok(code.clone()),
-            _ => interpreter::run(self, code),
+            _ => interpreter::run(self, code, false),
         }
+    }
+
+    /// The integer that some code would always give on the device, where it would have no effect.
+    /// The code need not be a constant expression, so a failure is no error.
+    pub(super) fn folded(&mut self, code: &ir::Expr) -> Option<i128> {
+        let kind = match code.kind {
+            ExprKind::Int(value) => return Some(value),
+            _ if self.body.is_unevaluated => return None,
+            _ => interpreter::run(self, code, true).ok()?.kind,
+        };
+        if let ExprKind::Int(value) = kind { Some(value) } else { None }
     }
 
     /// The value and the type of an integer, an enumerator, a null pointer or a function's address.

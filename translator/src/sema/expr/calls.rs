@@ -273,7 +273,7 @@ impl Sema<'_> {
                 ),
             );
         }
-        let known = pointer.literal().and_then(|address| self.addressed_function(address));
+        let known = self.folded(&pointer.code).and_then(|address| self.addressed_function(address));
         if let Some(instance) = known.filter(|&it| !self.decl_of(it).has_object) {
             return self.call_instance(instance, None, arguments, false, pos);
         }
