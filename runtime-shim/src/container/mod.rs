@@ -3,6 +3,7 @@
 //! They are a line that names the version, the index as a line of JSON, and then the blocks: one for
 //! the variables and one for each kernel, each of them JSON compressed with zlib.
 
+mod pool;
 mod text;
 
 use std::borrow::Cow;
@@ -13,13 +14,14 @@ use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use self::pool::PooledKernel;
 pub use self::text::{KernelSymbol, ModuleText, Symbols, VariableSymbol};
 use crate::error::{Code, Error, Result};
 use crate::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Variable};
 
 /// What an object and the Culantro that reads it must agree on. Raise the last number with any
 /// change to what objects hold, or to what they expect of the runtime.
-pub const OBJECT_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
+pub const OBJECT_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
 
 const MARK: &str = "CULANTRO";
 /// Of zlib. Higher ones take much longer, and save little.
@@ -113,12 +115,12 @@ impl Image {
     /// The kernel with this index.
     pub fn kernel(&self, index: usize) -> Result<Arc<EmbeddedKernel>> {
         let kernel = self.index()?.0.kernels.get(index).ok_or(Code::InvalidDeviceFunction)?;
-        self.unpack::<EmbeddedKernel, _>(&kernel.block)
+        self.unpack(&kernel.block, |it: PooledKernel| it.expand().map(Arc::new))
     }
 
     /// All its variables.
     pub fn variables(&self) -> Result<Arc<[Variable]>> {
-        self.unpack::<Vec<Variable>, _>(&self.index()?.0.variables)
+        self.unpack(&self.index()?.0.variables, |it: Vec<Variable>| Some(it.into()))
     }
 
     /// Unpacks all of it, if that fits a budget of bytes, and takes it from the budget.
@@ -131,6 +133,10 @@ impl Image {
             let _ = self.variables();
             (0..kernels.len()).for_each(|index| _ = self.kernel(index));
         }
+    }
+
+    pub(crate) fn packed_length(&self) -> usize {
+        self.bytes().len()
     }
 
     pub(crate) fn holds(&self, bytes: &[u8]) -> bool {
@@ -150,14 +156,19 @@ impl Image {
         self.index.get_or_init(|| read_index(&self.bytes())).as_ref().map_err(Clone::clone)
     }
 
-    fn unpack<Stored: DeserializeOwned + Into<T>, T: Clone>(&self, block: &Block<T>) -> Result<T> {
+    fn unpack<Stored: DeserializeOwned, T: Clone>(
+        &self,
+        block: &Block<T>,
+        expand: impl FnOnce(Stored) -> Option<T>,
+    ) -> Result<T> {
         let read = || {
             let (first, bytes) = (self.index()?.1, self.bytes());
             let packed = bytes[first..].get(block.start..).and_then(|it| it.get(..block.length));
             let packed = packed.ok_or_else(|| unreadable("it is cut short"))?;
             let json = decompress_to_vec_zlib_with_limit(packed, block.unpacked_length);
             let json = json.map_err(|_| unreadable("it is damaged"))?;
-            Ok(serde_json::from_slice::<Stored>(&json).map_err(unreadable)?.into())
+            let stored = serde_json::from_slice(&json).map_err(unreadable)?;
+            expand(stored).ok_or_else(|| unreadable("it is damaged"))
         };
         block.unpacked.get_or_init(read).clone()
     }
@@ -172,7 +183,7 @@ impl Container {
             let best = kernel.lowerings.first().map(|it| &it.manifest);
             let names = best.map(|it| (it.name.clone(), it.cuda_name.clone()));
             let (name, cuda_name) = names.unwrap_or_default();
-            IndexedKernel { name, cuda_name, block: pack(kernel, &mut blocks) }
+            IndexedKernel { name, cuda_name, block: pack(&PooledKernel::of(kernel), &mut blocks) }
         });
         let index = Index { variables, kernels: kernels.collect() };
         let index = serde_json::to_vec(&index).expect("it is plain data");

@@ -1,7 +1,7 @@
 //! The container as text, which stands in for PTX, a cubin and a fatbin.
 //!
 //! ```text
-//! // Culantro 0.1.0/3
+//! // Culantro 0.1.0/4
 //! {"architecture":800,"kernels":[…],"variables":[…]}
 //! Q1VMQU5UUk8g…                   the container's bytes, in lines of base 64
 //! // end 5d1f0c2e9ab34c77         a hash of the lines above

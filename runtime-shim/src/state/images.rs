@@ -17,7 +17,9 @@ use crate::lock;
 /// The compute capability whose features the headers provide.
 const BASELINE: u32 = 800;
 /// The most bytes of kernels that are unpacked before they are asked for.
-const PREFETCHED_BYTES: usize = 8 << 20;
+const PREFETCHED_BYTES: usize = 4 << 20;
+/// A program with more device code than this is a library of kernels, of which a run launches few.
+const SMALL_PROGRAM_BYTES: usize = 1 << 20;
 
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     images: BTreeMap::new(),
@@ -193,15 +195,16 @@ pub fn register_variable(address: Address, symbol: Symbol) {
     lock(&REGISTRY).variables.0.entry(address).or_default().push(symbol);
 }
 
-/// Unpacks the kernels of small images on another thread, while a device opens.
+/// Unpacks the kernels of a small program on another thread, while a device opens.
 pub fn prefetch() {
-    let images =
-        Vec::from_iter(lock(&REGISTRY).images.values().map(|it| Arc::downgrade(&it.image)));
+    let (images, lengths): (Vec<_>, Vec<_>) = (lock(&REGISTRY).images.values())
+        .map(|it| (Arc::downgrade(&it.image), it.image.packed_length()))
+        .unzip();
     let unpack = move |images: Vec<Weak<Image>>| {
         let mut budget = PREFETCHED_BYTES;
         images.iter().filter_map(Weak::upgrade).for_each(|image| image.prefetch(&mut budget));
     };
-    if !images.is_empty() {
+    if (1..=SMALL_PROGRAM_BYTES).contains(&lengths.iter().sum()) {
         let _ = crate::opencl::own_thread("unpack").spawn(move || unpack(images));
     }
 }
