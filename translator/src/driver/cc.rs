@@ -13,7 +13,8 @@ use super::dependencies::Dependencies;
 use super::link::{self, Runtime};
 use super::maths_libraries::MathsLibrary;
 use super::{
-    Error, Options, Result, device_link, flags, in_parallel, module_text, sanitize, toolkit,
+    Error, Options, Result, device_link, flags, in_parallel, module_text, progress, sanitize,
+    toolkit,
 };
 
 const SOURCES: &[(Language, &[&str])] = &[
@@ -119,13 +120,21 @@ impl Invocation {
             Goal::Objects | Goal::Modules(_) if jobs.is_empty() => {
                 return Err(Error::message("no source to compile"));
             }
-            Goal::Modules(_) => drop(in_parallel(&jobs, |job| self.write_module(&compiler, job))?),
+            Goal::Modules(_) => self.each_job(&jobs, |job| self.write_module(&compiler, job))?,
             _ => {
-                in_parallel(&jobs, |job| self.compile(&compiler, job))?;
+                self.each_job(&jobs, |job| self.compile(&compiler, job))?;
                 return self.combine(&compiler, operands, scratch.path());
             }
         }
         Ok(0)
+    }
+
+    fn each_job(&self, jobs: &[Job], work: impl Fn(&Job) -> Result<()> + Sync) -> Result<()> {
+        let subject = match jobs {
+            [only] => only.source.file_name().unwrap_or_default().display().to_string(),
+            _ => format!("{} files", jobs.len()),
+        };
+        progress::shown(subject, || in_parallel(jobs, work).map(drop))
     }
 
     /// The text for a goal that needs no file.
@@ -154,18 +163,21 @@ impl Invocation {
         mut operands: Vec<OsString>,
         scratch: &Path,
     ) -> Result<u8> {
+        let link = |files, object: &Path| {
+            progress::shown("the device link".into(), || device_link::link(compiler, files, object))
+        };
         if self.goal <= Goal::PartialLink && !self.skips_device_link {
             let (files, object) =
                 (device_link::gather(compiler, &operands)?, scratch.join("dlink.o"));
             if !files.is_empty() {
-                device_link::link(compiler, files, &object)?;
+                link(files, &object)?;
                 operands.insert(0, object.into());
             }
         }
         match self.goal {
             Goal::DeviceLink => {
                 let files = device_link::gather(compiler, &operands)?;
-                device_link::link(compiler, files, &self.output_or("a_dlink.o"))?;
+                link(files, &self.output_or("a_dlink.o"))?;
             }
             Goal::Archive => self.archive(compiler, &operands)?,
             Goal::PartialLink => self.link_partly(compiler, &operands)?,

@@ -26,6 +26,7 @@ pub mod nvrtc;
 mod object;
 mod options;
 mod pass;
+mod progress;
 mod relocatable;
 mod report;
 mod sanitize;

@@ -13,7 +13,7 @@ use super::device::DevicePass;
 use super::lowerings::embed;
 use super::pass::HostPass;
 use super::relocatable::{self, Source};
-use super::{Options, Result, join, on_big_stack, report};
+use super::{Options, Result, join, on_big_stack, progress, report};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::host::image::{self, Entry};
@@ -150,8 +150,10 @@ pub(super) fn container(
 ) -> Result<Container> {
     let (tokens, mut kernels, mut warnings) = (&device.unit.tokens, Vec::new(), Vec::new());
     let jobs: Vec<Options> = (0..module.kernels.len()).map(&options).collect();
-    let jobs = jobs.par_iter().enumerate();
-    for outcome in jobs.map(|(kernel, it)| embed(it, tokens, module, kernel)).collect::<Vec<_>>() {
+    progress::add_kernels(jobs.len());
+    let outcomes =
+        jobs.par_iter().enumerate().map(|(kernel, it)| embed(it, tokens, module, kernel));
+    for outcome in outcomes.inspect(|_| progress::finish_kernel()).collect::<Vec<_>>() {
         match outcome {
             Ok((kernel, more)) => {
                 kernels.push(kernel);
