@@ -15,6 +15,10 @@ use culantro::{Error, Form, Options, Result, Target, Without};
 use culantro_runtime::Feature;
 use culantro_runtime::internal::DeviceInfo;
 
+/// The IR is made of small boxes, and the C library's allocator takes a quarter of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What software can supply.
 const SUPPLIED: [Feature; 2] = [Feature::Fp64, Feature::RoundedDivision];
 

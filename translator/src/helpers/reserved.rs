@@ -65,12 +65,18 @@ const SCALARS: &str =
     "bool char uchar short ushort int uint long ulong ulonglong half float double quad";
 
 /// Families that are too large to list, and that extensions add to.
-const MACRO_PREFIXES: &str = "
-    __ _cl_ cl_ cles_ CL_ CLK_ CULANTRO_ LLVM_ POCL_ image1d_ image2d_ image3d_ memory_order_
-    memory_scope_";
-const FUNCTION_PREFIXES: &str = "
-    amd_ arm_ intel_ get_image_ get_kernel_ get_pipe_ get_sub_group_ ndrange_ read_image sub_group_
-    work_group_ write_image";
+static MACRO_PREFIXES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    words(
+        "__ _cl_ cl_ cles_ CL_ CLK_ CULANTRO_ LLVM_ POCL_ image1d_ image2d_ image3d_ memory_order_
+        memory_scope_",
+    )
+});
+static FUNCTION_PREFIXES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    words(
+        "amd_ arm_ intel_ get_image_ get_kernel_ get_pipe_ get_sub_group_ ndrange_ read_image
+        sub_group_ work_group_ write_image",
+    )
+});
 
 const WIDTHS: [&str; 6] = ["", "2", "3", "4", "8", "16"];
 const ROUNDINGS: [&str; 5] = ["", "_rte", "_rtz", "_rtp", "_rtn"];
@@ -105,21 +111,21 @@ static FUNCTION_NAMES: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
 pub fn is_reserved(identifier: &str) -> bool {
     is_reserved_for_fields(identifier)
         || FUNCTION_NAMES.contains(identifier)
-        || is_in_family(identifier, FUNCTION_PREFIXES)
+        || is_in_family(identifier, &FUNCTION_PREFIXES)
         || library::instance_named(identifier).is_some()
 }
 
 /// Whether a field or a label must not have this name. Unlike a variable, it hides no function.
 pub fn is_reserved_for_fields(identifier: &str) -> bool {
-    KEYWORDS_AND_MACROS.contains(identifier) || is_in_family(identifier, MACRO_PREFIXES)
+    KEYWORDS_AND_MACROS.contains(identifier) || is_in_family(identifier, &MACRO_PREFIXES)
 }
 
-fn is_in_family(identifier: &str, prefixes: &str) -> bool {
+fn is_in_family(identifier: &str, prefixes: &[&str]) -> bool {
     let stem = identifier.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_renamed = stem.ends_with('_') && !stem.ends_with("__");
     let is_c_reserved =
         identifier.strip_prefix('_').is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    let has_prefix = prefixes.split_whitespace().any(|prefix| identifier.starts_with(prefix));
+    let has_prefix = prefixes.iter().any(|prefix| identifier.starts_with(prefix));
     (is_c_reserved || has_prefix) && !is_renamed
 }
 

@@ -84,6 +84,9 @@ fn data(bytes: &[u8]) -> String {
 fn push_escaped(byte: u8, text: &mut String) {
     match byte {
         b' '..=b'~' if !matches!(byte, b'"' | b'\\') => text.push(byte.into()),
-        _ => *text += &format!("\\{byte:03o}"),
+        _ => {
+            text.push('\\');
+            text.extend([6, 3, 0].map(|shift| char::from(b'0' + (byte >> shift & 7))));
+        }
     }
 }

@@ -13,9 +13,10 @@ macro_rules! walks {
     ($children:ident, $each_expr:ident $(, $mut:tt)?) => {
         impl Expr {
             /// Visits its direct children, in the order of evaluation.
+            #[inline]
             pub fn $children<'a>(
                 &'a $($mut)? self,
-                visit: &mut dyn FnMut(Child<&'a $($mut)? Vec<Stmt>, &'a $($mut)? Expr>),
+                visit: &mut impl FnMut(Child<&'a $($mut)? Vec<Stmt>, &'a $($mut)? Expr>),
             ) {
                 use ExprKind::*;
                 match &$($mut)? self.kind {
@@ -60,9 +61,10 @@ macro_rules! walks {
 
         impl Stmt {
             /// Visits its direct children, in the order of the source.
+            #[inline]
             pub fn $children<'a>(
                 &'a $($mut)? self,
-                visit: &mut dyn FnMut(Child<&'a $($mut)? Vec<Stmt>, &'a $($mut)? Expr>),
+                visit: &mut impl FnMut(Child<&'a $($mut)? Vec<Stmt>, &'a $($mut)? Expr>),
             ) {
                 use StmtKind::*;
                 match &$($mut)? self.kind {
