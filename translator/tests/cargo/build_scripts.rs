@@ -178,6 +178,13 @@ fn it_follows_the_target_and_returns_errors_with_their_lines() {
     const AARCH64: u8 = 183;
     assert_eq!(read("kernels-0.o")[ELF_MACHINE], AARCH64);
 
+    project.write(
+        "a.cu",
+        "#include <cuda/std/bit>\n__global__ void k(int* n) { *n = cuda::std::popcount(3u); }",
+    );
+    assert!(common::text(&script.output().unwrap().stderr).contains("CCCL"));
+    succeed(common::with_cccl(&mut script));
+
     project.write("a.cu", "__global__ void first(int* out) {\n  *out = missing;\n}\n");
     project.write("b.cu", "__global__ void second() { throw 1; }\n");
     let output = script.output().unwrap();
