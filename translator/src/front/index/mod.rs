@@ -99,6 +99,16 @@ impl Unit {
         self.templates.contains(name)
     }
 
+    /// Whether the name at `pos` is that of a member template, which is called as in `a.get<T>()`.
+    pub fn calls_member_template(&self, pos: Pos) -> bool {
+        let name = Cursor::new(&self.tokens, self.tokens.all()).moved_to(pos);
+        let closer = || self.angles(&[]).closer(name.ahead(1));
+        matches!(name.previous_text(), "." | "->")
+            && name.ahead(1).at("<")
+            && self.is_template_name(name.text())
+            && closer().is_some_and(|closer| name.moved_to(closer.next()).at("("))
+    }
+
     pub(super) fn angles<'a>(&'a self, scope: &'a [ScopedName]) -> Angles<'a> {
         Angles { templates: &self.templates, scope }
     }

@@ -4,6 +4,7 @@ use super::scopes::{DeviceLambda, Kind};
 use super::splices::Splices;
 use super::syntax::Capture;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::front::Unit;
 use crate::front::item::Declared;
 use crate::front::keyword::Keyword;
 use crate::front::token::{Pos, Span, Symbol, Tokens};
@@ -144,7 +145,7 @@ impl<'a> Closure<'a> {
         format!("({uses}{}< {arguments}>({values}))", self.name)
     }
 
-    pub fn definition(&self, head: &str, splices: &Splices) -> Vec<u8> {
+    pub fn definition(&self, head: &str, unit: &Unit, splices: &Splices) -> Vec<u8> {
         let (tokens, lambda) = (self.tokens, &self.found.lambda);
         let fields: String =
             self.fields.iter().map(|f| format!("{} {};", type_of(&f.name), f.name)).collect();
@@ -172,6 +173,11 @@ impl<'a> Closure<'a> {
                 Span { start: pos, end: pos.next() },
                 format!("{object}{member}").into_bytes(),
             );
+        }
+        // The types of the captures have become parameters of a template.
+        for pos in lambda.block(tokens).positions().filter(|it| unit.calls_member_template(*it)) {
+            let disambiguated = format!("template {}", tokens.text(pos));
+            body.replace(Span { start: pos, end: pos.next() }, disambiguated.into_bytes());
         }
         [
             splices.marker(lambda.introducer),

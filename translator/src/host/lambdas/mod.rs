@@ -131,7 +131,7 @@ impl Hoister<'_> {
                 "{headers} {}",
                 closure.head(if owners.is_empty() { "" } else { &qualifier })
             );
-            let mut definition = closure.definition(&head, &self.splices);
+            let mut definition = closure.definition(&head, self.unit, &self.splices);
             if class.is_none() {
                 definition =
                     in_namespace(if owners.is_empty() { &qualifier } else { "" }, &definition);

@@ -205,7 +205,9 @@ impl Walk<'_> {
         };
         self.scoped(statement.pos, |walk| {
             for head in heads.into_iter().flatten() {
-                walk.simple(head, walk.tokens.text(head.end) != ":")?;
+                let around = [head.start.previous(), head.end].map(|it| walk.tokens.text(it));
+                let is_condition = !matches!(around, ["(", ";"] | [_, ":"]);
+                walk.simple(head, is_condition)?;
             }
             bodies.into_iter().try_for_each(|body| walk.statement(body))
         })
