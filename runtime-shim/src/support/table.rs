@@ -312,6 +312,191 @@ pub const FEATURES: &[Feature] = &[
         function_names: "curandGetScrambleConstants32 curandGetScrambleConstants64",
         prefixes: "",
     },
+    Feature {
+        name: "cuSPARSE's block and ELL formats",
+        header: "cusparse.h",
+        function_names: "cusparseCreateBsric02Info cusparseDestroyBsric02Info
+            cusparseCreateBsrilu02Info cusparseDestroyBsrilu02Info
+            cusparseCreateBsrsv2Info cusparseDestroyBsrsv2Info
+            cusparseCreateBsrsm2Info cusparseDestroyBsrsm2Info cusparseSbsrmv
+            cusparseDbsrmv cusparseCbsrmv cusparseZbsrmv cusparseSbsrxmv
+            cusparseDbsrxmv cusparseCbsrxmv cusparseZbsrxmv cusparseXbsrsv2_zeroPivot
+            cusparseSbsrsv2_bufferSize cusparseDbsrsv2_bufferSize
+            cusparseCbsrsv2_bufferSize cusparseZbsrsv2_bufferSize
+            cusparseSbsrsv2_bufferSizeExt cusparseDbsrsv2_bufferSizeExt
+            cusparseCbsrsv2_bufferSizeExt cusparseZbsrsv2_bufferSizeExt
+            cusparseSbsrsv2_analysis cusparseDbsrsv2_analysis cusparseCbsrsv2_analysis
+            cusparseZbsrsv2_analysis cusparseSbsrsv2_solve cusparseDbsrsv2_solve
+            cusparseCbsrsv2_solve cusparseZbsrsv2_solve cusparseSbsrmm cusparseDbsrmm
+            cusparseCbsrmm cusparseZbsrmm cusparseXbsrsm2_zeroPivot
+            cusparseSbsrsm2_bufferSize cusparseDbsrsm2_bufferSize
+            cusparseCbsrsm2_bufferSize cusparseZbsrsm2_bufferSize
+            cusparseSbsrsm2_bufferSizeExt cusparseDbsrsm2_bufferSizeExt
+            cusparseCbsrsm2_bufferSizeExt cusparseZbsrsm2_bufferSizeExt
+            cusparseSbsrsm2_analysis cusparseDbsrsm2_analysis cusparseCbsrsm2_analysis
+            cusparseZbsrsm2_analysis cusparseSbsrsm2_solve cusparseDbsrsm2_solve
+            cusparseCbsrsm2_solve cusparseZbsrsm2_solve cusparseSbsrilu02_numericBoost
+            cusparseDbsrilu02_numericBoost cusparseCbsrilu02_numericBoost
+            cusparseZbsrilu02_numericBoost cusparseXbsrilu02_zeroPivot
+            cusparseSbsrilu02_bufferSize cusparseDbsrilu02_bufferSize
+            cusparseCbsrilu02_bufferSize cusparseZbsrilu02_bufferSize
+            cusparseSbsrilu02_bufferSizeExt cusparseDbsrilu02_bufferSizeExt
+            cusparseCbsrilu02_bufferSizeExt cusparseZbsrilu02_bufferSizeExt
+            cusparseSbsrilu02_analysis cusparseDbsrilu02_analysis
+            cusparseCbsrilu02_analysis cusparseZbsrilu02_analysis cusparseSbsrilu02
+            cusparseDbsrilu02 cusparseCbsrilu02 cusparseZbsrilu02
+            cusparseXbsric02_zeroPivot cusparseSbsric02_bufferSize
+            cusparseDbsric02_bufferSize cusparseCbsric02_bufferSize
+            cusparseZbsric02_bufferSize cusparseSbsric02_bufferSizeExt
+            cusparseDbsric02_bufferSizeExt cusparseCbsric02_bufferSizeExt
+            cusparseZbsric02_bufferSizeExt cusparseSbsric02_analysis
+            cusparseDbsric02_analysis cusparseCbsric02_analysis
+            cusparseZbsric02_analysis cusparseSbsric02 cusparseDbsric02
+            cusparseCbsric02 cusparseZbsric02 cusparseXcsr2bsrNnz cusparseScsr2bsr
+            cusparseDcsr2bsr cusparseCcsr2bsr cusparseZcsr2bsr cusparseSbsr2csr
+            cusparseDbsr2csr cusparseCbsr2csr cusparseZbsr2csr
+            cusparseSgebsr2gebsc_bufferSize cusparseDgebsr2gebsc_bufferSize
+            cusparseCgebsr2gebsc_bufferSize cusparseZgebsr2gebsc_bufferSize
+            cusparseSgebsr2gebsc_bufferSizeExt cusparseDgebsr2gebsc_bufferSizeExt
+            cusparseCgebsr2gebsc_bufferSizeExt cusparseZgebsr2gebsc_bufferSizeExt
+            cusparseSgebsr2gebsc cusparseDgebsr2gebsc cusparseCgebsr2gebsc
+            cusparseZgebsr2gebsc cusparseXgebsr2csr cusparseSgebsr2csr
+            cusparseDgebsr2csr cusparseCgebsr2csr cusparseZgebsr2csr
+            cusparseScsr2gebsr_bufferSize cusparseDcsr2gebsr_bufferSize
+            cusparseCcsr2gebsr_bufferSize cusparseZcsr2gebsr_bufferSize
+            cusparseScsr2gebsr_bufferSizeExt cusparseDcsr2gebsr_bufferSizeExt
+            cusparseCcsr2gebsr_bufferSizeExt cusparseZcsr2gebsr_bufferSizeExt
+            cusparseXcsr2gebsrNnz cusparseScsr2gebsr cusparseDcsr2gebsr
+            cusparseCcsr2gebsr cusparseZcsr2gebsr cusparseSgebsr2gebsr_bufferSize
+            cusparseDgebsr2gebsr_bufferSize cusparseCgebsr2gebsr_bufferSize
+            cusparseZgebsr2gebsr_bufferSize cusparseSgebsr2gebsr_bufferSizeExt
+            cusparseDgebsr2gebsr_bufferSizeExt cusparseCgebsr2gebsr_bufferSizeExt
+            cusparseZgebsr2gebsr_bufferSizeExt cusparseXgebsr2gebsrNnz
+            cusparseSgebsr2gebsr cusparseDgebsr2gebsr cusparseCgebsr2gebsr
+            cusparseZgebsr2gebsr cusparseBsrSetStridedBatch cusparseCreateBsr
+            cusparseCreateConstBsr cusparseCreateBlockedEll
+            cusparseCreateConstBlockedEll cusparseBlockedEllGet
+            cusparseConstBlockedEllGet cusparseCreateSlicedEll
+            cusparseCreateConstSlicedEll",
+        prefixes: "cusparseBsr bsr",
+    },
+    Feature {
+        name: "cuSPARSE's banded solvers",
+        header: "cusparse.h",
+        function_names: "cusparseSgtsv2_bufferSizeExt cusparseDgtsv2_bufferSizeExt
+            cusparseCgtsv2_bufferSizeExt cusparseZgtsv2_bufferSizeExt cusparseSgtsv2
+            cusparseDgtsv2 cusparseCgtsv2 cusparseZgtsv2
+            cusparseSgtsv2_nopivot_bufferSizeExt cusparseDgtsv2_nopivot_bufferSizeExt
+            cusparseCgtsv2_nopivot_bufferSizeExt cusparseZgtsv2_nopivot_bufferSizeExt
+            cusparseSgtsv2_nopivot cusparseDgtsv2_nopivot cusparseCgtsv2_nopivot
+            cusparseZgtsv2_nopivot cusparseSgtsv2StridedBatch_bufferSizeExt
+            cusparseDgtsv2StridedBatch_bufferSizeExt
+            cusparseCgtsv2StridedBatch_bufferSizeExt
+            cusparseZgtsv2StridedBatch_bufferSizeExt cusparseSgtsv2StridedBatch
+            cusparseDgtsv2StridedBatch cusparseCgtsv2StridedBatch
+            cusparseZgtsv2StridedBatch cusparseSgtsvInterleavedBatch_bufferSizeExt
+            cusparseDgtsvInterleavedBatch_bufferSizeExt
+            cusparseCgtsvInterleavedBatch_bufferSizeExt
+            cusparseZgtsvInterleavedBatch_bufferSizeExt cusparseSgtsvInterleavedBatch
+            cusparseDgtsvInterleavedBatch cusparseCgtsvInterleavedBatch
+            cusparseZgtsvInterleavedBatch cusparseSgpsvInterleavedBatch_bufferSizeExt
+            cusparseDgpsvInterleavedBatch_bufferSizeExt
+            cusparseCgpsvInterleavedBatch_bufferSizeExt
+            cusparseZgpsvInterleavedBatch_bufferSizeExt cusparseSgpsvInterleavedBatch
+            cusparseDgpsvInterleavedBatch cusparseCgpsvInterleavedBatch
+            cusparseZgpsvInterleavedBatch",
+        prefixes: "",
+    },
+    Feature {
+        name: "cuSPARSE's incomplete Cholesky factorisation",
+        header: "cusparse.h",
+        function_names: "cusparseCreateCsric02Info cusparseDestroyCsric02Info
+            cusparseXcsric02_zeroPivot cusparseScsric02_bufferSize
+            cusparseDcsric02_bufferSize cusparseCcsric02_bufferSize
+            cusparseZcsric02_bufferSize cusparseScsric02_bufferSizeExt
+            cusparseDcsric02_bufferSizeExt cusparseCcsric02_bufferSizeExt
+            cusparseZcsric02_bufferSizeExt cusparseScsric02_analysis
+            cusparseDcsric02_analysis cusparseCcsric02_analysis
+            cusparseZcsric02_analysis cusparseScsric02 cusparseDcsric02
+            cusparseCcsric02 cusparseZcsric02",
+        prefixes: "csric02",
+    },
+    Feature {
+        name: "cuSPARSE's pruning, colouring and unsorted format",
+        header: "cusparse.h",
+        function_names: "cusparseCreateCsru2csrInfo cusparseDestroyCsru2csrInfo
+            cusparseCreateColorInfo cusparseDestroyColorInfo cusparseCreatePruneInfo
+            cusparseDestroyPruneInfo cusparseScsrcolor cusparseDcsrcolor
+            cusparseCcsrcolor cusparseZcsrcolor cusparseSnnz_compress
+            cusparseDnnz_compress cusparseCnnz_compress cusparseZnnz_compress
+            cusparseScsr2csr_compress cusparseDcsr2csr_compress
+            cusparseCcsr2csr_compress cusparseZcsr2csr_compress
+            cusparseScsru2csr_bufferSizeExt cusparseDcsru2csr_bufferSizeExt
+            cusparseCcsru2csr_bufferSizeExt cusparseZcsru2csr_bufferSizeExt
+            cusparseScsru2csr cusparseDcsru2csr cusparseCcsru2csr cusparseZcsru2csr
+            cusparseScsr2csru cusparseDcsr2csru cusparseCcsr2csru cusparseZcsr2csru
+            cusparseHpruneDense2csr_bufferSizeExt
+            cusparseSpruneDense2csr_bufferSizeExt
+            cusparseDpruneDense2csr_bufferSizeExt cusparseHpruneDense2csrNnz
+            cusparseSpruneDense2csrNnz cusparseDpruneDense2csrNnz
+            cusparseHpruneDense2csr cusparseSpruneDense2csr cusparseDpruneDense2csr
+            cusparseHpruneCsr2csr_bufferSizeExt cusparseSpruneCsr2csr_bufferSizeExt
+            cusparseDpruneCsr2csr_bufferSizeExt cusparseHpruneCsr2csrNnz
+            cusparseSpruneCsr2csrNnz cusparseDpruneCsr2csrNnz cusparseHpruneCsr2csr
+            cusparseSpruneCsr2csr cusparseDpruneCsr2csr
+            cusparseHpruneDense2csrByPercentage_bufferSizeExt
+            cusparseSpruneDense2csrByPercentage_bufferSizeExt
+            cusparseDpruneDense2csrByPercentage_bufferSizeExt
+            cusparseHpruneDense2csrNnzByPercentage
+            cusparseSpruneDense2csrNnzByPercentage
+            cusparseDpruneDense2csrNnzByPercentage cusparseHpruneDense2csrByPercentage
+            cusparseSpruneDense2csrByPercentage cusparseDpruneDense2csrByPercentage
+            cusparseHpruneCsr2csrByPercentage_bufferSizeExt
+            cusparseSpruneCsr2csrByPercentage_bufferSizeExt
+            cusparseDpruneCsr2csrByPercentage_bufferSizeExt
+            cusparseHpruneCsr2csrNnzByPercentage cusparseSpruneCsr2csrNnzByPercentage
+            cusparseDpruneCsr2csrNnzByPercentage cusparseHpruneCsr2csrByPercentage
+            cusparseSpruneCsr2csrByPercentage cusparseDpruneCsr2csrByPercentage",
+        prefixes: "pruneInfo csru2csr cusparseColor",
+    },
+    Feature {
+        name: "cuSPARSE's logger",
+        header: "cusparse.h",
+        function_names: "cusparseLoggerSetCallback cusparseLoggerSetFile cusparseLoggerOpenFile
+            cusparseLoggerSetLevel cusparseLoggerSetMask cusparseLoggerForceDisable",
+        prefixes: "cusparseLogger",
+    },
+    Feature {
+        name: "cuSPARSE's products with a sparse vector or with custom operators",
+        header: "cusparse.h",
+        function_names: "cusparseSgemvi cusparseSgemvi_bufferSize cusparseDgemvi
+            cusparseDgemvi_bufferSize cusparseCgemvi cusparseCgemvi_bufferSize
+            cusparseZgemvi cusparseZgemvi_bufferSize cusparseSpMMOp_createPlan
+            cusparseSpMMOp cusparseSpMMOp_destroyPlan",
+        prefixes: "cusparseSpMMOp",
+    },
+    Feature {
+        name: "cuFFT's properties of plans",
+        header: "cufft.h",
+        function_names: "cufftSetPlanPropertyInt64 cufftGetPlanPropertyInt64 cufftResetPlanProperty",
+        prefixes: "NVFFT_PLAN",
+    },
+    Feature {
+        name: "cuFFT on several devices",
+        header: "cufftXt.h",
+        function_names: "cufftXtSetGPUs cufftXtMalloc cufftXtMemcpy cufftXtFree cufftXtSetWorkArea
+            cufftXtSetWorkAreaPolicy cufftXtQueryPlan cufftXtExecDescriptor
+            cufftXtExecDescriptorC2C cufftXtExecDescriptorR2C cufftXtExecDescriptorC2R
+            cufftXtExecDescriptorZ2Z cufftXtExecDescriptorD2Z cufftXtExecDescriptorZ2D",
+        prefixes: "cudaLibXt CUFFT_XT_ CUFFT_COPY_ CUFFT_WORKAREA_",
+    },
+    Feature {
+        name: "cuFFT's callbacks",
+        header: "cufftXt.h",
+        function_names: "cufftXtSetCallback cufftXtClearCallback cufftXtSetCallbackSharedSize
+            cufftXtSetJITCallback",
+        prefixes: "cufftCallback cufftJITCallback CUFFT_CB_",
+    },
 ];
 
 /// Every missing library.
@@ -321,8 +506,8 @@ pub const LIBRARIES: &[Library] = &[
         header_names: "cublasXt.h",
         prefixes: "cublasXt nvblas",
     },
-    Library { name: "cuSPARSE", header_names: "cusparse.h cusparse_v2.h", prefixes: "cusparse" },
-    Library { name: "cuFFT", header_names: "cufft.h cufftXt.h cufftw.h", prefixes: "cufft" },
+    Library { name: "cuFFT's FFTW interface", header_names: "cufftw.h", prefixes: "cufftw" },
+    Library { name: "cuSPARSELt", header_names: "", prefixes: "cusparseLt" },
     Library {
         name: "cuSOLVER",
         header_names: "cusolverDn.h cusolverSp.h cusolverRf.h cusolver_common.h",

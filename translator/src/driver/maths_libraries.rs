@@ -35,6 +35,8 @@ pub const MATHS_LIBRARIES: &[MathsLibrary] = &[
     BLAS,
     MathsLibrary { name: "cublasLt", version: 13, folder: "blas_lt", needs: Some(&BLAS) },
     MathsLibrary { name: "curand", version: 10, folder: "rand", needs: None },
+    MathsLibrary { name: "cufft", version: 12, folder: "fft", needs: None },
+    MathsLibrary { name: "cusparse", version: 12, folder: "sparse", needs: None },
 ];
 
 impl MathsLibrary {

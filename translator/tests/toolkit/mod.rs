@@ -84,10 +84,9 @@ fn the_maths_libraries_link_shared_and_static_and_only_what_is_called() {
     let project = Project::new("maths");
     succeed(&mut project.command("cmake -G Ninja -B build"));
     succeed(&mut project.command("cmake --build build"));
-    succeed(
-        &mut project
-            .command("nvcc main.c -lcublas -lcublasLt -lcurand -lnvidia-ml -o build/by_nvcc"),
-    );
+    succeed(&mut project.command(
+        "nvcc main.c -lcublas -lcublasLt -lcurand -lcufft -lcusparse -lnvidia-ml -o build/by_nvcc",
+    ));
     for program in ["shared", "static", "lt_alone", "by_nvcc"] {
         pass(&mut project.command(&format!("build/{program}")));
     }
