@@ -45,6 +45,8 @@ pub enum Intrinsic {
     DynamicSharedBytes,
     /// The bytes in which each block waits for its next turn.
     SavedBlockStride,
+    /// Where the block's part of the buffer of spilled shared memory starts, as a number.
+    SpilledStart,
     /// A pointer as it is held, in whatever space it turns out to have.
     PointerBits,
     /// The pointer with those bits, which is held as the first argument is.
@@ -278,7 +280,9 @@ impl Intrinsic {
             Register(..) | AtOffset | FlushForDriver | Flush | GenericAddress | UnknownZero => {
                 Effects::NONE
             }
-            CooperativeSize(_) | DynamicSharedBytes | SavedBlockStride => Effects::NONE,
+            CooperativeSize(_) | DynamicSharedBytes | SavedBlockStride | SpilledStart => {
+                Effects::NONE
+            }
             PointerBits | PointerFromBits => Effects::NONE.varying(),
             Barrier(self::Barrier::Closing | self::Barrier::ThreadLoop) => Effects::VOLATILE,
             Barrier(_) => Effects::MEETS,

@@ -18,7 +18,8 @@ pub fn run(Program { module, notes, .. }: &mut Program) {
         let ExprKind::Builtin(intrinsic, _) = expr.kind else { return };
         let (name, source) = match intrinsic {
             Intrinsic::CooperativeSize(axis) => {
-                ("cooperative_size", Source::CooperativeSize { axis: axis as u32 })
+                let name = ["cooperative_x", "cooperative_y", "cooperative_z"][axis as usize];
+                (name, Source::CooperativeSize { axis: axis as u32 })
             }
             Intrinsic::DynamicSharedBytes => ("dynamic_shared_bytes", Source::DynamicSharedBytes),
             Intrinsic::SavedBlockStride => ("saved_block_stride", Source::SavedBlockStride),

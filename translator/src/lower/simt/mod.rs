@@ -21,6 +21,7 @@ pub mod pass_down_indices;
 pub mod predicate;
 pub mod resumable;
 pub mod schedule;
+mod spill_instructions;
 pub mod spill_shared;
 pub mod sub_groups;
 pub mod take_turns;

@@ -31,9 +31,14 @@ pub const BLOCK_INDICES: &[Index] = &[
 ];
 
 /// Functions and helpers take the indices before their own parameters.
-pub fn run(Program { module, options, passed_registers, .. }: &mut Program, indices: &[Index]) {
-    passed_registers.splice(..0, indices.iter().copied());
-    let uint = module.basics().uint;
+pub fn run(program: &mut Program, indices: &[Index]) {
+    program.passed_registers.splice(..0, indices.iter().copied());
+    let uint = program.module.basics().uint;
+    run_as(program, indices, uint);
+}
+
+/// The same for values of any type, if no helper reads them.
+pub fn run_as(Program { module, options, .. }: &mut Program, indices: &[Index], ty: TypeId) {
     let mut taken = FxHashMap::<FunctionId, Vec<&Index>>::default();
     let mut taken_by_helpers = FxHashMap::<Intrinsic, Vec<&Index>>::default();
     for id in module.live_functions() {
@@ -55,14 +60,14 @@ pub fn run(Program { module, options, passed_registers, .. }: &mut Program, indi
                 }
                 _ => return,
             };
-            let calls = wanted.iter().map(|it| Expr::builtin(expr.pos, uint, it.0, Vec::new()));
+            let calls = wanted.iter().map(|it| Expr::builtin(expr.pos, ty, it.0, Vec::new()));
             arguments.splice(..0, calls);
         });
         let mut own = Vec::new();
         for index in indices.iter().filter(|_| !is_kernel) {
             let parameter = function.locals.next_handle();
             if replace(&mut function.body, index.0, parameter) {
-                function.locals.add(Local::new(index.1, uint));
+                function.locals.add(Local::new(index.1, ty));
                 function.parameters.insert(own.len(), parameter);
                 own.push(index);
             }

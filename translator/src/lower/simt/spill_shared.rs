@@ -10,7 +10,8 @@
 //! a time, as a row of groups, and each works out which block it is.
 
 use super::pass_down_indices::{self, BLOCK_INDICES};
-use crate::diagnostic::{Diagnostic, Stops};
+use super::spill_instructions;
+use crate::diagnostic::Diagnostic;
 use crate::helpers;
 use crate::ir::rewrite::map_types;
 use crate::ir::*;
@@ -34,7 +35,10 @@ pub fn may_be_needed(Program { module, options, signatures, .. }: &Program) -> b
 }
 
 pub fn run(program: &mut Program) -> Result<(), Vec<Diagnostic>> {
-    check_instructions(&program.module)?;
+    if spill_instructions::run(&mut program.module)? {
+        let ulong = program.module.basics().ulong;
+        pass_down_indices::run_as(program, &[(Intrinsic::SpilledStart, "shared_start")], ulong);
+    }
     pass_down_indices::run(program, BLOCK_INDICES);
     let Program { module, signatures, .. } = program;
     module.rewrite_functions(|module, function| {
@@ -56,24 +60,6 @@ pub fn run(program: &mut Program) -> Result<(), Vec<Diagnostic>> {
         other => other,
     });
     Ok(())
-}
-
-/// Refuses PTX that names shared memory, or asks for the block's index.
-fn check_instructions(module: &Module) -> Result<(), Vec<Diagnostic>> {
-    let mut found = None;
-    for (_, function) in module.functions.iter() {
-        each_stmt(&function.body, &mut |statement| {
-            if let StmtKind::Asm(asm) = &statement.kind
-                && ["shared", "ldmatrix", "stmatrix", "ctaid"]
-                    .iter()
-                    .any(|it| asm.template.contains(it))
-            {
-                found = Some(statement.pos);
-            }
-        });
-    }
-    let message = "this PTX cannot work once shared memory has moved to a global buffer";
-    found.map_or(Ok(()), |pos| Err(vec![Diagnostic::new(pos, message).stopping(Stops::Fallback)]))
 }
 
 fn substitute(module: &Module, expr: &mut Expr) {
@@ -147,6 +133,10 @@ fn move_variables(prologue: &mut Prologue) {
     let (declaration, start) =
         prologue.function.locals.declare("shared", buffer.binary(BinaryOp::Add, skipped));
     prologue.push(declaration);
+    let number = prologue.function.locals.add(Local::new("shared_start", ulong));
+    if pass_down_indices::replace(&mut prologue.function.body, Intrinsic::SpilledStart, number) {
+        prologue.push(Stmt::new(pos, StmtKind::Declare(number, Some(start.clone().cast(ulong)))));
+    }
     for (pointer, offset) in part.pointers {
         let value = start.clone().binary(BinaryOp::Add, Expr::int(pos, ulong, offset));
         let value = value.cast(prologue.function.locals[pointer].ty);

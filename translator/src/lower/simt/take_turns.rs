@@ -190,8 +190,9 @@ impl Writer<'_> {
         };
 
         body.push(self.count(pos, number(0), blocks.clone(), number(1), |this, block| {
-            let own = this.own_bytes(state, part(block));
-            let mut save = this.variables(state, &own, Way::Save);
+            let mut save = Block::new();
+            let own = this.own_bytes(state, part(block), &mut save);
+            save.extend(this.variables(state, &own, Way::Save));
             save.push(assignment(this.slot(own, uint), number(START)));
             save
         }));
@@ -200,9 +201,9 @@ impl Writer<'_> {
         // Statements in one place share what is found of them, and the rounds are uniform too.
         let uniform = rounds.pos;
         let turns = self.count(uniform, number(0), turns, number(1), |this, block| {
-            let own = this.own_bytes(state, part(block));
-            let point = this.slot(own.clone(), uint);
-            let mut restore = this.variables(state, &own, Way::Restore);
+            let (mut restore, mut save) = (Block::new(), Block::new());
+            let own = this.own_bytes(state, part(block), &mut restore);
+            restore.extend(this.variables(state, &own, Way::Restore));
             restore.extend(this.shared(state, part(block), Way::Restore));
             let mut rest = block.clone();
             for (index, size) in indices.into_iter().zip(sizes) {
@@ -210,11 +211,13 @@ impl Writer<'_> {
                 restore.push(assignment(this.editor.module.global(pos, index), value));
                 rest = rest.binary(BinaryOp::Divide, size);
             }
-            let arguments = board.iter().cloned().chain([point.clone()]).collect();
+            let arguments = board.iter().cloned().chain([this.slot(own, uint)]).collect();
             let restart = helpers::function("restart_thread");
             restore.push(Expr::builtin(pos, void, restart, arguments).statement());
 
-            let mut save = this.variables(state, &own, Way::Save);
+            let own = this.own_bytes(state, part(block), &mut save);
+            save.extend(this.variables(state, &own, Way::Save));
+            let point = this.slot(own, uint);
             save.extend(this.shared(state, part(block), Way::Save));
             let reached = Expr::builtin(pos, uint, helpers::function("resume_point"), board);
             save.push(assignment(point.clone(), reached));
@@ -288,8 +291,9 @@ impl Writer<'_> {
         bytes.clone().binary(BinaryOp::Add, Expr::int(self.pos, self.editor.basics.ulong, offset))
     }
 
-    fn own_bytes(&self, state: &State, part: Expr) -> Expr {
-        self.skip(part, self.threads().0, state.thread_bytes)
+    fn own_bytes(&mut self, state: &State, part: Expr, out: &mut Block) -> Expr {
+        let bytes = self.skip(part, self.threads().0, state.thread_bytes);
+        self.editor.keep("saved", bytes, out)
     }
 
     fn bytes_of(&mut self, global: GlobalId) -> Expr {
