@@ -201,8 +201,9 @@ impl DeviceState {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Waits for every stream, and lets no other thread add work meanwhile.
+    /// Waits for every stream, and lets no other thread add work meanwhile. Their spares end.
     pub fn finish_all(&mut self) -> Result<()> {
+        self.queues.release_spares();
         let outcome = self.queues.backlogs().iter().try_for_each(|backlog| {
             self.queues.note_finished(backlog);
             backlog.finish()

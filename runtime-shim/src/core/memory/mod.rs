@@ -88,9 +88,10 @@ impl Device {
         let mut state = self.state()?;
         state.reclaim();
         match state.memory.allocate(kind, size) {
-            Err(error) if error.code() == Code::MemoryAllocation => drop(state),
+            Err(error) if error.code() == Code::MemoryAllocation => state.queues.release_spares(),
             outcome => return outcome,
         }
+        drop(state);
         // The cached buffers and what was freed in stream order may be enough.
         self.synchronize()?;
         let memory = &mut self.state()?.memory;

@@ -92,7 +92,8 @@ pub struct StreamQueue {
     seen_of_legacy: u64,
     /// The last point that the host will wait for, and the work before it.
     milestone: (Option<Arc<Event>>, u64),
-    retained: VecDeque<(Arc<Event>, Retained)>,
+    /// Each with the event that ends its use, unless that has ended already.
+    retained: VecDeque<(Option<Arc<Event>>, Retained)>,
     pub spares: Spares,
     /// Set if the driver would spin on a user event, and let no other thread in to open it.
     runs_on_caller: bool,
@@ -205,7 +206,7 @@ impl StreamQueue {
     /// Takes charge of something until everything so far has run.
     pub fn keep(&mut self, retained: Retained) -> Outcome {
         match self.mark() {
-            Ok(event) => self.retained.push_back((event, retained)),
+            Ok(event) => self.retained.push_back((Some(event), retained)),
             Err(failure) => return self.queue.finish().and(Err(failure)),
         }
         Ok(())
@@ -215,11 +216,15 @@ impl StreamQueue {
     pub fn trim_spares(&mut self, most_bytes: usize) -> Outcome {
         let mut end = None;
         while let Some(address) = self.spares.take_surplus(most_bytes) {
-            let event = end.take().map_or_else(|| self.mark(), Ok)?;
+            let event = end.take().map_or_else(|| self.pending(), Ok)?;
             let allocation = Retained::Allocation(Arc::new(address));
             self.retained.push_back((end.insert(event).clone(), allocation));
         }
         Ok(())
+    }
+
+    fn trim_stale_spares(&mut self) -> Outcome {
+        self.trim_spares(self.spares.recent_bytes())
     }
 
     /// Gives up the first allocation that only this stream queue keeps, and that the caller takes.
@@ -263,8 +268,9 @@ impl StreamQueue {
     }
 
     fn reclaim(&mut self, release: &mut impl FnMut(Retained)) {
-        while self.retained.front().is_some_and(|(event, _)| event.is_complete().unwrap_or(false)) {
-            self.retained.pop_front().into_iter().for_each(|(_, retained)| release(retained));
+        let is_done = |end: &Arc<Event>| end.is_complete().unwrap_or(false);
+        while let Some((_, retained)) = self.retained.pop_front_if(|it| it.0.iter().all(is_done)) {
+            release(retained);
         }
     }
 
@@ -395,15 +401,16 @@ impl StreamQueues {
         self.all().for_each(|stream_queue| _ = stream_queue.trim_spares(0));
     }
 
-    /// What the host is about to wait for. As in CUDA, that gives back the stream's spare memory.
+    /// What the host is about to wait for. That gives back the spares which have lain unused.
     pub fn backlog(&mut self, id: StreamId) -> Outcome<Option<Backlog>> {
         let stream_queue = self.observe(id)?;
-        stream_queue.trim_spares(0)?;
+        stream_queue.trim_stale_spares()?;
         Ok(stream_queue.backlog(id))
     }
 
     pub fn backlogs(&mut self) -> Vec<Backlog> {
-        self.release_spares();
+        // That fails only once the device has.
+        self.all().for_each(|stream_queue| _ = stream_queue.trim_stale_spares());
         let others = self.others.iter().filter_map(|(&id, stream_queue)| stream_queue.backlog(id));
         others.chain(self.legacy.backlog(StreamQueues::LEGACY)).collect()
     }
