@@ -14,8 +14,9 @@ template <class T> Status queue_gemv(Handle handle, const Gemv<T, T, Strided>& p
   const int64_t terms = plan.part_terms, outputs = turned ? p.n : p.m;
   const int64_t step =
       turned ? Pack<T>::size << plan.log_lanes : (block_size >> plan.log_lanes) * gemv_n_loads;
-  int64_t parts = std::min(plenty * handle->multiprocessors / loads, terms / (least_steps * step));
-  if (p.batch > 1 || loads >= too_few * handle->multiprocessors || parts < 2)
+  int64_t parts =
+      std::min(plenty * handle->device.multiprocessors / loads, terms / (least_steps * step));
+  if (p.batch > 1 || loads >= too_few * handle->device.multiprocessors || parts < 2)
     return launch_gemv(handle, p, plan);
 
   plan.part_terms = divide_up(terms, parts * step) * step;

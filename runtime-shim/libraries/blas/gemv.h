@@ -187,7 +187,7 @@ GemvPlan plan_gemv(Handle handle, const Gemv<T, Y, Batch>& p) {
   auto wants_fewer_lanes = [&] {
     // A thread that goes down columns should take a few steps, to be worth the sum over its lanes.
     if (p.op != CUBLAS_OP_N) return packs < 4 << log_lanes;
-    return tiles() * p.batch < 4 * handle->multiprocessors &&
+    return tiles() * p.batch < 4 * handle->device.multiprocessors &&
            p.n >= 2 * (block_size >> log_lanes) * gemv_n_loads;
   };
   while (log_lanes > least_log_lanes && wants_fewer_lanes()) log_lanes--;

@@ -23,13 +23,11 @@ template <class T> Status set(Handle handle, T cublasContext::* setting, T value
 
 Status cublasCreate_v2(Handle* handle) {
   if (!handle) return CUBLAS_STATUS_INVALID_VALUE;
-  int device, multiprocessors;
-  if (cudaGetDevice(&device) ||
-      cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device))
-    return CUBLAS_STATUS_NOT_INITIALIZED;
+  GemmDevice device;
+  BLAS_TRY(query_device(&device));
   *handle = new (std::nothrow) cublasContext;
   if (!*handle) return CUBLAS_STATUS_ALLOC_FAILED;
-  (*handle)->multiprocessors = multiprocessors;
+  (*handle)->device = device;
   return success;
 }
 

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "device.h"
 #include "element.h"
 
 namespace culantro::blas {
@@ -32,7 +33,8 @@ struct cublasContext {
   cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
   cublasEmulationStrategy_t emulation_strategy = CUBLAS_EMULATION_STRATEGY_DEFAULT;
   int sm_count_target = 0;
-  int multiprocessors = 1;
+  // As in cuBLAS, a handle belongs to the device that was current when it was made.
+  culantro::blas::GemmDevice device{};
 
   // The program's memory, from cublasSetWorkspace.
   culantro::blas::Buffer workspace;

@@ -52,7 +52,7 @@ Status reduce_vectors(Handle handle, Reduction reduction, int64_t n, Vector<cons
   // keep its memory busy to the end.
   constexpr int loads_per_thread = 4, blocks_per_multiprocessor = 16;
   int blocks = std::clamp<int64_t>(n / (block_size * Pack<T>::size * loads_per_thread), 1,
-                                   blocks_per_multiprocessor * handle->multiprocessors);
+                                   blocks_per_multiprocessor * handle->device.multiprocessors);
   int64_t packs = is_packed(x) && is_packed(y) ? n / Pack<T>::size / block_size * block_size : 0;
 
   // The first 16 bytes are for a result on its way to the host.

@@ -25,8 +25,12 @@ GemmMatrix array(const void* pointers, cudaDataType type, int64_t ld) {
   return {pointers, type, ld, 0, true};
 }
 
+GemmMatrix matrix(const void* data, cudaDataType type, int64_t ld, int64_t batch_stride = 0) {
+  return {data, type, ld, batch_stride};
+}
+
 template <class T> GemmMatrix strided(const T* data, int64_t ld, int64_t batch_stride = 0) {
-  return {data, data_type<T>, ld, batch_stride};
+  return matrix(data, data_type<T>, ld, batch_stride);
 }
 
 template <class T>
@@ -169,23 +173,15 @@ __CULANTRO_BLAS_COMPLEX(GAUSSIAN)
   }
 __CULANTRO_BLAS_REAL(GROUPED)
 
+// One product, whose matrices name their types. The rest are the Call's fields from `compute` on.
+#define RUN_ONE(...)                                                                             \
+  run(handle, {op_a, op_b, m, n, k, alpha, matrix(a, a_type, lda), matrix(b, b_type, ldb), beta, \
+               matrix(c, c_type, ldc), 1, __VA_ARGS__})
+
 #define MIXED(name, T, I)                                                                         \
   Status name(SHAPE(I), const T* alpha, const void* a, cudaDataType a_type, I lda, const void* b, \
               cudaDataType b_type, I ldb, const T* beta, void* c, cudaDataType c_type, I ldc) {   \
-    return run(handle, {op_a,                                                                     \
-                        op_b,                                                                     \
-                        m,                                                                        \
-                        n,                                                                        \
-                        k,                                                                        \
-                        alpha,                                                                    \
-                        {a, a_type, lda},                                                         \
-                        {b, b_type, ldb},                                                         \
-                        beta,                                                                     \
-                        {c, c_type, ldc},                                                         \
-                        1,                                                                        \
-                        CUBLAS_COMPUTE_32F,                                                       \
-                        CUBLAS_GEMM_DEFAULT,                                                      \
-                        sizeof(T)});                                                              \
+    return RUN_ONE(CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT, sizeof(T));                           \
   }
 
 #define OTHERS(I, W)                                                                              \
@@ -199,19 +195,7 @@ __CULANTRO_BLAS_REAL(GROUPED)
                          const void* b, cudaDataType b_type, I ldb, const void* beta, void* c,    \
                          cudaDataType c_type, I ldc, cublasComputeType_t compute,                 \
                          cublasGemmAlgo_t algo) {                                                 \
-    return run(handle, {op_a,                                                                     \
-                        op_b,                                                                     \
-                        m,                                                                        \
-                        n,                                                                        \
-                        k,                                                                        \
-                        alpha,                                                                    \
-                        {a, a_type, lda},                                                         \
-                        {b, b_type, ldb},                                                         \
-                        beta,                                                                     \
-                        {c, c_type, ldc},                                                         \
-                        1,                                                                        \
-                        compute,                                                                  \
-                        algo});                                                                   \
+    return RUN_ONE(compute, algo);                                                                \
   }                                                                                               \
   Status cublasGemmBatchedEx##W(                                                                  \
       SHAPE(I), const void* alpha, const void* const a[], cudaDataType a_type, I lda,             \
@@ -225,19 +209,9 @@ __CULANTRO_BLAS_REAL(GROUPED)
       const void* b, cudaDataType b_type, I ldb, long long stride_b, const void* beta, void* c,   \
       cudaDataType c_type, I ldc, long long stride_c, I batch, cublasComputeType_t compute,       \
       cublasGemmAlgo_t algo) {                                                                    \
-    return run(handle, {op_a,                                                                     \
-                        op_b,                                                                     \
-                        m,                                                                        \
-                        n,                                                                        \
-                        k,                                                                        \
-                        alpha,                                                                    \
-                        {a, a_type, lda, stride_a},                                               \
-                        {b, b_type, ldb, stride_b},                                               \
-                        beta,                                                                     \
-                        {c, c_type, ldc, stride_c},                                               \
-                        batch,                                                                    \
-                        compute,                                                                  \
-                        algo});                                                                   \
+    return run(handle, {op_a, op_b, m, n, k, alpha, matrix(a, a_type, lda, stride_a),             \
+                        matrix(b, b_type, ldb, stride_b), beta, matrix(c, c_type, ldc, stride_c), \
+                        batch, compute, algo});                                                   \
   }                                                                                               \
   Status cublasGemmGroupedBatchedEx##W(GROUP_SHAPES(I), const void* alpha, const void* const a[], \
                                        cudaDataType a_type, const I lda[], const void* const b[], \

@@ -91,9 +91,7 @@ Status run_plan(const GemmProblem& p, const GemmPlan& plan, cudaStream_t stream,
 
 Status gemm(Handle handle, const GemmProblem& problem) {
   if (is_empty(problem)) return success;
-  GemmDevice device;
-  BLAS_TRY(query_device(&device));
-  const std::optional<GemmPlan> plan = best_plan(problem, device);
+  const std::optional<GemmPlan> plan = best_plan(problem, handle->device);
   if (!plan) return CUBLAS_STATUS_NOT_SUPPORTED;
   Scratch scratch(handle, scratch_bytes(problem, *plan));
   BLAS_TRY(scratch.status());

@@ -1,8 +1,6 @@
 // Chooses a kernel, its tiles and its slices, by a rough model of the cycles that each would take.
 #include "plan.h"
 
-#include <culantro/device_traits.h>
-
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -174,16 +172,6 @@ void keep_cheaper(std::optional<GemmPlan>& best, const std::optional<GemmPlan>& 
 }
 
 }  // namespace
-
-Status query_device(GemmDevice* device) {
-  int number, multiprocessors;
-  culantroDeviceTraits traits;
-  if (cudaGetDevice(&number) || culantroDeviceGetTraits(&traits, number) ||
-      cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, number))
-    return CUBLAS_STATUS_NOT_INITIALIZED;
-  *device = {traits.isCpu != 0, traits.hasMatrixInstructions != 0, std::max(multiprocessors, 1)};
-  return success;
-}
 
 bool suits(GemmKernel kernel, const GemmDevice& device) {
   if (kernel == GemmKernel::tensor) return device.has_tensor_cores;

@@ -28,14 +28,6 @@ struct GemmPlan {
   float waves = 0;
 };
 
-struct GemmDevice {
-  bool is_cpu, has_tensor_cores;
-  int multiprocessors;
-};
-
-// Describes the current device.
-Status query_device(GemmDevice* device);
-
 // Whether a kernel was written for such a device. Others run there too, but slowly.
 bool suits(GemmKernel kernel, const GemmDevice& device);
 
