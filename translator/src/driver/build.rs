@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::cc::Input;
+use super::cc::{Input, Invocation};
 use super::compiler::Compiler;
 use super::library::{self, Translated};
 use super::{Error, Options, Result, Warnings, flags, in_parallel};
@@ -100,7 +100,8 @@ impl Build {
             return Err(Error::message("`Build` needs a file, and a name that is no path"));
         }
         let mut host = cc::Build::new();
-        let options = self.options(host.cpp(true).warnings(false))?;
+        let invocation = flags::parse(self.flags.clone())?;
+        let options = self.options(&invocation, host.cpp(true).warnings(false))?;
         let compiler = Compiler::new(&options)?;
         let jobs: Vec<_> = self
             .files
@@ -126,39 +127,24 @@ impl Build {
         if !objects.is_empty() {
             host.objects(objects).try_compile(name).map_err(Error::message)?;
         }
-        self.link_maths_libraries(&folder)?;
+        link_maths_libraries(&invocation, &folder)?;
         write_launchers(&jobs, &translated, &folder, name)
     }
 
-    /// Links those that flags such as `-lcublas` name.
-    fn link_maths_libraries(&self, folder: &Path) -> Result<()> {
-        let invocation = flags::parse(self.flags.clone())?;
-        let Some(archives) = invocation.maths_archives()? else { return Ok(()) };
-        println!("cargo::rustc-link-search=native={}", folder.display());
-        for library in invocation.maths_libraries {
-            let [from, to] = [&archives.path, folder].map(|it| it.join(library.archive_name()));
-            fs::copy(from, &to).map_err(Error::file("write", &to))?;
-            println!("cargo::rustc-link-lib=static={}", library.static_name());
-        }
-        println!("cargo::rustc-link-lib=stdc++");
-        Ok(())
-    }
-
     /// The compiler and its flags are those that the `cc` crate picks for cargo's target.
-    fn options(&self, host: &cc::Build) -> Result<Options> {
+    fn options(&self, invocation: &Invocation, host: &cc::Build) -> Result<Options> {
         let target = ["OS", "POINTER_WIDTH", "ENDIAN"]
             .map(|it| env::var(format!("CARGO_CFG_TARGET_{it}")).unwrap_or_default());
         if target != ["linux", "64", "little"] {
             return Err(Error::message("the target must be 64-bit, little-endian Linux"));
         }
-        let invocation = flags::parse(self.flags.clone())?;
         if let Some(Input::File(path)) =
             invocation.inputs.iter().find(|input| matches!(input, Input::File(_)))
         {
             return Err(Error::message(format!("`{}` is not a flag", path.display())));
         }
         let (mut options, tool) =
-            (invocation.options, host.try_get_compiler().map_err(Error::message)?);
+            (invocation.options.clone(), host.try_get_compiler().map_err(Error::message)?);
         options.compiler.get_or_insert_with(|| tool.path().into());
         // Asked not to add `-Wall`, that crate adds `-w`. As with nvcc, we want neither.
         let mut arguments = tool.args().to_vec();
@@ -171,6 +157,19 @@ impl Build {
         options.defines.splice(0..0, self.options.defines.iter().cloned());
         Ok(options)
     }
+}
+
+/// Links those that flags such as `-lcublas` name.
+fn link_maths_libraries(invocation: &Invocation, folder: &Path) -> Result<()> {
+    let Some(archives) = invocation.maths_archives()? else { return Ok(()) };
+    println!("cargo::rustc-link-search=native={}", folder.display());
+    for library in &invocation.maths_libraries {
+        let [from, to] = [&archives.path, folder].map(|it| it.join(library.archive_name()));
+        fs::copy(from, &to).map_err(Error::file("write", &to))?;
+        println!("cargo::rustc-link-lib=static={}", library.static_name());
+    }
+    println!("cargo::rustc-link-lib=stdc++");
+    Ok(())
 }
 
 fn write_launchers(

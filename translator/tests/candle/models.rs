@@ -1,34 +1,26 @@
 //! Builds `examples/candle` against a toolkit, and has it check real models against the CPU.
 
-use std::fs;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+/// Names the folder that has a folder for each model.
+const MODELS: &str = "CANDLE_MODELS";
 
-fn scratch() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("candle-example")
-}
-
-/// The folder that holds a model from Hugging Face.
-fn download(model: &str) -> PathBuf {
-    let folder = scratch().join(model);
-    fs::create_dir_all(&folder).unwrap();
-    for file in FILES.into_iter().filter(|it| !folder.join(it).exists()) {
-        let url = format!("https://huggingface.co/{model}/resolve/main/{file}");
-        let partial = folder.join("partial");
-        let curl = Command::new("curl").args(["-sSfL", &url, "-o"]).arg(&partial).status();
-        assert!(curl.unwrap().success(), "cannot download {url}");
-        fs::rename(partial, folder.join(file)).unwrap();
-    }
+fn folder_of(model: &str) -> PathBuf {
+    let models =
+        env::var_os(MODELS).unwrap_or_else(|| panic!("set {MODELS} to the models' folder"));
+    let folder = std::path::absolute(models).unwrap().join(model);
+    assert!(folder.is_dir(), "{} is no folder", folder.display());
     folder
 }
 
 /// Returns what the example prints, which fails unless the CPU back end agrees.
 fn run(task: &str, model: &str, arguments: &[&str]) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_culantro"));
-    command.args(["exec", env!("CARGO"), "run", "--target-dir"]).arg(scratch().join("target"));
-    command.args(["--", task]).arg(download(model)).args(arguments);
+    command.args(["exec", env!("CARGO"), "run", "--target-dir"]);
+    command.arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("candle-example"));
+    command.args(["--", task]).arg(folder_of(model)).args(arguments);
     command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/candle"));
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
@@ -37,18 +29,18 @@ fn run(task: &str, model: &str, arguments: &[&str]) -> String {
 }
 
 #[test]
-#[ignore = "it builds candle, and downloads a model"]
+#[ignore = "it builds candle, and needs a model"]
 fn minilm_finds_the_sentence_with_the_same_meaning() {
     let texts = ["The cat sits outside", "A kitten is in the garden", "Interest rates rose again"];
-    let report = run("embed", "sentence-transformers/all-MiniLM-L6-v2", &texts);
+    let report = run("embed", "all-MiniLM-L6-v2", &texts);
     let cosine =
         |line: usize| report.lines().nth(line).unwrap()[..6].trim().parse::<f32>().unwrap();
     assert!(cosine(1) > cosine(2) + 0.2, "{report}");
 }
 
 #[test]
-#[ignore = "it builds candle, and downloads a model"]
+#[ignore = "it builds candle, and needs a model"]
 fn smollm_generates_the_cpus_text() {
-    let report = run("generate", "HuggingFaceTB/SmolLM2-135M", &["Paris is the capital of", "12"]);
+    let report = run("generate", "SmolLM2-135M", &["Paris is the capital of", "12"]);
     assert!(report.starts_with("Paris is the capital of the French"), "{report}");
 }
