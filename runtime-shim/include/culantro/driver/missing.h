@@ -52,6 +52,8 @@ CUresult cuGraphicsResourceGetMappedMipmappedArray(CUmipmappedArray *, CUgraphic
     __CULANTRO_ABSENT(cuGraphicsResourceGetMappedMipmappedArray); /* 5000 */
 CUresult cuGraphicsResourceGetMappedPointer_v2(CUdeviceptr *, size_t *, CUgraphicsResource)
     __CULANTRO_ABSENT(cuGraphicsResourceGetMappedPointer); /* 3020 */
+CUresult cuGraphicsResourceSetMapFlags(CUgraphicsResource, unsigned)
+    __CULANTRO_ABSENT(cuGraphicsResourceSetMapFlags); /* 3000 */
 CUresult cuGraphicsResourceSetMapFlags_v2(CUgraphicsResource, unsigned)
     __CULANTRO_ABSENT(cuGraphicsResourceSetMapFlags); /* 6050 */
 CUresult cuGraphicsMapResources(unsigned, CUgraphicsResource *, CUstream)
@@ -126,6 +128,8 @@ CUresult cuIpcOpenEventHandle(CUevent *, CUipcEventHandle)
     __CULANTRO_ABSENT(cuIpcOpenEventHandle); /* 4010 */
 CUresult cuIpcGetMemHandle(CUipcMemHandle *, CUdeviceptr)
     __CULANTRO_ABSENT(cuIpcGetMemHandle); /* 4010 */
+CUresult cuIpcOpenMemHandle(CUdeviceptr *, CUipcMemHandle, unsigned)
+    __CULANTRO_ABSENT(cuIpcOpenMemHandle); /* 4010 */
 CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *, CUipcMemHandle, unsigned)
     __CULANTRO_ABSENT(cuIpcOpenMemHandle); /* 11000 */
 CUresult cuIpcCloseMemHandle(CUdeviceptr) __CULANTRO_ABSENT(cuIpcCloseMemHandle); /* 4010 */
