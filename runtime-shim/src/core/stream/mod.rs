@@ -32,6 +32,7 @@ pub enum StreamKind {
 #[derive(Clone)]
 pub struct Event {
     device: Device,
+    stream: StreamId,
     mark: Arc<opencl::Event>,
     /// When it was reached, on a device that has no timer.
     host_time: Option<Instant>,
@@ -77,7 +78,8 @@ impl Stream {
     /// An event that is reached when the work so far is done.
     pub fn record(&self) -> Result<Event> {
         let mark = self.device.state()?.queues.begin(self.id)?.timed_mark(self.device.context())?;
-        let mut event = Event { device: self.device.clone(), mark, host_time: None };
+        let mut event =
+            Event { device: self.device.clone(), stream: self.id, mark, host_time: None };
         if !self.device.info().properties.has_timer {
             event.synchronize()?;
             event.host_time = Some(Instant::now());
@@ -87,8 +89,8 @@ impl Stream {
 
     /// The same, for an event whose time nobody will ask. Times slow every later command.
     pub(crate) fn record_untimed(&self) -> Result<Event> {
-        let mark = self.device.state()?.queues.begin(self.id)?.mark()?;
-        Ok(Event { device: self.device.clone(), mark, host_time: None })
+        let mark = self.device.state()?.queues.begin(self.id)?.last_mark()?;
+        Ok(Event { device: self.device.clone(), stream: self.id, mark, host_time: None })
     }
 
     /// Makes later work wait for an event.
@@ -97,7 +99,12 @@ impl Stream {
             let mark = event.mark.clone();
             return self.call_on_host(move |_| _ = mark.wait());
         }
-        Ok(self.device.state()?.queues.begin(self.id)?.queue().wait_for(&event.mark)?)
+        let mut state = self.device.state()?;
+        let stream_queue = state.queues.begin(self.id)?;
+        if event.stream != self.id {
+            stream_queue.wait_for(&event.mark)?;
+        }
+        Ok(())
     }
 
     /// Calls a function on the host after the work so far, and before any later work. It is told

@@ -70,6 +70,7 @@ fn is_over(event: &Event) -> bool {
 /// What is known of the last command in a queue.
 enum Tail {
     Finished,
+    /// All its work is done once this event is, which may be another queue's.
     Marked(Arc<Event>),
     Unmarked,
 }
@@ -186,14 +187,41 @@ impl StreamQueue {
         self.set_timing(context, Timing::FromNowOn).and_then(|()| self.mark())
     }
 
+    /// An event that completes after everything so far, and that may be an earlier one.
+    pub fn last_mark(&mut self) -> Outcome<Arc<Event>> {
+        match &self.tail {
+            Tail::Marked(event) => Ok(event.clone()),
+            Tail::Finished | Tail::Unmarked => self.mark(),
+        }
+    }
+
     /// An event to wait for, unless everything so far is known to be done.
     pub fn pending(&mut self) -> Outcome<Option<Arc<Event>>> {
-        let event = match &self.tail {
-            Tail::Finished => return Ok(None),
-            Tail::Marked(event) => event.clone(),
-            Tail::Unmarked => self.mark()?,
-        };
+        if matches!(self.tail, Tail::Finished) {
+            return Ok(None);
+        }
+        let event = self.last_mark()?;
         Ok((!event.is_complete()?).then_some(event))
+    }
+
+    /// Makes later commands wait for another stream queue's mark. It adds as few commands as it
+    /// can: on NVIDIA's driver, a needless edge between queues can keep their kernels from
+    /// overlapping.
+    pub fn wait_for(&mut self, event: &Arc<Event>) -> Outcome {
+        let is_done = |event: &Event| event.is_complete().unwrap_or(false);
+        if is_done(event) {
+            return Ok(());
+        }
+        let was_idle = match &self.tail {
+            Tail::Finished => true,
+            Tail::Marked(last) => is_done(last),
+            Tail::Unmarked => false,
+        };
+        self.queue().wait_for(event)?;
+        if was_idle {
+            self.tail = Tail::Marked(event.clone());
+        }
+        Ok(())
     }
 
     /// Now and then, an event to wait for before adding more work.
@@ -259,7 +287,7 @@ impl StreamQueue {
     }
 
     fn follow(&mut self, leader: &mut StreamQueue) -> Outcome {
-        leader.pending()?.map_or(Ok(()), |event| self.queue().wait_for(&event))
+        leader.pending()?.map_or(Ok(()), |event| self.wait_for(&event))
     }
 
     fn backlog(&self, id: StreamId) -> Option<Backlog> {
