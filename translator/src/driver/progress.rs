@@ -51,3 +51,9 @@ pub(super) fn shown<T>(subject: String, work: impl FnOnce() -> T) -> T {
         work()
     })
 }
+
+/// A build script has no terminal.
+#[cfg(not(feature = "cli"))]
+pub(super) fn shown<T>(_subject: String, work: impl FnOnce() -> T) -> T {
+    work()
+}
