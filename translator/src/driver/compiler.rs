@@ -46,8 +46,6 @@ const DEVICE_ARGUMENTS: &[&str] = &[
     // The C++ library can do without these, which sema lacks.
     "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS",
     "-U__cpp_char8_t",
-    "-U__cpp_concepts",
-    "-U__cpp_conditional_explicit",
     "-U__cpp_consteval",
     "-U__cpp_constexpr_dynamic_alloc",
 ];

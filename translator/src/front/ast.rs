@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::item::{Attribute, Flags};
+use super::item::{Attribute, Flags, TemplateParameter};
 use super::token::{Pos, Span, Symbol};
 
 /// `::a::b<T>::c`
@@ -278,6 +278,8 @@ pub enum ExprKind {
         initializer: Option<Box<Initializer>>,
     },
     Lambda(std::rc::Rc<Lambda>),
+    /// `requires (parameters) { requirements }`
+    Requires(Box<FunctionType>, Vec<Requirement>),
     /// `({ ... })`, with the span of its braces.
     Statements(Span),
     /// `throw`, `delete`, `typeid`, a launch, a wide string: well-formed, but never translated.
@@ -294,11 +296,26 @@ pub enum CastKind {
     Dynamic,
 }
 
+/// Each is parsed only once those before it are met.
+#[derive(Clone, Copy, Debug)]
+pub enum Requirement {
+    /// `e;` or `{ e } noexcept -> concept;`
+    Expression { value: Span, is_noexcept: bool, concept: Option<Span> },
+    /// `typename T::type;`
+    Type(Span),
+    /// `requires constraint;`
+    Nested(Span),
+}
+
 #[derive(Clone, Debug)]
 pub struct Lambda {
     pub default_capture: Option<CaptureMode>,
     pub captures: Vec<Capture>,
+    /// Those that it declares, and one for each `auto` among its parameters.
+    pub template: std::rc::Rc<[TemplateParameter]>,
     pub signature: FunctionType,
+    /// What follows the `requires` before its body.
+    pub requires: Option<Span>,
     pub is_mutable: bool,
     /// With its braces.
     pub body: Span,

@@ -218,6 +218,25 @@ impl<'a> Cursor<'a> {
         Ok(attributes)
     }
 
+    /// `auto` or `decltype(auto)`
+    pub fn at_placeholder(&self) -> bool {
+        self.at("auto") || self.at("decltype") && self.ahead(2).at("auto") && self.ahead(3).at(")")
+    }
+
+    /// Takes a [`Keyword::Specifier`], with the string of `extern` or the condition of `explicit`.
+    pub fn specifier(&mut self, flags: &mut Flags) {
+        let word = self.bump();
+        match self.kind() {
+            _ if &**word == "explicit" && self.at("(") => {
+                flags.explicit_if = self.group("(").ok().map(|inside| inside.rest());
+            }
+            kind => {
+                flags.set(word);
+                *self = self.ahead((kind == TokenKind::String).into());
+            }
+        }
+    }
+
     /// Takes attributes, and notes the specifiers among them, which is how CUDA spells its own.
     pub fn decorations(&mut self, flags: &mut Flags) -> Result<Vec<Attribute>> {
         let mut attributes = self.attributes()?;

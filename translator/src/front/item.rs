@@ -18,6 +18,11 @@ pub fn guide_name(template: &str) -> Symbol {
     format!("<guide of {template}>").into()
 }
 
+/// The name of the template parameter, or of the deduced type, that the `auto` at `pos` stands for.
+pub fn auto_name(pos: Pos) -> Symbol {
+    format!("auto {}", pos.0).into()
+}
+
 /// One declared name. `struct A {} a, *b;` gives three items, the class first.
 #[derive(Debug)]
 pub struct Item {
@@ -37,6 +42,14 @@ pub struct Item {
 }
 
 impl Item {
+    /// What follows the `requires` after its declarator.
+    pub fn trailing_requires(&self) -> Option<Span> {
+        match &self.kind {
+            ItemKind::Function(declared, _) => declared.requires,
+            _ => None,
+        }
+    }
+
     /// It has a `template <>`, of its own or for a class around it.
     pub fn is_explicit_specialization(&self) -> bool {
         self.templates.iter().any(|header| header.is_empty())
@@ -63,6 +76,9 @@ pub enum ItemKind {
     UsingNamespace {
         target: Span,
     },
+    UsingEnum {
+        target: Span,
+    },
     /// `using A<T>::name;`, with the span of `A<T>`, which is empty in `using ::name;`.
     /// `using A::A;` is indexed as `A`, like any other name.
     Using {
@@ -84,6 +100,8 @@ pub enum ItemKind {
     Function(Declared, FunctionBody),
     /// A variable or a field.
     Variable(Declared),
+    /// What follows its `=`.
+    Concept(Span),
     /// What lies between its parentheses.
     StaticAssert(Span),
 }
@@ -98,6 +116,8 @@ pub struct Declared {
     /// `= value` with its `=`, or `{values}` with its braces.
     pub initializer: Option<Span>,
     pub bit_width: Option<Span>,
+    /// What follows the `requires` after a function's declarator.
+    pub requires: Option<Span>,
     /// The keywords among its specifiers.
     pub flags: Flags,
 }
@@ -111,7 +131,9 @@ pub struct Flags {
     pub is_constexpr: bool,
     /// It then `is_constexpr` too.
     pub is_consteval: bool,
+    /// It is so whatever the arguments of templates. Otherwise `explicit(...)` may give a condition.
     pub is_explicit: bool,
+    pub explicit_if: Option<Span>,
     pub is_virtual: bool,
     pub is_mutable: bool,
     pub is_thread_local: bool,
@@ -198,6 +220,10 @@ pub struct TemplateParameter {
     pub pos: Pos,
     pub is_pack: bool,
     pub default: Option<Span>,
+    /// `C<A>` in `C<A> T` and in `C<A> auto`.
+    pub concept: Option<Span>,
+    /// What follows the `requires` after the header whose last parameter this is.
+    pub requires: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug)]

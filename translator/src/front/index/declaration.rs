@@ -8,7 +8,7 @@ use super::{Indexer, Items};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::front::item::{Declared, Flags, FunctionBody, Item, ItemKind, guide_name};
 use crate::front::keyword::Keyword;
-use crate::front::token::{Pos, Span, TokenKind};
+use crate::front::token::{Pos, Span};
 
 pub struct Specifiers {
     span: Span,
@@ -25,6 +25,11 @@ impl Indexer<'_> {
         if self.cursor.eat("namespace") {
             let kind = ItemKind::UsingNamespace { target: self.skip_to(&[";", "__attribute__"]) };
             self.cursor.attributes()?;
+            items.push(Rc::new(self.item(kind, "".into(), keyword)));
+            return self.terminator();
+        }
+        if self.cursor.eat("enum") {
+            let kind = ItemKind::UsingEnum { target: self.skip_to(&[";"]) };
             items.push(Rc::new(self.item(kind, "".into(), keyword)));
             return self.terminator();
         }
@@ -117,6 +122,7 @@ impl Indexer<'_> {
             declarator,
             initializer: None,
             bit_width: None,
+            requires: None,
             flags: before.flags,
         };
         let item = self.item(ItemKind::Function(parts, FunctionBody::Absent), name, pos);
@@ -137,10 +143,7 @@ impl Indexer<'_> {
             match self.cursor.keyword() {
                 Some(Keyword::Specifier) => {
                     is_friend |= self.cursor.at("friend");
-                    flags.set(self.cursor.bump());
-                    if self.cursor.kind() == TokenKind::String {
-                        self.cursor.bump();
-                    }
+                    self.cursor.specifier(&mut flags);
                     continue;
                 }
                 Some(Keyword::Qualifier) => {
@@ -148,6 +151,9 @@ impl Indexer<'_> {
                     continue;
                 }
                 Some(Keyword::Type) => self.cursor.skip(),
+                _ if has_type && self.cursor.at_placeholder() => {
+                    self.cursor = self.cursor.ahead(1).skipped()
+                }
                 _ if has_type => break,
                 Some(Keyword::Tag) if self.cursor.at("enum") => self.enumeration(headers, items)?,
                 Some(Keyword::Tag) => self.class(headers, items)?,
@@ -187,17 +193,23 @@ impl Indexer<'_> {
         } else {
             self.declarator(specifiers.has_type, &mut flags)?
         };
-        // A member that is defined out of line has its class's header, and may be no template.
-        if name.qualifier.is_none() {
-            self.declare_template(headers, &name.name);
-        }
         let mut parts = Declared {
             specifiers: specifiers.span,
             declarator: self.cursor.since(start),
             initializer: None,
             bit_width: None,
+            requires: self.requires_clause()?,
             flags,
         };
+        // The stub of a kernel would have no name for such a parameter.
+        let is_abbreviable = shape == Shape::Function && !flags.global && !flags.is_typedef;
+        let abbreviated =
+            is_abbreviable.then(|| self.abbreviated(headers, &name, parts.declarator)).flatten();
+        let headers = abbreviated.as_deref().unwrap_or(headers);
+        // A member that is defined out of line has its class's header, and may be no template.
+        if name.qualifier.is_none() {
+            self.declare_template(headers, &name.name);
+        }
         let kind = if parts.flags.is_typedef {
             ItemKind::Typedef(parts)
         } else if shape == Shape::Function {

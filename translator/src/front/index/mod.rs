@@ -1,6 +1,7 @@
 //! Builds the index: splits namespaces and classes into declarations, and finds what each declares.
 
 mod class;
+mod constraints;
 mod declaration;
 mod declarator;
 mod template;
@@ -275,8 +276,14 @@ impl<'a> Indexer<'a> {
         }
         for (pos, name) in names {
             let specifiers = Span { start: start.pos, end: start.pos };
-            let parts =
-                Declared { specifiers, declarator, initializer: None, bit_width: None, flags };
+            let parts = Declared {
+                specifiers,
+                declarator,
+                initializer: None,
+                bit_width: None,
+                requires: None,
+                flags,
+            };
             items.push(Rc::new(self.item(ItemKind::Function(parts, body.clone()), name, pos)));
             self.unreadable.insert(pos, error.clone());
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Indexer, Items};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::front::angles::ScopedName;
 use crate::front::cursor::Cursor;
 use crate::front::item::{TemplateParameter, TemplateParameterKind};
@@ -20,9 +20,7 @@ impl Indexer<'_> {
             self.cursor.eat("__extension__");
             match self.cursor.text() {
                 "using" => self.using(&headers, items),
-                "requires" | "concept" => {
-                    Err(Diagnostic::new(self.cursor.pos, "C++20's constraints are not supported"))
-                }
+                "concept" if self.cursor.ahead(2).at("=") => self.concept(&headers, items),
                 _ => self.simple_declaration(&headers, items),
             }
         });
@@ -37,19 +35,28 @@ impl Indexer<'_> {
         }
     }
 
-    /// header: `template` `<` [parameter (`,` parameter)*] `>`
+    /// header: `template` parameter-list
     fn headers(&mut self) -> Result<Vec<Header>> {
         let mut headers = Vec::new();
         while self.cursor.at("template") && self.cursor.ahead(1).at("<") {
             self.cursor.bump();
-            let list = self.skip(|angles, cursor| angles.list(cursor))?;
-            let inside = Cursor::new(self.cursor.tokens, list);
-            headers.push(self.within(inside, Self::template_parameters)?);
+            headers.push(self.parameter_list()?.into());
         }
         Ok(headers)
     }
 
-    fn template_parameters(&mut self) -> Result<Header> {
+    /// `<` [parameter (`,` parameter)*] `>` [`requires` constraint]
+    pub(super) fn parameter_list(&mut self) -> Result<Vec<TemplateParameter>> {
+        let list = self.skip(|angles, cursor| angles.list(cursor))?;
+        let inside = Cursor::new(self.cursor.tokens, list);
+        let mut parameters = self.within(inside, Self::template_parameters)?;
+        if let Some(last) = parameters.last_mut() {
+            last.requires = self.requires_clause()?;
+        }
+        Ok(parameters)
+    }
+
+    fn template_parameters(&mut self) -> Result<Vec<TemplateParameter>> {
         let mut parameters = Vec::new();
         while !self.cursor.is_done() {
             let parameter = self.template_parameter()?;
@@ -60,17 +67,21 @@ impl Indexer<'_> {
                 self.cursor.expect(",")?;
             }
         }
-        Ok(parameters.into())
+        Ok(parameters)
     }
 
-    /// parameter: ([header] (`class` | `typename`) [`...`] [name] | declaration) [`=` default]
+    /// parameter: ([header] (`class` | `typename` | concept) [`...`] [name] | declaration) [`=` default]
     fn template_parameter(&mut self) -> Result<TemplateParameter> {
         let is_template = self.cursor.eat("template");
         if is_template {
             self.skip(|angles, cursor| angles.list(cursor))?;
         }
-        let start = self.cursor.pos;
-        let (kind, name, is_pack) = match self.type_parameter() {
+        let (before, start, concept) = (self.cursor, self.cursor.pos, self.concept_name()?);
+        let as_type = self.type_parameter(concept.is_some());
+        if as_type.is_none() {
+            self.cursor = before;
+        }
+        let (kind, name, is_pack) = match as_type {
             Some((name, is_pack)) if is_template => {
                 (TemplateParameterKind::Template, name, is_pack)
             }
@@ -85,13 +96,13 @@ impl Indexer<'_> {
             Some(pos) => (self.cursor.tokens[pos].text.clone(), pos),
             None => ("".into(), start),
         };
-        Ok(TemplateParameter { kind, name, pos, is_pack, default })
+        Ok(TemplateParameter { kind, name, pos, is_pack, default, concept, requires: None })
     }
 
     /// Its name, and whether it is a pack. `typename A::B n` is no type parameter.
-    fn type_parameter(&mut self) -> Option<(Option<Pos>, bool)> {
+    fn type_parameter(&mut self, follows_concept: bool) -> Option<(Option<Pos>, bool)> {
         let mut cursor = self.cursor;
-        if !cursor.eat("class") && !cursor.eat("typename") {
+        if !follows_concept && !cursor.eat("class") && !cursor.eat("typename") {
             return None;
         }
         let is_pack = cursor.eat("...");

@@ -378,6 +378,14 @@ impl Parser<'_> {
         read.map(|()| function)
     }
 
+    /// The same, where nothing but parameters can stand.
+    pub(super) fn certain_parameters(&mut self) -> Result<FunctionType> {
+        let was_tentative = std::mem::take(&mut self.is_tentative);
+        let parameters = self.parameter_clause();
+        self.is_tentative = was_tentative;
+        parameters
+    }
+
     /// parameter: specifiers declarator [`=` default]
     pub(super) fn parameter(&mut self) -> Result<Parameter> {
         let start = self.cursor.pos;

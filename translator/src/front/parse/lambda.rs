@@ -1,28 +1,32 @@
 //! Lambdas, up to their bodies.
 
-use super::Parser;
+use super::{NameKind, Parser};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::front::ast::{Capture, CaptureMode, Expr, ExprKind, FunctionType, Initializer, Lambda};
 use crate::front::keyword::Keyword;
 
 impl Parser<'_> {
-    /// lambda: `[` captures `]` words [`(` parameters `)`] words [`->` type] block
+    /// lambda: `[` captures `]` [header] words [`(` parameters `)`] words [`->` type] [clause] block
     pub(super) fn lambda(&mut self) -> Result<Lambda> {
         let mut signature = FunctionType::nullary(self.cursor.pos);
         let (default_capture, captures) =
             self.group("[", |this| Ok((this.default_capture(), this.list(Self::capture)?)))?;
+        let (mut template, outer) = (Vec::new(), self.declared.len());
+        if self.cursor.at("<") {
+            template = self.unit.lambda_header(&mut self.cursor)?;
+        }
+        self.declared.extend(template.iter().map(|it| (it.name.clone(), NameKind::of(it))));
         let mut is_mutable = self.lambda_words()?;
         if self.cursor.at("(") {
-            // Nothing but parameters can stand here.
-            let was_tentative = std::mem::take(&mut self.is_tentative);
-            let parameters = self.parameter_clause();
-            self.is_tentative = was_tentative;
-            signature = parameters?;
+            template.extend(self.unit.invented_parameters(self.cursor));
+            signature = self.certain_parameters()?;
             is_mutable |= self.lambda_words()?;
         }
         self.trailing_result(&mut signature)?;
+        self.declared.truncate(outer);
+        let (template, requires) = (template.into(), self.unit.requires_clause(&mut self.cursor)?);
         let body = self.cursor.braces()?;
-        Ok(Lambda { default_capture, captures, signature, is_mutable, body })
+        Ok(Lambda { default_capture, captures, template, signature, requires, is_mutable, body })
     }
 
     /// Skips `__device__`, `constexpr`, `noexcept` and their kin. Tells whether `mutable` is one.

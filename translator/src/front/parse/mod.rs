@@ -9,6 +9,7 @@ mod lambda;
 mod literal;
 mod name;
 mod primary;
+mod requires;
 mod specifiers;
 mod statement;
 
@@ -21,7 +22,7 @@ use super::ast::{
     Segment, Simple, Type,
 };
 use super::cursor::{Cursor, MAX_NESTING, too_deep};
-use super::item::{Declared, Item};
+use super::item::{Declared, Item, TemplateParameter, TemplateParameterKind};
 use super::token::{Pos, Span, Symbol};
 use crate::diagnostic::Result;
 
@@ -35,6 +36,16 @@ pub enum NameKind {
     Namespace,
     /// Dependent or undeclared.
     Unknown,
+}
+
+impl NameKind {
+    fn of(parameter: &TemplateParameter) -> Self {
+        match parameter.kind {
+            TemplateParameterKind::Type => Self::Type,
+            TemplateParameterKind::Value(_) => Self::Value,
+            TemplateParameterKind::Template => Self::TypeTemplate,
+        }
+    }
 }
 
 /// What the parser needs to know about the names in scope. It asks only when the answer matters.

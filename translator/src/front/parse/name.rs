@@ -168,10 +168,12 @@ impl Parser<'_> {
             Some(Keyword::Specifier) => !self.cursor.at("__extension__"),
             _ if self.cursor.at("typename") || self.cursor.at_attribute() => true,
             _ if self.cursor.at_type_trait() => true,
-            _ if self.cursor.at_value_trait() => false,
+            _ if self.cursor.at_value_trait() || self.at_requires() => false,
             _ if self.at_name() => {
                 let start = self.cursor;
-                let is_type = self.name().is_ok_and(|name| self.is_type(&name));
+                let is_type = self
+                    .name()
+                    .is_ok_and(|name| self.cursor.at_placeholder() || self.is_type(&name));
                 self.cursor = start;
                 is_type
             }

@@ -18,6 +18,7 @@ impl Parser<'_> {
                 ExprKind::Trait(name, arguments)
             }
             _ if self.cursor.at_type_trait() => self.construction()?,
+            _ if self.at_requires() => self.requires()?,
             _ if self.at_name() => self.name_or_construction()?,
             _ if self.cursor.keyword() == Some(Keyword::Type) => self.construction()?,
             _ => match self.cursor.text() {

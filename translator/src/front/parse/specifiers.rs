@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::front::ast::{Argument, Fundamental, Qualifiers, Type, TypeKind};
 use crate::front::item::{Attribute, Flags};
 use crate::front::keyword::Keyword;
-use crate::front::token::{Pos, Span, Symbol, TokenKind};
+use crate::front::token::{Pos, Span, Symbol};
 
 /// The words of each fundamental type, sorted, less a redundant `int` or `signed`.
 const FUNDAMENTALS: &[(&str, Fundamental)] = &[
@@ -75,13 +75,12 @@ impl Parser<'_> {
             }
             match self.cursor.keyword() {
                 Some(Keyword::Qualifier) => qualifiers.add(self.cursor.bump()),
-                Some(Keyword::Specifier) => {
-                    specifiers.flags.set(self.cursor.bump());
-                    if self.cursor.kind() == TokenKind::String {
-                        self.cursor.bump();
-                    }
-                }
+                Some(Keyword::Specifier) => self.cursor.specifier(&mut specifiers.flags),
                 Some(Keyword::Type) if named.is_none() => words.push(&**self.cursor.bump()),
+                // The name was a concept's, which matters only to a parameter, and the index has it.
+                _ if matches!(named, Some(TypeKind::Named(_))) && self.cursor.at_placeholder() => {
+                    named = None
+                }
                 _ if has_type => break,
                 _ => match self.named_type()? {
                     Some(kind) => named = Some(kind),

@@ -260,6 +260,7 @@ impl Walk<'_> {
             }
             ItemKind::Using { .. }
             | ItemKind::UsingNamespace { .. }
+            | ItemKind::UsingEnum { .. }
             | ItemKind::NamespaceAlias { .. } => {
                 self.declare(statement.start, Kind::Directive(statement), &[]);
             }

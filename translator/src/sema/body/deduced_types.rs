@@ -1,13 +1,14 @@
 //! `auto`, `decltype(auto)`, and class templates whose arguments are left out.
 
 use crate::front::ast::{self, ExprKind, TypeKind as Syntax};
+use crate::front::item::auto_name;
 use crate::front::token::Pos;
 use crate::sema::Sema;
 use crate::sema::error::{Result, invalid};
 use crate::sema::expr::{Init, Operand};
 use crate::sema::names::{Entity, LookupKind, ScopeId};
 use crate::sema::templates::{Arg, Deduction, TemplateId};
-use crate::sema::types::{Ty, auto_name};
+use crate::sema::types::Ty;
 
 /// The `auto` or `decltype(auto)` that a type is built on.
 pub(in crate::sema) fn find_auto(ty: &ast::Type) -> Option<&ast::Type> {

@@ -87,7 +87,36 @@ impl Sema<'_> {
                 declared.extend(self.special_kind(decl)?.map(|special| (special, decl)));
             }
         }
+        let mut eligible = Vec::new();
+        for &(special, decl) in &declared {
+            let rivals = declared.iter().filter(|it| it.0 == special && it.1 != decl);
+            if self.is_most_constrained(decl, rivals.map(|it| it.1))? {
+                eligible.push((special, decl));
+            }
+        }
+        // One that is declared keeps the language from declaring it, though it can never be called.
+        declared.retain(|it| eligible.contains(it) || eligible.iter().all(|other| other.0 != it.0));
         Ok(self.classes[class].known.specials.declared.insert(declared.into()).clone())
+    }
+
+    /// Whether its constraints are satisfied, and no rival that is more constrained is too.
+    fn is_most_constrained(
+        &mut self,
+        decl: DeclId,
+        rivals: impl Iterator<Item = DeclId>,
+    ) -> Result<bool> {
+        for rival in rivals {
+            if !self.is_eligible(decl)? {
+                return Ok(false);
+            }
+            if self.decls[rival].trailing_requires().is_some() && self.is_eligible(rival)? {
+                let (own, other) = (self.plain_instance(decl)?, self.plain_instance(rival)?);
+                if self.compare_by_constraints(own, other)?.is_gt() {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 
     pub(in crate::sema) fn special_kind(&mut self, decl: DeclId) -> Result<Option<SpecialMember>> {

@@ -65,6 +65,7 @@ impl Sema<'_> {
 impl Walk<'_, '_> {
     fn lambda_body(&mut self, lambda: &ast::Lambda, outer: ScopeId) -> Result<()> {
         let scope = self.sema.child_scope(outer);
+        self.sema.bind_placeholders(scope, &lambda.template);
         let initialized = lambda.captures.iter().filter(|it| it.initializer.is_some());
         let parameters = lambda.signature.parameters.iter().map(|it| &it.name);
         for name in initialized.map(|it| &it.name).chain(parameters) {

@@ -208,6 +208,9 @@ impl Sema<'_> {
         for decl in self.conversion_functions(class)? {
             if !self.decls[decl].is_template() && !self.decls[decl].flags.is_explicit {
                 let instance = self.plain_instance(decl)?;
+                if !self.is_eligible(decl)? || self.is_explicit(instance)? {
+                    continue;
+                }
                 let result = self.result_of(instance, value.pos())?;
                 let ty = self.decayed(self.without_reference(result));
                 types.extend((self.is_scalar(ty) && !types.contains(&ty)).then_some(ty));

@@ -126,7 +126,8 @@ impl Sema<'_> {
         if self
             .conversion_functions(source)?
             .iter()
-            .all(|&decl| !self.decls[decl].flags.is_explicit)
+            .map(|&decl| self.decls[decl].flags)
+            .all(|it| !it.is_explicit && it.explicit_if.is_none())
         {
             return Ok(None);
         }
@@ -273,8 +274,8 @@ impl Sema<'_> {
         let takes_list =
             !self.viable_candidates(&listing, Call::new(pos, None, &whole))?.is_empty();
         let (decls, arguments) = if takes_list { (listing, whole) } else { (others, elements) };
-        let constructor = self.choose_among(class, &decls, &arguments, pos)?;
-        if !is_direct && self.decl_of(constructor).flags.is_explicit {
+        let constructor = self.choose_among(class, &decls, Call::new(pos, None, &arguments))?;
+        if !is_direct && self.is_explicit(constructor)? {
             return invalid(
                 pos,
                 format!("this constructor of `{}` is explicit", self.spell_class(class)),
@@ -342,20 +343,16 @@ impl Sema<'_> {
         self.require_definition(class, pos)?;
         let mut decls = self.constructors(class)?.to_vec();
         decls.retain(|&decl| is_direct || !self.decls[decl].flags.is_explicit);
-        self.choose_among(class, &decls, arguments, pos)
+        self.choose_among(
+            class,
+            &decls,
+            Call { allows_explicit: is_direct, ..Call::new(pos, None, arguments) },
+        )
     }
 
-    fn choose_among(
-        &mut self,
-        class: ClassId,
-        decls: &[DeclId],
-        arguments: &[Operand],
-        pos: Pos,
-    ) -> Result<InstanceId> {
+    fn choose_among(&mut self, class: ClassId, decls: &[DeclId], call: Call) -> Result<InstanceId> {
         let name = format!("{0}::{0}", self.short_name(class));
-        self.nested(pos, |sema| {
-            sema.resolve_overload(&name, decls, Call::new(pos, None, arguments))
-        })
+        self.nested(call.pos, |sema| sema.resolve_overload(&name, decls, call))
     }
 
     pub(super) fn call_constructor(

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use super::{Category, Init, Value};
 use crate::front::ast::{self, CaptureMode, ReferenceKind};
-use crate::front::item::{TemplateParameter, TemplateParameterKind};
 use crate::front::token::{Pos, Symbol};
 use crate::sema::Sema;
-use crate::sema::body::{Local, find_auto};
+use crate::sema::body::Local;
 use crate::sema::classes::{ClassId, Field};
 use crate::sema::error::{Result, invalid};
 use crate::sema::functions::{Decl, InstanceId, Origin};
 use crate::sema::names::{Entity, ScopeId};
-use crate::sema::types::{Signature, Ty, TypeKind, auto_name};
+use crate::sema::types::{Signature, Ty, TypeKind};
 
 pub(in crate::sema) struct Closure {
     pub syntax: Rc<ast::Lambda>,
@@ -63,7 +62,7 @@ impl Sema<'_> {
         };
         let mut operator =
             Decl::member("operator()".into(), pos, class, inside, Origin::Lambda(closure.into()));
-        operator.template = invented_parameters(&syntax.signature);
+        operator.template = syntax.template.clone();
         let operator = self.decls.add(operator);
         self.classes[class].call_operator = Some(operator);
         self.bind(inside, &"operator()".into(), Entity::Functions([operator].into()));
@@ -211,19 +210,4 @@ impl Sema<'_> {
             self.pointer_to(function)
         }))
     }
-}
-
-/// A template parameter for each `auto` among a lambda's parameters.
-fn invented_parameters(signature: &ast::FunctionType) -> Rc<[TemplateParameter]> {
-    let invent = |parameter: &ast::Parameter| {
-        let pos = find_auto(&parameter.ty)?.pos;
-        Some(TemplateParameter {
-            kind: TemplateParameterKind::Type,
-            name: auto_name(pos),
-            pos,
-            is_pack: parameter.pack.is_some(),
-            default: None,
-        })
-    };
-    signature.parameters.iter().filter_map(invent).collect()
 }

@@ -195,6 +195,10 @@ impl Sema<'_> {
                 self.new_expression(placement, ty, initializer.as_deref(), pos, scope)
             }
             ExprKind::Lambda(lambda) => self.lambda(lambda, pos, scope),
+            ExprKind::Requires(signature, requirements) => {
+                let holds = self.meets_requirements(signature, requirements, scope)?;
+                Ok(self.int_value(holds.into(), Ty::BOOL, pos))
+            }
             ExprKind::Statements(block) => self.statement_expression(*block, scope),
             ExprKind::Unsupported(what) => unsupported(pos, what),
             _ => invalid(pos, "a pack cannot be expanded here"),

@@ -406,6 +406,7 @@ impl Sema<'_> {
         decls.retain(|&decl| !self.decls[decl].flags.is_explicit);
         let call = Call {
             allows_user_conversions: false,
+            allows_explicit: false,
             ..Call::new(from.pos(), None, std::slice::from_ref(from))
         };
         let mut candidates = self.viable_candidates(&decls, call)?;
@@ -425,23 +426,19 @@ impl Sema<'_> {
         let (pos, mut candidates) = (value.pos(), Vec::new());
         let Some(class) = self.class_of(value.ty) else { return Ok(candidates) };
         for decl in self.conversion_functions(class)? {
-            let is_explicit = self.decls[decl].flags.is_explicit;
             let instance = match self.decls[decl].is_template() {
-                _ if is_explicit && !allows_explicit => None,
+                _ if self.decls[decl].flags.is_explicit && !allows_explicit => None,
                 true => self.deduce_conversion(decl, to, pos)?,
                 false => Some(self.plain_instance(decl)?),
             };
             let Some(instance) = instance else { continue };
-            let Some(candidate) =
-                self.candidate_instance(instance, Call::new(pos, Some(value), &[]))?
-            else {
-                continue;
-            };
+            let call = Call { allows_explicit, ..Call::new(pos, Some(value), &[]) };
+            let Some(candidate) = self.candidate_instance(instance, call)? else { continue };
             let result = self.result_of(instance, pos)?;
             let result = self.placeholder(result, pos).into();
             if let Some(Conversion::Standard(after)) =
                 self.implicit_conversion(&result, to, false)?
-                && (!is_explicit || after.rank == Rank::Exact)
+                && (after.rank == Rank::Exact || !self.is_explicit(instance)?)
             {
                 candidates.push(Candidate { after: Some(after), ..candidate });
             }

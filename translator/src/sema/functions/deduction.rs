@@ -184,7 +184,9 @@ impl Sema<'_> {
         let is_match =
             Signature { noexcept: wanted.noexcept.clone(), ..self.signature(instance, result) }
                 == *wanted;
-        Ok((is_match && (!wanted.is_noexcept() || self.never_throws(instance)?))
-            .then_some(instance))
+        Ok((is_match
+            && self.is_eligible(decl)?
+            && (!wanted.is_noexcept() || self.never_throws(instance)?))
+        .then_some(instance))
     }
 }

@@ -180,7 +180,10 @@ impl Sema<'_> {
             std::mem::discriminant(&a.kind) == std::mem::discriminant(&b.kind)
                 && a.is_pack == b.is_pack
         };
-        if own.len() != others.len() || !own.iter().zip(others.iter()).all(same_kind) {
+        if own.len() != others.len()
+            || !own.iter().zip(others.iter()).all(same_kind)
+            || !self.has_same_constraints(decl, other)
+        {
             return Ok(None);
         }
         let scope = self.function_scope(other);

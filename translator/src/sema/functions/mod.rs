@@ -2,6 +2,7 @@
 //! all its template arguments, and so with a signature.
 
 mod class_deduction;
+mod constraints;
 mod conversions;
 mod deduction;
 mod default_arguments;
@@ -31,7 +32,7 @@ use crate::arena::Handle;
 use crate::front::ast::{self, Qualifiers, ReferenceKind};
 use crate::front::item::{
     Attribute, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Flags, FunctionBody, Item, ItemKind,
-    TemplateParameter,
+    TemplateParameter, auto_name,
 };
 use crate::front::token::{Pos, Span, Symbol};
 use crate::ir;
@@ -227,10 +228,10 @@ impl Sema<'_> {
                 let ast::TypeKind::Function(function) = &declarator.ty.kind else {
                     return unsupported(item.pos, "a function declared through a typedef");
                 };
-                if let Some(auto) =
-                    function.parameters.iter().find_map(|it| super::body::find_auto(&it.ty))
-                {
-                    return unsupported(auto.pos, "`auto` as the type of a function's parameter");
+                let mut autos =
+                    function.parameters.iter().filter_map(|it| super::body::find_auto(&it.ty));
+                if let Some(auto) = autos.next().filter(|_| declared.flags.global) {
+                    return unsupported(auto.pos, "`auto` as the type of a kernel's parameter");
                 }
                 self.decls[decl].attributes = declarator.attributes.clone();
                 (**function).clone()
@@ -385,6 +386,7 @@ impl Sema<'_> {
         }
         instance.parameters = self.declare_parameters(&syntax, parameter_scope)?.into();
         if self.decls[decl].is_template() {
+            self.check_constraints(&[], self.decls[decl].trailing_requires(), parameter_scope)?;
             instance.result = Some(self.result_type(&syntax, parameter_scope)?);
         } else if let ("operator==", FunctionBody::Defaulted) =
             (&*self.decls[decl].name, self.decls[decl].body())
@@ -482,11 +484,11 @@ impl Sema<'_> {
     }
 }
 
-/// The names that a parameter pack may expand. In a lambda, `auto...` declares the pack itself.
+/// The names that a parameter pack may expand. `auto...` declares the pack itself.
 fn pack_names(parameter: &ast::Parameter, names: &[Symbol]) -> Vec<Symbol> {
     names
         .iter()
         .cloned()
-        .chain(super::body::find_auto(&parameter.ty).map(|auto| super::types::auto_name(auto.pos)))
+        .chain(super::body::find_auto(&parameter.ty).map(|auto| auto_name(auto.pos)))
         .collect()
 }

@@ -56,11 +56,20 @@ pub(in crate::sema) struct Call<'a> {
     pub object: Option<&'a Value>,
     pub arguments: &'a [Operand],
     pub allows_user_conversions: bool,
+    /// Whether a function that is `explicit` is a candidate.
+    pub allows_explicit: bool,
 }
 
 impl<'a> Call<'a> {
     pub fn new(pos: Pos, object: Option<&'a Value>, arguments: &'a [Operand]) -> Self {
-        Self { pos, explicit: None, object, arguments, allows_user_conversions: true }
+        Self {
+            pos,
+            explicit: None,
+            object,
+            arguments,
+            allows_user_conversions: true,
+            allows_explicit: true,
+        }
     }
 }
 
@@ -228,6 +237,8 @@ impl Sema<'_> {
                 .skip(count)
                 .any(|parameter| !parameter.default.is_some_and(is_visible))
             || self.is_unusable_special(instance, count)?
+            || !self.is_eligible(decl)?
+            || (!call.allows_explicit && self.is_explicit(instance)?)
         {
             return Ok(None);
         }
@@ -277,6 +288,7 @@ impl Sema<'_> {
         let mut found = Vec::new();
         for &decl in &set.decls {
             let instance = match (&set.explicit, self.decls[decl].is_template()) {
+                _ if !self.is_eligible(decl)? => continue,
                 (None, false) => self.plain_instance(decl),
                 (Some(explicit), true) => self
                     .start_deduction(decl, explicit, set.pos)
@@ -408,6 +420,7 @@ impl Sema<'_> {
             (true, true) => self.compare_templates(first, second, operands)?,
             (this, other) => this.cmp(&other),
         };
+        let order = if order.is_eq() { self.compare_by_constraints(a, b)? } else { order };
         if order != Ordering::Equal {
             return Ok(Some(order));
         }

@@ -85,13 +85,18 @@ impl Sema<'_> {
                     _ => Entity::Variable(self.variable_named(scope, item)?),
                 }
             }
-            ItemKind::NamespaceAlias { target } | ItemKind::UsingNamespace { target } => {
+            ItemKind::NamespaceAlias { target }
+            | ItemKind::UsingNamespace { target }
+            | ItemKind::UsingEnum { target } => {
                 let name = self.parse_name(*target, scope)?;
                 self.resolve_name(&name, scope, LookupKind::Container)?.entity
             }
 
             ItemKind::Using { scope: from, .. } => return self.import(scope, item, *from),
-            ItemKind::Namespace { .. } | ItemKind::StaticAssert(_) | ItemKind::FriendClass(_) => {
+            ItemKind::Namespace { .. }
+            | ItemKind::StaticAssert(_)
+            | ItemKind::FriendClass(_)
+            | ItemKind::Concept(_) => {
                 return Ok(None);
             }
         }))
@@ -287,10 +292,11 @@ impl Sema<'_> {
             if headers.last().is_some_and(|header| header.is_empty()) {
                 break;
             }
+            let spell = |it| self.spell_constraints(it, None, self.global);
             if headers
                 .iter()
                 .zip(&item.templates)
-                .any(|(own, its)| own.is_empty() && !its.is_empty())
+                .any(|(own, its)| !its.is_empty() && (own.is_empty() || spell(own) != spell(its)))
             {
                 return None;
             }

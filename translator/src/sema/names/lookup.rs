@@ -30,7 +30,9 @@ impl LookupKind {
     fn admits_item(self, item: &Item) -> bool {
         match item.kind {
             ItemKind::Class(_) | ItemKind::Enum(_) | ItemKind::Using { .. } => true,
-            ItemKind::Function(..) | ItemKind::Variable(_) => self == Self::Anything,
+            ItemKind::Function(..) | ItemKind::Variable(_) | ItemKind::Concept(_) => {
+                self == Self::Anything
+            }
             _ => self != Self::Tag,
         }
     }
@@ -254,13 +256,20 @@ impl Sema<'_> {
         {
             return Ok(Some(entity.clone()));
         }
-        let Some(entries) =
-            self.scopes[scope].table.and_then(|table| self.tables[table].entries.get(name))
-        else {
+        let Some(table) = self.scopes[scope].table.map(|it| &self.tables[it]) else {
             return Ok(None);
         };
+        let (entries, enums) =
+            (table.entries.get(name).cloned().unwrap_or_default(), table.enums.clone());
         let mut found = None;
-        for entry in entries.clone() {
+        for using in enums.iter().filter(|it| it.pos < before && wanted == LookupKind::Anything) {
+            if let Some(Entity::Type(ty)) = self.entity_of(scope, using)?
+                && let Some(id) = self.enum_of(ty)
+            {
+                found = merge(found, self.enumerator_named(id, name)?);
+            }
+        }
+        for entry in entries {
             let entity = match &entry {
                 Entry::Item(item) => {
                     let is_settled = matches!(found, Some(Entity::Type(_) | Entity::Template(_)))

@@ -57,6 +57,8 @@ pub(super) struct Table {
     definitions: FxHashMap<Pos, Rc<Item>>,
     /// `using namespace`
     directives: Vec<Rc<Item>>,
+    /// `using enum`
+    enums: Vec<Rc<Item>>,
     /// Inline and unnamed namespaces.
     transparent: Vec<ScopeId>,
 }
@@ -267,6 +269,7 @@ impl Sema<'_> {
             ItemKind::UsingNamespace { .. } => {
                 return self.tables[table].directives.push(item.clone());
             }
+            ItemKind::UsingEnum { .. } => return self.tables[table].enums.push(item.clone()),
             ItemKind::Class(head) => {
                 self.tables[table].definitions.insert(head.keyword, item.clone());
                 let names = self.anonymous_members(item);

@@ -464,6 +464,7 @@ impl Sema<'_> {
                 sema.bind_argument(scope, parameter, &argument);
                 arguments.push(argument);
             }
+            sema.check_constraints(parameters, None, scope)?;
             Ok(arguments)
         })
     }

@@ -5,8 +5,10 @@
 //! deduced, is to resolve it in a scope that binds them to placeholders.
 
 mod arguments;
+mod constraints;
 mod deduce;
 mod specializations;
+mod subsumption;
 mod terms;
 
 use std::rc::Rc;
@@ -14,6 +16,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub(super) use deduce::Deduction;
+pub(super) use subsumption::Constrained;
 pub(super) use terms::TermResolver;
 
 use super::Sema;
@@ -106,7 +109,7 @@ impl Sema<'_> {
     }
 
     pub(super) fn is_variable_template(&self, template: TemplateId) -> bool {
-        matches!(self.templates[template].item.kind, ItemKind::Variable(_))
+        matches!(self.templates[template].item.kind, ItemKind::Variable(_) | ItemKind::Concept(_))
     }
 
     pub(super) fn template_item(&self, template: TemplateId) -> &Rc<Item> {
@@ -275,9 +278,14 @@ impl Sema<'_> {
             return Ok(known.clone());
         }
         let is_dependent = flat.iter().any(|argument| self.is_dependent_argument(argument));
+        let declaration = ScopedItem::in_place(item.clone(), self.templates[id].scope);
+        let parameters = declaration.parameters();
+        if !is_dependent && !constraints::Constraint::all(&parameters, None).is_empty() {
+            let scope = self.scope_with_arguments(&declaration, &arguments);
+            self.check_constraints(&parameters, None, scope)?;
+        }
         let entity = match item.kind {
             ItemKind::Alias { target } => {
-                let declaration = ScopedItem::in_place(item.clone(), self.templates[id].scope);
                 let scope = self.scope_with_arguments(&declaration, &arguments);
                 Entity::Type(
                     self.substituting(scope, |sema| sema.aliased_type(&item, target, scope))?,
@@ -287,6 +295,10 @@ impl Sema<'_> {
                 self.dependent_specialization(Arg::Template(id), flat.clone())
             }
             _ if is_dependent => return dependent(pos),
+            ItemKind::Concept(clause) => {
+                let scope = self.scope_with_arguments(&declaration, &arguments);
+                Entity::Constant(self.satisfies_clause(clause, scope)?.into(), Ty::BOOL)
+            }
             _ if is_class => {
                 let class =
                     self.declare_class(item.name.clone(), pos, self.templates[id].scope, None);

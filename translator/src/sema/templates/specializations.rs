@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Arg, Deduction, TemplateId};
+use super::{Arg, Constrained, Deduction, TemplateId};
 use crate::front::item::{Item, ItemKind};
 use crate::front::token::Pos;
 use crate::sema::Sema;
@@ -54,8 +54,12 @@ impl Sema<'_> {
         matches.sort_by_key(|(specialization, _)| !is_definition(&specialization.declaration.item));
         for (index, (candidate, own)) in matches.iter().enumerate() {
             let mut is_best = true;
-            for (other, _) in matches[..index].iter().chain(&matches[index + 1..]) {
-                is_best = is_best && self.is_at_least_as_specialized(template, candidate, other)?;
+            for (other, its) in matches[..index].iter().chain(&matches[index + 1..]) {
+                is_best = is_best
+                    && self.is_at_least_as_specialized(template, candidate, other)?
+                    && (!self.is_at_least_as_specialized(template, other, candidate)?
+                        || self
+                            .is_at_least_as_constrained([(candidate, own), (other, its)], pos)?);
             }
             if is_best {
                 return Ok(Some((candidate.declaration.clone(), own.clone())));
@@ -139,6 +143,21 @@ impl Sema<'_> {
         Ok(self
             .complete_arguments(template, &written, item.pos)?
             .map_or(written, |complete| Arg::flatten(&complete)))
+    }
+
+    /// Each comes with its own arguments.
+    fn is_at_least_as_constrained(
+        &mut self,
+        pair: [(&Specialization, &Vec<Arg>); 2],
+        pos: Pos,
+    ) -> Result<bool> {
+        let [this, other] =
+            pair.map(|(Specialization { declaration, .. }, arguments)| Constrained {
+                parameters: declaration.parameters(),
+                trailing: None,
+                scope: self.scope_with_arguments(declaration, arguments),
+            });
+        Ok(self.compare_constraints(&this, &other, pos)?.is_some_and(|it| it.is_le()))
     }
 
     fn is_at_least_as_specialized(

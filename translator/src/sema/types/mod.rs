@@ -10,7 +10,6 @@ mod traits;
 use std::rc::Rc;
 
 pub(super) use enums::{Enum, EnumId};
-pub(super) use resolve::auto_name;
 
 use super::Sema;
 use super::classes::ClassId;

@@ -4,18 +4,13 @@ use std::rc::Rc;
 
 use super::{Ty, TypeKind};
 use crate::front::ast::{self, ExprKind, ReferenceKind};
-use crate::front::item::Attribute;
-use crate::front::token::{Pos, Span, Symbol};
+use crate::front::item::{Attribute, auto_name};
+use crate::front::token::{Pos, Span};
 use crate::sema::Sema;
 use crate::sema::access::Substitution;
 use crate::sema::error::{Recover, Result, dependent, invalid, unsupported};
 use crate::sema::names::{Entity, LookupKind, ScopeId};
 use crate::sema::templates::Arg;
-
-/// The name under which a scope binds the type deduced for the `auto` at `pos`.
-pub(in crate::sema) fn auto_name(pos: Pos) -> Symbol {
-    format!("auto {}", pos.0).into()
-}
 
 impl Sema<'_> {
     pub(in crate::sema) fn type_at(&mut self, span: Span, scope: ScopeId) -> Result<Ty> {
