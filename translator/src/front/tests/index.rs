@@ -47,6 +47,8 @@ fn item(unit: &Unit, item: &Item) -> String {
         ItemKind::Variable(parts) => {
             ("var", part(" :", parts.bit_width, "") + &part(" ", parts.initializer, ""))
         }
+        ItemKind::UsingEnum { target } => ("using enum", spell(*target)),
+        ItemKind::Concept(clause) => ("concept", spell(*clause)),
         ItemKind::StaticAssert(condition) => ("assert", spell(*condition)),
     };
     let (qualifier, arguments) = (part("", item.qualifier, "::"), part("<", item.arguments, ">"));

@@ -118,6 +118,7 @@ pub fn expr(value: &Expr) -> String {
         }
         ExprKind::Lambda(value) => lambda(value),
         ExprKind::Statements(_) => "statements".into(),
+        ExprKind::Requires(_, requirements) => format!("requires {}", requirements.len()),
         ExprKind::Unsupported(what) => format!("unsupported {what}"),
     }
 }
