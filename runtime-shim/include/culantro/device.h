@@ -76,6 +76,7 @@ __CULANTRO_VECTOR_SUMS(atomicAdd_system)
 
 #include "clang_templates.h"
 #include "complex_numbers.h"
+#include "heap.h"
 #include "ordered_atomics.h"
 #include "warp.h"
 #include "wide_integers.h"

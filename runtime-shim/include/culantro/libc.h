@@ -114,7 +114,49 @@ __device__ constexpr size_t __builtin_strlen(const char *__text) noexcept {
   return __length;
 }
 
+template <class _Byte>
+__device__ constexpr _Byte *__builtin_memchr(_Byte *__text, int __byte, size_t __size) noexcept {
+  for (size_t __i = 0; __i < __size; ++__i) {
+    if ((unsigned char)__text[__i] == (unsigned char)__byte) return __text + __i;
+  }
+  return nullptr;
+}
+
+// The form for text casts no pointer, and so works in a constant expression.
+__device__ constexpr int __builtin_memcmp(const char *__left, const char *__right,
+                                          size_t __size) noexcept {
+  for (size_t __i = 0; __i < __size; ++__i) {
+    if (int __order = (unsigned char)__left[__i] - (unsigned char)__right[__i]) return __order;
+  }
+  return 0;
+}
+__device__ inline int __builtin_memcmp(const void *__left, const void *__right,
+                                       size_t __size) noexcept {
+  return memcmp(__left, __right, __size);
+}
+
+// Two operands of 64 bits have a sum that fits 128, and a product that at worst looks negative.
+#define __CULANTRO_CHECKED(name, op, wraps)                                                     \
+  template <class _A, class _B, class _Result>                                                  \
+  __device__ constexpr bool __builtin_##name##_overflow(_A __a, _B __b, _Result *__result) {    \
+    static_assert(sizeof(_A) <= 8 && sizeof(_B) <= 8 && sizeof(_Result) <= 8,                   \
+                  "checked arithmetic on __int128 is not supported in device code");            \
+    __int128 __exact = (unsigned __int128)__int128(__a) op(unsigned __int128) __int128(__b);    \
+    *__result = _Result(__exact);                                                               \
+    return __int128(_Result(__exact)) != __exact || (wraps);                                    \
+  }
+__CULANTRO_CHECKED(add, +, false)
+__CULANTRO_CHECKED(sub, -, false)
+__CULANTRO_CHECKED(mul, *, __a > 0 && __b > 0 && __exact < 0)
+#undef __CULANTRO_CHECKED
+
 __CULANTRO_BUILTIN("trap", void, __builtin_trap, ())
+
+// libstdc++ throws through these, from the methods that check an index.
+namespace std {
+__device__ inline void __throw_out_of_range(const char *) { __builtin_trap(); }
+__device__ inline void __throw_out_of_range_fmt(const char *, ...) { __builtin_trap(); }
+}  // namespace std
 
 #endif
 

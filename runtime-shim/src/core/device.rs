@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::core::device_heap::DeviceHeap;
 use crate::core::device_log::DeviceLog;
 use crate::core::discovery::{DeviceInfo, devices_with};
 use crate::core::kernel::Builder;
@@ -34,6 +35,7 @@ struct Shared {
     builder: Arc<Builder>,
     profiler: Option<Arc<Profiler>>,
     state: Mutex<DeviceState>,
+    heap: Mutex<DeviceHeap>,
 }
 
 /// What commands are issued against. The lock is not held while a program is built or the host
@@ -85,7 +87,8 @@ impl Device {
         let profiler = profiler.transpose()?.map(Arc::new);
         let builder =
             Arc::new(Builder::new(&info, &context, settings, profiler.clone(), heap_hooks));
-        Ok(Device(Arc::new(Shared { info, context, builder, profiler, state: Mutex::new(state) })))
+        let (state, heap) = (Mutex::new(state), Mutex::default());
+        Ok(Device(Arc::new(Shared { info, context, builder, profiler, state, heap })))
     }
 
     /// What the device is.
@@ -115,6 +118,10 @@ impl Device {
         let mut state = self.state()?;
         state.finish_all()?;
         state.log.resize(bytes)
+    }
+
+    pub(super) fn heap(&self) -> &Mutex<DeviceHeap> {
+        &self.0.heap
     }
 
     pub(crate) fn context(&self) -> &Context {

@@ -4,6 +4,7 @@
 //! handles name, is known only to `state`.
 
 mod device;
+mod device_heap;
 mod device_log;
 mod discovery;
 mod features;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::container::Image;
 use crate::core::device::Device;
+use crate::core::device_heap;
 use crate::core::kernel::Kernel;
 use crate::core::memory::{Address, MemoryKind};
 use crate::error::{Code, Result};
@@ -96,9 +97,13 @@ impl Shared {
         let address = self.place(index, addresses, new)?;
         let mut filled = 0;
         while let Some(&index) = new.get(filled) {
-            let Variable { size, initial, relocations, .. } = self.described(index)?;
+            let Variable { name, size, initial, relocations } = self.described(index)?;
             let start = self.place(index, addresses, new)?;
-            let mut bytes = initial.clone();
+            let mut bytes = if name.contains(device_heap::VARIABLE) {
+                self.device.heap_description()?
+            } else {
+                initial.clone()
+            };
             for relocation in relocations {
                 let target = self.place(relocation.variable as usize, addresses, new)?;
                 let value = (target.0 as u64).wrapping_add_signed(relocation.addend).to_ne_bytes();

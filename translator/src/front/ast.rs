@@ -277,12 +277,16 @@ pub enum ExprKind {
         ty: Box<Type>,
         initializer: Option<Box<Initializer>>,
     },
+    Delete {
+        is_array: bool,
+        pointer: Box<Expr>,
+    },
     Lambda(std::rc::Rc<Lambda>),
     /// `requires (parameters) { requirements }`
     Requires(Box<FunctionType>, Vec<Requirement>),
     /// `({ ... })`, with the span of its braces.
     Statements(Span),
-    /// `throw`, `delete`, `typeid`, a launch, a wide string: well-formed, but never translated.
+    /// `throw`, `typeid`, a launch, a wide string: well-formed, but never translated.
     /// It holds what to call the construct in a message.
     Unsupported(&'static str),
 }
@@ -412,7 +416,7 @@ pub enum StatementKind {
 #[derive(Clone, Debug)]
 pub enum LoopHead {
     For { init: Option<Span>, condition: Option<Span>, step: Option<Span> },
-    Range { declaration: Span, range: Span },
+    Range { init: Option<Span>, declaration: Span, range: Span },
     While(Span),
     DoWhile(Span),
 }
@@ -423,3 +427,6 @@ pub enum LoopHead {
 pub struct Unroll {
     pub count: Option<Span>,
 }
+
+/// What [`ExprKind::Unsupported`] calls a `throw`.
+pub const THROW: &str = "`throw`";

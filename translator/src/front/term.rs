@@ -44,8 +44,20 @@ pub enum Term {
         ty: TermId,
         value: i128,
     },
-    /// A function, a variable or a field, by its name. A parameter takes its address, or binds to it.
+    /// The bits of a `double` that equals it.
+    Float {
+        ty: TermId,
+        value: u64,
+    },
+    /// An object or an array: its parts in turn, less any zeros at the end.
+    Aggregate {
+        ty: TermId,
+        parts: Vec<TermId>,
+    },
+    /// A function, a variable or a field, by its name.
     Declaration(TermId),
+    /// That of a [`Term::Declaration`].
+    Address(TermId),
     /// A template parameter or an `auto`, in the signature of a function that is an argument.
     Dependent,
 }
@@ -181,6 +193,14 @@ impl Speller<'_> {
             Term::Array { element, .. } => self.prefix(element),
             Term::Function(ref function) => self.prefix(function.result),
             Term::Integer { ty, value } => self.integer(ty, value),
+            Term::Float { value, .. } => self.push(f64::from_bits(value)),
+            Term::Aggregate { ty, ref parts } => {
+                self.list(&[ty])?;
+                self.push("{")?;
+                self.list(parts)?;
+                self.push("}")
+            }
+            Term::Address(declaration) => self.prefix(declaration),
             Term::Declaration(name) => {
                 self.push("&")?;
                 self.prefix(name)

@@ -280,16 +280,14 @@ impl<'a> Decoder<'a> {
         Ok(self.terms.add(Term::Instance { template, arguments }))
     }
 
-    /// (J argument* E | X ad L literal E | X L literal E | L literal | type)* E
+    /// (J argument* E | X expression E | L literal | type)* E
     fn arguments(&mut self, arguments: &mut Vec<TermId>) -> Result<()> {
         self.nested(|decoder| {
             while !decoder.eat("E") {
                 if decoder.eat("J") {
                     decoder.arguments(arguments)?;
                 } else if decoder.eat("X") {
-                    decoder.eat("ad");
-                    decoder.expect("L")?;
-                    let value = decoder.literal()?;
+                    let value = decoder.expression()?;
                     decoder.expect("E")?;
                     arguments.push(value);
                 } else {
@@ -304,7 +302,21 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// _Z name parameters | type [n] digits E
+    /// tl type expression* E | [ad] L literal
+    fn expression(&mut self) -> Result<TermId> {
+        if self.eat("tl") {
+            let (ty, mut parts) = (self.ty()?, Vec::new());
+            while !self.eat("E") {
+                parts.push(self.nested(Self::expression)?);
+            }
+            return Ok(self.terms.add(Term::Aggregate { ty, parts }));
+        }
+        let is_address = self.eat("ad");
+        let value = self.expect("L").and_then(|()| self.literal())?;
+        Ok(if is_address { self.terms.add(Term::Address(value)) } else { value })
+    }
+
+    /// _Z name parameters | type [n] digits E | type hexadecimal-bits E
     fn literal(&mut self) -> Result<TermId> {
         if self.eat("_Z") {
             let name = self.name()?;
@@ -312,10 +324,16 @@ impl<'a> Decoder<'a> {
             return self.parameters().map(|_| self.terms.add(Term::Declaration(name)));
         }
         let ty = self.ty()?;
-        if let Term::Fundamental(
-            Fundamental::Float | Fundamental::Double | Fundamental::LongDouble,
-        ) = self.terms[ty]
+        if let Term::Fundamental(kind @ (Fundamental::Float | Fundamental::Double)) = self.terms[ty]
         {
+            let digits = self.take_while(|letter| matches!(letter, '0'..='9' | 'a'..='f'));
+            let mut value = u64::from_str_radix(digits, 16).map_err(|_| Failure::Unsupported)?;
+            if kind == Fundamental::Float {
+                value = f64::from(f32::from_bits(value as u32)).to_bits();
+            }
+            return self.expect("E").map(|()| self.terms.add(Term::Float { ty, value }));
+        }
+        if let Term::Fundamental(Fundamental::LongDouble) | Term::Array { .. } = self.terms[ty] {
             return Err(Failure::Unsupported);
         }
         let sign = if self.eat("n") { -1 } else { 1 };

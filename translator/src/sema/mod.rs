@@ -116,6 +116,8 @@ struct Sema<'u> {
     qualified_items: FxHashMap<Symbol, Vec<(ScopeId, Rc<Item>)>>,
     /// Kernels, and variables in device memory.
     device_items: Vec<(ScopeId, Rc<Item>)>,
+    constants: FxHashMap<(i128, types::Ty), templates::constants::Constant>,
+    virtual_deletions: expr::delete::VirtualDeletions,
 
     types: Interner<TypeKind>,
     enums: Arena<Enum>,
@@ -165,6 +167,8 @@ impl<'u> Sema<'u> {
             hidden: FxHashSet::default(),
             qualified_items: FxHashMap::default(),
             device_items: Vec::new(),
+            constants: FxHashMap::default(),
+            virtual_deletions: Default::default(),
             types: types::initial_types(),
             enums: Arena::default(),
             classes: Arena::default(),

@@ -37,7 +37,7 @@ impl Sema<'_> {
         }
     }
 
-    fn header_entity(&mut self, name: &str) -> Result<Option<Entity>> {
+    pub(super) fn header_entity(&mut self, name: &str) -> Result<Option<Entity>> {
         self.lookup_in_namespace(self.global, name, Pos(u32::MAX), LookupKind::Anything)
     }
 

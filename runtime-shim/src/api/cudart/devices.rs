@@ -11,9 +11,8 @@ use crate::state::{capture, contexts, teardown};
 
 /// The limits that change nothing here, with CUDA's defaults. OpenCL sizes a kernel's stack by
 /// itself, and a kernel that needs one of the others is refused when it is translated.
-const KEPT_LIMITS: [(u32, usize); 6] = [
+const KEPT_LIMITS: [(u32, usize); 5] = [
     (cudaLimitStackSize, 1024),
-    (cudaLimitMallocHeapSize, 8 << 20),
     (cudaLimitDevRuntimeSyncDepth, 2),
     (cudaLimitDevRuntimePendingLaunchCount, 2048),
     (cudaLimitMaxL2FetchGranularity, 64),
@@ -161,6 +160,9 @@ pub extern "C" fn cudaDeviceGetLimit(value: Out<usize>, limit: u32) -> Code {
         if limit == cudaLimitPrintfFifoSize {
             return value.put(context.device.printf_capacity());
         }
+        if limit == cudaLimitMallocHeapSize {
+            return value.put(context.device.heap_size());
+        }
         value.put(lock(&context.limits).get(&limit).copied().unwrap_or(default_of(limit)?))
     })
 }
@@ -171,6 +173,9 @@ pub extern "C" fn cudaDeviceSetLimit(limit: u32, value: usize) -> Code {
         let context = contexts::current()?;
         if limit == cudaLimitPrintfFifoSize {
             return context.device.set_printf_capacity(value);
+        }
+        if limit == cudaLimitMallocHeapSize {
+            return context.device.set_heap_size(value);
         }
         default_of(limit).map(|_| _ = lock(&context.limits).insert(limit, value))
     })

@@ -202,18 +202,19 @@ fn selector(cursor: &mut Cursor) -> Result<(Option<Span>, Span)> {
     }
 }
 
-/// [init] `;` [condition] `;` [step] | declaration `:` range
+/// [init] `;` [condition] `;` [step] | [init `;`] declaration `:` range
 fn for_head(mut inside: Cursor) -> Result<LoopHead> {
-    let mut range = inside;
+    let whole = inside;
     let init = optional(inside.skip_to(";"));
+    let has_init = inside.eat(";");
+    let (init, mut range) = if has_init { (init, inside) } else { (None, whole) };
+    let condition = optional(inside.skip_to(";"));
     if !inside.eat(";") {
         let declaration = skip_to_colon(&mut range);
         if !range.eat(":") {
-            return Err(range.expected("`;` or `:`"));
+            return Err(range.expected(if has_init { "`;`" } else { "`;` or `:`" }));
         }
-        return Ok(LoopHead::Range { declaration, range: required(range)? });
+        return Ok(LoopHead::Range { init, declaration, range: required(range)? });
     }
-    let condition = optional(inside.skip_to(";"));
-    inside.expect(";")?;
     Ok(LoopHead::For { init, condition, step: optional(inside.rest()) })
 }

@@ -128,7 +128,12 @@ impl Parser<'_> {
         let kind = match text {
             "sizeof" | "alignof" => self.size_or_alignment()?,
             "new" => self.new_expression()?,
-            "delete" | "throw" | "&&" => self.untranslated_prefix()?,
+            "delete" => {
+                self.cursor.bump();
+                let is_array = self.cursor.group("[").is_ok();
+                ExprKind::Delete { is_array, pointer: self.operand()? }
+            }
+            "throw" | "&&" => self.untranslated_prefix()?,
             _ => return self.cast_or_postfix(),
         };
         Ok(Expr { pos, kind })
@@ -144,14 +149,7 @@ impl Parser<'_> {
                 if !matches!(self.cursor.text(), "" | ":" | ",") {
                     self.nested(Self::initializer_clause)?;
                 }
-                "`throw`"
-            }
-            "delete" => {
-                if self.cursor.at("[") {
-                    self.cursor.skip();
-                }
-                self.operand()?;
-                "`delete`"
+                crate::front::ast::THROW
             }
             _ => {
                 self.cursor.identifier()?;

@@ -34,7 +34,7 @@ impl Parser<'_> {
         let mut is_mutable = false;
         loop {
             self.cursor.attributes()?;
-            if self.cursor.keyword() == Some(Keyword::Specifier) && !self.cursor.at("consteval") {
+            if self.cursor.keyword() == Some(Keyword::Specifier) {
                 is_mutable |= &**self.cursor.bump() == "mutable";
             } else if !self.cursor.eat_exception_specification() {
                 return Ok(is_mutable);

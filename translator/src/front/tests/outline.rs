@@ -20,7 +20,7 @@ fn show(tokens: &Tokens, statement: &Statement) -> String {
         StatementKind::Loop { head, unroll, body } => {
             let (word, head) = match *head {
                 LoopHead::For { init, condition, step } => ("for", spans(&[init, condition, step])),
-                LoopHead::Range { declaration, range } => {
+                LoopHead::Range { declaration, range, .. } => {
                     ("each", spans(&[Some(declaration), Some(range)]))
                 }
                 LoopHead::While(condition) => ("while", tokens.spell(condition)),

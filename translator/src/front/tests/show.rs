@@ -116,6 +116,9 @@ pub fn expr(value: &Expr) -> String {
             let values = join(values.as_deref(), initializer);
             format!("(new [{}] {} {values})", join(placement, expr), ty(target))
         }
+        ExprKind::Delete { is_array, pointer } => {
+            format!("(delete{} {})", if *is_array { "[]" } else { "" }, expr(pointer))
+        }
         ExprKind::Lambda(value) => lambda(value),
         ExprKind::Statements(_) => "statements".into(),
         ExprKind::Requires(_, requirements) => format!("requires {}", requirements.len()),

@@ -194,8 +194,8 @@ impl Walk<'_> {
                 LoopHead::For { init, condition, step } => {
                     (vec![init, condition, step], vec![body])
                 }
-                LoopHead::Range { declaration, range } => {
-                    (vec![Some(range), Some(declaration)], vec![body])
+                LoopHead::Range { init, declaration, range } => {
+                    (vec![init, Some(range), Some(declaration)], vec![body])
                 }
                 LoopHead::While(condition) | LoopHead::DoWhile(condition) => {
                     (vec![Some(condition)], vec![body])

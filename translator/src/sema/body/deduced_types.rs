@@ -46,7 +46,11 @@ impl Sema<'_> {
     }
 
     /// Whether a declaration's type cannot be known before its initialiser is.
-    pub(super) fn needs_initializer(&mut self, syntax: &ast::Type, scope: ScopeId) -> Result<bool> {
+    pub(in crate::sema) fn needs_initializer(
+        &mut self,
+        syntax: &ast::Type,
+        scope: ScopeId,
+    ) -> Result<bool> {
         match &syntax.kind {
             _ if find_auto(syntax).is_some() => Ok(true),
             Syntax::Qualified(_, inner) => self.needs_initializer(inner, scope),
@@ -54,7 +58,11 @@ impl Sema<'_> {
         }
     }
 
-    fn bare_template(&mut self, syntax: &ast::Type, scope: ScopeId) -> Result<Option<TemplateId>> {
+    pub(in crate::sema) fn bare_template(
+        &mut self,
+        syntax: &ast::Type,
+        scope: ScopeId,
+    ) -> Result<Option<TemplateId>> {
         match &syntax.kind {
             Syntax::Named(name)
                 if let Entity::Template(template) =

@@ -31,7 +31,8 @@ impl Sema<'_> {
             unroll,
         };
         let condition = match *head {
-            LoopHead::Range { declaration, range } => {
+            LoopHead::Range { init, declaration, range } => {
+                init.map_or(Ok(()), |init| self.simple_statement(init, scope, out))?;
                 return self.range_loop(parts, declaration, range, body, scope, out);
             }
             LoopHead::For { init, condition, .. } => init

@@ -41,8 +41,8 @@ fn own_spans(statement: &Statement) -> impl Iterator<Item = Span> {
         StatementKind::Loop { head: LoopHead::For { init, condition, step }, .. } => {
             [init, condition, step]
         }
-        StatementKind::Loop { head: LoopHead::Range { declaration, range }, .. } => {
-            [Some(declaration), Some(range), None]
+        StatementKind::Loop { head: LoopHead::Range { init, declaration, range }, .. } => {
+            [init, Some(declaration), Some(range)]
         }
         _ => [None; 3],
     };

@@ -1,7 +1,10 @@
 //! `switch`. A label that lies inside another statement, as in Duff's device, is reached by `goto`.
 
+use std::ops::RangeInclusive;
+
 use super::FrameKind;
 use crate::front::ast::{Statement, StatementKind};
+use crate::front::cursor::Cursor;
 use crate::front::token::Span;
 use crate::ir::{self, Stmt, StmtKind};
 use crate::sema::Sema;
@@ -10,6 +13,9 @@ use crate::sema::error::{Result, invalid, unsupported};
 use crate::sema::names::ScopeId;
 use crate::sema::types::Ty;
 
+/// Each value in a range becomes a label.
+const WIDEST_RANGE: i128 = 65_536;
+
 pub(super) struct Switch {
     ty: Ty,
     /// The values seen so far. `None` is `default`.
@@ -17,9 +23,9 @@ pub(super) struct Switch {
     nested: Vec<ir::Case>,
 }
 
-fn add_label(case: &mut ir::Case, value: Option<i128>) {
-    case.values.extend(value);
-    case.is_default |= value.is_none();
+fn add_label(case: &mut ir::Case, values: Option<RangeInclusive<i128>>) {
+    case.is_default |= values.is_none();
+    case.values.extend(values.into_iter().flatten());
 }
 
 fn empty_case() -> ir::Case {
@@ -89,7 +95,7 @@ impl Sema<'_> {
                     if done.is_empty() || !current.body.is_empty() {
                         done.push(std::mem::replace(&mut current, empty_case()));
                     }
-                    add_label(&mut current, sema.case_value(statement, scope)?);
+                    add_label(&mut current, sema.case_values(statement, scope)?);
                 } else {
                     sema.statement_or_fault(statement, scope, &mut current.body)?;
                 }
@@ -101,24 +107,39 @@ impl Sema<'_> {
         Ok(done)
     }
 
-    fn case_value(&mut self, label: &Statement, scope: ScopeId) -> Result<Option<i128>> {
-        let value = match label.kind {
-            StatementKind::Case(span) => Some(
-                self.parse_expression(span, scope)
-                    .and_then(|expr| self.integer_constant(&expr, scope))?
-                    .0,
-            ),
-            _ => None,
-        };
+    /// One value, or those of GNU's `case 1 ... 5`. `None` is `default`.
+    fn case_values(
+        &mut self,
+        label: &Statement,
+        scope: ScopeId,
+    ) -> Result<Option<RangeInclusive<i128>>> {
+        let mut ends = None;
+        if let StatementKind::Case(span) = label.kind {
+            let mut cursor = Cursor::new(&self.unit.tokens, span);
+            let first = cursor.skip_to("...");
+            let is_range =
+                cursor.at("...") && &*self.unit.tokens[first.end.previous()].text != "sizeof";
+            let spans = if is_range { [first, cursor.ahead(1).rest()] } else { [span; 2] };
+            let [low, high] = spans.map(|it| {
+                self.parse_expression(it, scope).and_then(|it| self.integer_constant(&it, scope))
+            });
+            ends = Some([low?.0, high?.0]);
+        }
         let Some(switch) = self.body.switches.last_mut() else {
             return invalid(label.pos, "this label is outside any `switch`");
         };
-        let value = value.zip(switch.ty.integer()).map(|(value, int)| wrap(value, int));
-        if switch.seen.insert(value) {
-            Ok(value)
-        } else {
-            invalid(label.pos, "this `switch` already has this label")
-        }
+        let values = ends.zip(switch.ty.integer()).map(|([a, b], int)| wrap(a, int)..=wrap(b, int));
+        let is_new = match values.clone() {
+            Some(all) if all.end().saturating_sub(*all.start()) >= WIDEST_RANGE => {
+                return unsupported(label.pos, "a range of more than 65,536 cases");
+            }
+            Some(all) if all.is_empty() => {
+                return unsupported(label.pos, "an empty range of cases");
+            }
+            Some(mut all) => all.all(|it| switch.seen.insert(Some(it))),
+            None => switch.seen.insert(None),
+        };
+        if is_new { Ok(values) } else { invalid(label.pos, "this `switch` already has this label") }
     }
 
     pub(super) fn nested_case(
@@ -128,7 +149,7 @@ impl Sema<'_> {
         out: &mut ir::Block,
     ) -> Result<()> {
         let (mut case, name) = (empty_case(), format!("case_{}", self.body.labels.len()));
-        add_label(&mut case, self.case_value(label, scope)?);
+        add_label(&mut case, self.case_values(label, scope)?);
         case.body.push(Stmt::new(label.pos, StmtKind::Goto(name.clone())));
         self.body.labels.push(name.as_str().into());
         self.body

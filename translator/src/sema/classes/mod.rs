@@ -362,7 +362,7 @@ impl Sema<'_> {
     }
 
     /// The index of each direct base on the way from a class to itself or to one of its bases.
-    pub(super) fn base_path(
+    pub(in crate::sema) fn base_path(
         &mut self,
         derived: ClassId,
         base: ClassId,

@@ -8,7 +8,7 @@ pub(super) use interpreter::Callees;
 pub(super) use scalars::{fold, fold_cast, wrap, zero};
 
 use super::Sema;
-use super::error::{Result, invalid, unsupported};
+use super::error::{Result, invalid};
 use super::names::ScopeId;
 use super::types::Ty;
 use crate::front::ast;
@@ -58,8 +58,7 @@ impl Sema<'_> {
             match sema.evaluate(&value.code)?.kind {
                 ExprKind::Int(number) => Ok((number, value.ty)),
                 ExprKind::Zero => Ok((0, value.ty)),
-                ExprKind::Float(_) => invalid(expr.pos, "expected an integer"),
-                _ => unsupported(expr.pos, "the address of a variable as a template argument"),
+                _ => invalid(expr.pos, "expected an integer"),
             }
         })
     }

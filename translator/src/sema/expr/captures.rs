@@ -117,7 +117,10 @@ impl Walk<'_, '_> {
             }
             StatementKind::Loop { head, body, .. } => match *head {
                 LoopHead::For { init, condition, step } => ([init, condition, step], vec![body]),
-                LoopHead::Range { declaration, range } => {
+                LoopHead::Range { init: Some(init), declaration, range } => {
+                    ([Some(init), Some(range), Some(declaration)], vec![body])
+                }
+                LoopHead::Range { init: None, declaration, range } => {
                     self.operand(range, Use::Value, outer)?;
                     ([Some(declaration), None, None], vec![body])
                 }
@@ -261,7 +264,11 @@ impl Walk<'_, '_> {
                     self.expr(term, Use::Value, scope)?;
                 }
             }
-            ExprKind::New { placement, initializer, .. } => {
+            ExprKind::Delete { pointer, .. } => self.expr(pointer, Use::Value, scope)?,
+            ExprKind::New { placement, ty, initializer } => {
+                if let ast::TypeKind::Array(_, Some(length)) = &ty.kind {
+                    self.expr(length, Use::Value, scope)?;
+                }
                 self.exprs(placement, Use::Value, scope)?;
                 self.initializer(initializer.as_deref(), Use::Object, scope)?;
             }

@@ -27,8 +27,14 @@ impl Sema<'_> {
             return Ok(Value { ty: to, ..self.initialize(to, Init::Direct(vec![operand]), pos)? });
         }
         let value = match operand {
-            Operand::Functions(ref set) if self.function_for_target(set, to)?.is_some() => {
-                return self.convert(operand, to);
+            Operand::Functions(ref set)
+                if let Some(function) = self.function_for_target(set, to)? =>
+            {
+                let own = self.overload_set_type(function, set)?;
+                if self.member_pointer(own).is_none() {
+                    return self.convert(operand, to);
+                }
+                self.convert(operand, own)?
             }
             other => self.operand_value(other)?,
         };
@@ -107,7 +113,16 @@ impl Sema<'_> {
             return may_convert.then(|| self.convert_scalar(value.into(), to, true)).transpose();
         }
         let value = self.rvalue(value)?;
-        if may_convert && self.member_pointer(value.ty).and(self.member_pointer(to)).is_some() {
+        if may_convert
+            && let Some(((from, own), (target, wanted))) =
+                self.member_pointer(value.ty).zip(self.member_pointer(to))
+        {
+            if from != target
+                && self.without_noexcept(own) == self.without_noexcept(wanted)
+                && self.base_path(from, target)?.is_some()
+            {
+                return self.moved_member_pointer(value, from, target, to).map(Some);
+            }
             return self.convert_scalar(value.into(), to, true).map(Some);
         }
         if self.unevaluated_substitution().is_some() && self.is_forbidden_cast(kind, value.ty, to) {

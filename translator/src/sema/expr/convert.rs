@@ -69,7 +69,7 @@ impl Sema<'_> {
             (self.member_pointer(value.ty), self.member_pointer(to))
             && base != derived
         {
-            return self.member_pointer_of_derived(value, base, derived, to);
+            return self.moved_member_pointer(value, base, derived, to);
         }
         let classes =
             |sema: &Self, ty: Ty| sema.pointee(ty).and_then(|pointee| sema.class_of(pointee));

@@ -1,5 +1,5 @@
 //! Pointers to members. One to a field holds its offset plus one, so that null is zero; one to a
-//! method holds the method's address. The host holds them differently, so they may not lie in a
+//! method holds the method's address, and above that the offset of the method's class. The host holds them differently, so they may not lie in a
 //! class, behind a pointer or among a kernel's parameters.
 
 use super::{Category, Operand, Value};
@@ -7,9 +7,12 @@ use crate::front::token::Pos;
 use crate::ir::BinaryOp;
 use crate::sema::Sema;
 use crate::sema::classes::ClassId;
-use crate::sema::error::{Result, invalid, unsupported};
+use crate::sema::error::{Result, invalid};
 use crate::sema::functions::InstanceId;
 use crate::sema::types::{Signature, Ty, TypeKind};
+
+/// The bits that a function's address takes.
+const TAG_BITS: i128 = 32;
 
 impl Sema<'_> {
     /// The class that a pointer to a member looks into, and the member's type.
@@ -40,58 +43,51 @@ impl Sema<'_> {
         Ok(self.int_value(i128::from(slot.offset) + 1, ty, pos))
     }
 
-    /// A pointer to a member of `base`, as one of type `to` that looks into `derived`.
-    pub(super) fn member_pointer_of_derived(
+    /// A pointer to a member of `from`, as one of type `to` that looks into `target`. One of the
+    /// two classes is a base of the other.
+    pub(super) fn moved_member_pointer(
         &mut self,
         pointer: Value,
-        base: ClassId,
-        derived: ClassId,
+        from: ClassId,
+        target: ClassId,
         to: Ty,
     ) -> Result<Value> {
-        let pos = pointer.pos();
+        let (pos, is_method) = (pointer.pos(), self.callee_signature(to).is_some());
+        let (base, derived, sign) = match self.base_path(target, from)? {
+            Some(_) => (from, target, 1),
+            None => (target, from, -1),
+        };
         self.check_base_access(derived, base, pos)?;
         if self.body.is_unevaluated {
             return Ok(self.placeholder(to, pos));
         }
-        if self.callee_signature(to).is_some() {
-            // No template's argument may be converted so, which is how a class's own method is told.
-            let message = "converting a pointer to a method of a base";
-            return if self.body.is_scratch() {
-                invalid(pos, format!("{message} is no constant"))
-            } else {
-                unsupported(pos, message)
-            };
-        }
         let path = self.base_path(derived, base)?.unwrap_or_default();
-        let (offset, mut effects) = (self.base_offset(derived, &path, pos)?, Vec::new());
-        let own =
-            Value::prvalue(Ty::LONG, self.save_in_local("member", pointer.code, &mut effects));
-        let moved =
-            own.code.clone().binary(BinaryOp::Add, self.int_code(offset.into(), Ty::LONG, pos));
+        let offset = sign * i128::from(self.base_offset(derived, &path, pos)?);
+        let step =
+            self.int_code(if is_method { offset << TAG_BITS } else { offset }, Ty::LONG, pos);
+        let (own, mut effects) = (self.cast_scalar(pointer, Ty::LONG, true), Vec::new());
+        let own = Value::prvalue(Ty::LONG, self.save_in_local("member", own.code, &mut effects));
+        let moved = own.code.clone().binary(BinaryOp::Add, step);
         let code = self.truth(own.clone().into())?.code.select(moved, own.code);
-        Ok(Value::prvalue(to, code.after(effects)))
+        Ok(self.cast_scalar(Value::prvalue(Ty::LONG, code.after(effects)), to, true))
     }
 
     /// `&C::method`, of type `ty`.
     pub(super) fn method_pointer(&mut self, method: InstanceId, ty: Ty, pos: Pos) -> Result<Value> {
-        if !self.body.is_unevaluated && self.is_virtual(self.instances[method].decl)? {
-            return unsupported(pos, "a pointer to a virtual function");
-        }
         let function = self.with_object_parameter(ty, pos)?;
         let address = self.function_address(method, function, pos)?;
         Ok(self.int_value(address, ty, pos))
     }
 
-    /// The function type of a pointer to a method, with `this` as its first parameter.
+    /// The function type of a pointer to a method, with `this` as its first parameter. That is
+    /// untyped, as the method may be of another class than the pointer's.
     fn with_object_parameter(&mut self, ty: Ty, pos: Pos) -> Result<Ty> {
-        let method = self
-            .member_pointer(ty)
-            .and_then(|(class, member)| Some((class, self.signature_of(member)?)));
-        let Some((class, signature)) = method else {
+        let method = self.member_pointer(ty).and_then(|(_, member)| self.signature_of(member));
+        let Some(signature) = method else {
             return invalid(pos, "expected a pointer to a method");
         };
-        let object = self.class_type(class).with(signature.qualifiers);
-        let parameters = [vec![self.pointer_to(object)], signature.parameters.clone()].concat();
+        let object = self.pointer_to(Ty::VOID.with(signature.qualifiers));
+        let parameters = [vec![object], signature.parameters.clone()].concat();
         Ok(self.intern(TypeKind::Function(Signature { parameters, ..(*signature).clone() }.into())))
     }
 
@@ -148,8 +144,23 @@ impl Sema<'_> {
             let field = self.through_field_pointer(op, left, pointer)?;
             return self.call_operand(field.into(), arguments, pos);
         }
-        arguments.insert(0, self.address_of(object)?.into());
         let function = self.with_object_parameter(pointer.ty, pos)?;
-        self.call_operand(Value::lvalue(function, pointer.code).into(), arguments, pos)
+        let (mut effects, bytes) = (Vec::new(), self.pointer_to(Ty::CHAR.with(object.ty.cv)));
+        let address = self.address_of(object).map(|it| self.cast_scalar(it, bytes, false))?;
+        let (mut address, mut whole) =
+            (address.code, self.cast_scalar(pointer, Ty::LONG, true).code);
+        if !self.body.is_unevaluated {
+            address = self.save_in_local("object", address, &mut effects);
+            whole = self.save_in_local("method", whole, &mut effects);
+        }
+        let [bits, mask] =
+            [TAG_BITS, (1 << TAG_BITS) - 1].map(|it| self.int_code(it, Ty::LONG, pos));
+        let address =
+            address.binary(BinaryOp::Add, whole.clone().binary(BinaryOp::ShiftRight, bits));
+        arguments.insert(0, Value::prvalue(bytes, address).into());
+        let tag = Value::prvalue(Ty::LONG, whole.binary(BinaryOp::BitAnd, mask));
+        let callee = Value::lvalue(function, self.cast_scalar(tag, Ty::SIZE, true).code);
+        let result = self.call_operand(callee.into(), arguments, pos)?;
+        Ok(self.value_after(effects, result))
     }
 }

@@ -9,6 +9,7 @@ mod comparisons;
 mod compiler_builtins;
 mod conditional;
 mod convert;
+pub(super) mod delete;
 mod initialize;
 mod lambdas;
 mod member_pointers;
@@ -194,18 +195,25 @@ impl Sema<'_> {
             ExprKind::New { placement, ty, initializer } => {
                 self.new_expression(placement, ty, initializer.as_deref(), pos, scope)
             }
+            ExprKind::Delete { is_array, pointer } => {
+                self.delete_expression(pointer, *is_array, pos, scope)
+            }
             ExprKind::Lambda(lambda) => self.lambda(lambda, pos, scope),
             ExprKind::Requires(signature, requirements) => {
                 let holds = self.meets_requirements(signature, requirements, scope)?;
                 Ok(self.int_value(holds.into(), Ty::BOOL, pos))
             }
             ExprKind::Statements(block) => self.statement_expression(*block, scope),
+            // The standard library throws where a precondition fails, and a kernel can only stop.
+            ExprKind::Unsupported(ast::THROW) if self.is_library(pos) => {
+                self.call_header_function("__builtin_trap", Vec::new(), pos)
+            }
             ExprKind::Unsupported(what) => unsupported(pos, what),
             _ => invalid(pos, "a pack cannot be expanded here"),
         }
     }
 
-    fn float_value(&mut self, value: f64, ty: Ty, pos: Pos) -> Value {
+    pub(super) fn float_value(&mut self, value: f64, ty: Ty, pos: Pos) -> Value {
         Value::prvalue(ty, ir::Expr::new(pos, self.ir_type(ty), ir::ExprKind::Float(value)))
     }
 

@@ -105,7 +105,7 @@ impl Sema<'_> {
                 value
             }
             Entity::Variable(variable) => self.variable_value(variable, pos)?,
-            Entity::Constant(value, ty) => self.int_value(value, ty, pos),
+            Entity::Constant(value, ty) => self.constant_value(value, ty, pos),
             Entity::Enumerator(id, index) => match self.enumerator(id, index)? {
                 Arg::Value(value, ty) => self.int_value(value, ty, pos),
                 _ => return dependent(pos),

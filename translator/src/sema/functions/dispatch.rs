@@ -97,7 +97,7 @@ impl Sema<'_> {
             return Ok(1);
         }
         let ty = self.without_noexcept(ty);
-        let function = self.callable_function(instance, pos)?;
+        let function = self.pointed_function(instance, pos)?;
         let tag = self.shared_tag(|sema| sema.link_name(instance)).unwrap_or_else(|| {
             self.dispatch.tag(&self.module.functions[function].cpp_name, Tagged::Function(function))
         });
@@ -126,6 +126,14 @@ impl Sema<'_> {
             self.dispatch.uncallable.push((tag, instance));
         }
         Ok(Some(tag))
+    }
+
+    /// What a call through a pointer to a function or a method runs.
+    fn pointed_function(&mut self, instance: InstanceId, pos: Pos) -> Result<ir::FunctionId> {
+        if self.is_virtual(self.instances[instance].decl)? {
+            return Ok(self.virtual_dispatcher(instance));
+        }
+        self.callable_function(instance, pos)
     }
 
     /// A builtin gets a function of its own here, whose body calls it.
@@ -276,9 +284,18 @@ impl Sema<'_> {
             };
             let mut cases = Vec::new();
             for (tag, target, object) in targets {
-                let arguments =
-                    slot.iter().cloned().chain(object).chain(rest.iter().cloned()).collect();
-                let body = sema.forward(target, arguments, result, pos)?;
+                let mut rest = rest.clone();
+                let function = match switch {
+                    Switch::Virtual(_) => sema.callable_function(target, pos)?,
+                    Switch::Pointer(_) => {
+                        if object.is_none() {
+                            sema.give_object_its_class(target, &mut rest);
+                        }
+                        sema.pointed_function(target, pos)?
+                    }
+                };
+                let arguments = slot.iter().cloned().chain(object).chain(rest).collect();
+                let body = sema.forward(target, function, arguments, result, pos)?;
                 cases.push(ir::Case { values: vec![tag], is_default: false, body });
             }
             // The pointer or the object came from the host, or from another file.
@@ -298,6 +315,18 @@ impl Sema<'_> {
             sema.finish_function(function, &parameters, result, body);
             Ok(())
         })
+    }
+
+    /// A pointer to a method is called with an untyped object first.
+    fn give_object_its_class(&mut self, target: InstanceId, arguments: &mut [ir::Expr]) {
+        let decl = self.decl_of(target);
+        if let Some(class) = decl.class.filter(|_| decl.has_object)
+            && let Some(object) = arguments.first_mut()
+        {
+            let ty = self.class_type(class).with(self.instances[target].qualifiers);
+            let pointer = self.ir_pointer(ty);
+            *object = self.ir_cast(object.clone(), pointer, false);
+        }
     }
 
     /// Each target's tag, its function, and the object to pass it.
@@ -370,11 +399,11 @@ impl Sema<'_> {
     fn forward(
         &mut self,
         target: InstanceId,
+        function: ir::FunctionId,
         arguments: Vec<ir::Expr>,
         result: Ty,
         pos: Pos,
     ) -> Result<ir::Block> {
-        let function = self.callable_function(target, pos)?;
         let own = if result.is(Ty::VOID) { result } else { self.result_of(target, pos)? };
         let call = ir::Expr::new(pos, self.ir_type(own), ExprKind::Call(function, arguments));
         if result.is(Ty::VOID) {

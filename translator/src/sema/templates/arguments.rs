@@ -192,7 +192,7 @@ impl Sema<'_> {
         let (name, is_address) = match &expr.kind {
             ExprKind::Name(name) => (name, false),
             ExprKind::Prefix("&", inner) if let ExprKind::Name(name) = &inner.kind => (name, true),
-            _ => return self.value_argument(expr, scope),
+            _ => return self.any_value_argument(expr, scope),
         };
         let resolved = self.resolve_name(name, scope, LookupKind::Anything)?;
         Ok(match resolved.entity {
@@ -209,7 +209,7 @@ impl Sema<'_> {
                         .transpose()?,
                 )
             }
-            _ if is_address => return self.value_argument(expr, scope),
+            _ if is_address => return self.any_value_argument(expr, scope),
             Entity::Type(ty) => Arg::Type(ty),
             Entity::InjectedClass(class) => match &self.classes[class].template {
                 Some((template, _)) if wants_template => Arg::Template(*template),
@@ -218,25 +218,39 @@ impl Sema<'_> {
             Entity::Template(template) => Arg::Template(template),
             Entity::TemplateParam(pos) => Arg::TemplateParam(pos),
             Entity::Constant(value, ty) => Arg::Value(value, ty),
-            _ => return self.value_argument(expr, scope),
+            _ => return self.any_value_argument(expr, scope),
         })
     }
 
-    /// A constant that a template takes, or that gives an array its length.
+    fn any_value_argument(&mut self, expr: &ast::Expr, scope: ScopeId) -> Result<Arg> {
+        match self.named_parameter(expr, scope) {
+            Some(parameter) => Ok(parameter),
+            None => self.constant_argument(expr, scope).or_if_dependent(Arg::Opaque),
+        }
+    }
+
+    /// An integer that may depend on a template's parameters, such as an array's length.
     pub(in crate::sema) fn value_argument(
         &mut self,
         expr: &ast::Expr,
         scope: ScopeId,
     ) -> Result<Arg> {
+        if let Some(parameter) = self.named_parameter(expr, scope) {
+            return Ok(parameter);
+        }
+        let constant = self.integer_constant(expr, scope);
+        constant.map(|(value, ty)| Arg::Value(value, ty)).or_if_dependent(Arg::Opaque)
+    }
+
+    fn named_parameter(&mut self, expr: &ast::Expr, scope: ScopeId) -> Option<Arg> {
         if let ExprKind::Name(ast::Name { segments, is_global: false }) = &expr.kind
             && let [ast::Segment { word: ast::Word::Plain(word), .. }] = &segments[..]
             && let Some(Entity::ValueParam(pos)) =
                 self.bound_in_chain(scope, word).map(Entity::element)
         {
-            return Ok(if pos == Arg::OPAQUE_PARAM { Arg::Opaque } else { Arg::ValueParam(pos) });
+            return Some(if pos == Arg::OPAQUE_PARAM { Arg::Opaque } else { Arg::ValueParam(pos) });
         }
-        let constant = self.integer_constant(expr, scope);
-        constant.map(|(value, ty)| Arg::Value(value, ty)).or_if_dependent(Arg::Opaque)
+        None
     }
 
     pub(in crate::sema) fn default_argument(
@@ -282,6 +296,12 @@ impl Sema<'_> {
             | (_, Arg::Expansion(_) | Arg::Opaque) => Ok(argument),
             (TemplateParameterKind::Value(span), Arg::Value(..) | Arg::Functions(..)) => {
                 let syntax = self.parse_parameter(*span, scope)?;
+                if let Arg::Value(value, from) = argument
+                    && let Some(converted) =
+                        self.convert_constant((value, from), &syntax.ty, scope, pos)?
+                {
+                    return Ok(converted);
+                }
                 let declared = self.resolve_type(&syntax.ty, scope)?;
                 let to = self.decayed(declared);
                 let (value, from) = match argument {

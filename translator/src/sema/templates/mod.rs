@@ -5,6 +5,7 @@
 //! deduced, is to resolve it in a scope that binds them to placeholders.
 
 mod arguments;
+pub(super) mod constants;
 mod constraints;
 mod deduce;
 mod specializations;
@@ -32,7 +33,7 @@ pub(super) type TemplateId = Handle<Template>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Arg {
     Type(Ty),
-    /// An integer, an enumerator, a null pointer or a function's address.
+    /// An integer, an enumerator, a null pointer, a function's address, or one of [`constants`].
     Value(i128, Ty),
     Template(TemplateId),
     /// The name of a function, and its own arguments, until a parameter's type says which it is.

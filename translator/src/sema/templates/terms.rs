@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Arg;
+use super::constants::Part;
 use crate::front::term::{Term, TermId, Terms};
 use crate::front::token::Pos;
 use crate::sema::Sema;
@@ -49,7 +50,17 @@ impl<'a, 'u> TermResolver<'a, 'u> {
         }
         let argument = match self.terms[id] {
             Term::Integer { ty, value } => Arg::Value(value, self.ty(ty)?),
+            Term::Float { .. } | Term::Aggregate { .. } => self.constant(id)?,
             Term::Declaration(name) => self.address(name)?,
+            Term::Address(variable) => match self.argument(variable)? {
+                Arg::Value(value, ty) if self.sema.reference(ty).is_some() => {
+                    let object = self.sema.constant_value(value, ty, self.pos);
+                    self.sema.in_constant_expression(|sema| {
+                        sema.address_of(object).and_then(|it| sema.intern_constant(it))
+                    })?
+                }
+                other => other,
+            },
             Term::Name { .. } | Term::Instance { .. } => {
                 match self.entity(id, LookupKind::Container)? {
                     Entity::Template(template) => Arg::Template(template),
@@ -114,7 +125,37 @@ impl<'a, 'u> TermResolver<'a, 'u> {
                     .in_constant_expression(|sema| sema.field_pointer(class, field, pos))?;
                 Ok(Arg::Value(pointer.literal().unwrap_or_default(), pointer.ty))
             }
-            _ => unsupported(pos, "the address of a variable as a template argument"),
+            Entity::Variable(variable) => self.sema.in_constant_expression(|sema| {
+                let object = sema.variable_value(variable, pos)?;
+                sema.intern_reference(object)
+            }),
+            _ => unsupported(pos, "this kind of template argument"),
+        }
+    }
+
+    fn constant(&mut self, id: TermId) -> Result<Arg> {
+        let pos = self.pos;
+        let (ty, parts) = match self.terms[id] {
+            Term::Float { ty, value } => {
+                let ty = self.ty(ty)?;
+                let number = self.sema.float_value(f64::from_bits(value), ty, pos);
+                return self.sema.intern_constant(number);
+            }
+            Term::Aggregate { ty, .. } => (self.ty(ty)?, self.parts(id)?),
+            _ => return fatal(pos, "expected a constant"),
+        };
+        self.sema.in_constant_expression(|sema| sema.object_from(ty, &parts, pos))
+    }
+
+    fn parts(&mut self, id: TermId) -> Result<Part> {
+        match self.terms[id] {
+            Term::Aggregate { ref parts, .. } => {
+                parts.iter().map(|&it| self.parts(it)).collect::<Result<_>>().map(Part::List)
+            }
+            _ => match self.argument(id)? {
+                Arg::Value(value, ty) => Ok(Part::Scalar(value, ty)),
+                _ => unsupported(self.pos, "this kind of template argument"),
+            },
         }
     }
 

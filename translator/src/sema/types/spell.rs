@@ -144,6 +144,9 @@ impl Sema<'_> {
         if ty.is(Ty::BOOL) {
             return (value != 0).to_string();
         }
+        if let Some(constant) = self.constants.get(&(value, ty.unqualified())) {
+            return constant.spelling.clone();
+        }
         let name = match self.enum_of(ty) {
             Some(id) => self.enumerator_name(id, value),
             None if self.pointee(ty).is_some() => {
