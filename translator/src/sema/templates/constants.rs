@@ -11,7 +11,7 @@ use crate::front::ast::{self, ReferenceKind};
 use crate::front::token::Pos;
 use crate::ir::{self, ExprKind};
 use crate::sema::Sema;
-use crate::sema::error::{Result, unsupported};
+use crate::sema::error::{Result, invalid, unsupported};
 use crate::sema::expr::{Category, Init, Value, local_of};
 use crate::sema::names::ScopeId;
 use crate::sema::types::{CONST, Ty};
@@ -238,6 +238,9 @@ impl Sema<'_> {
             let to = sema.decayed(to);
             if sema.is_dependent(to) {
                 return Ok(Some(Arg::Value(value, from)));
+            }
+            if from.is_floating() && to.is_integer() {
+                return invalid(pos, "expected an integer");
             }
             let converted = sema.convert(given.into(), to)?;
             sema.intern_constant(Value::prvalue(to, converted.code)).map(Some)
