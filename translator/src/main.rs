@@ -10,6 +10,7 @@ use clap::{Args, CommandFactory, Parser, ValueHint};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
 use culantro::driver::{
     check_distinct, devices, exec, flags, install_toolkit, is_nvcc, nvrtc, parse_architecture, smi,
+    warm,
 };
 use culantro::{Error, Form, Options, Result, Target, Without};
 use culantro_runtime::Feature;
@@ -68,6 +69,12 @@ enum Command {
     },
     /// Build a program, run it, and exit with its status
     Run(Run),
+    /// Compile a built program's kernels into the cache, so that its first run need not
+    Warm {
+        /// A program, or a shared library that holds kernels
+        #[arg(value_name = "PROGRAM", required = true)]
+        programs: Vec<PathBuf>,
+    },
     /// List the OpenCL devices, their limits, and the path that each takes; `*` marks the one in use
     Devices {
         /// Check that the one in use gives CUDA's answers, and print a report
@@ -213,6 +220,7 @@ fn execute(command: Command) -> Result<u8> {
             exec(toolkit.as_deref(), command.remove(0), &command)
         }
         Command::Run(command) => run(command),
+        Command::Warm { programs } => warm(&programs).map(|()| 0),
         Command::Devices { test: false } => devices::list().map(|()| 0),
         Command::Devices { test: true } => devices::test(),
         Command::Completions { shell } => completions(shell).map(|()| 0),

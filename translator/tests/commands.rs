@@ -304,3 +304,58 @@ fn char_has_the_sign_that_the_host_compiler_gives_it() {
         assert_eq!(succeed(&mut command(folder.path("k"))), printed);
     }
 }
+
+/// A program with two kernels, of which it launches one.
+fn program_with_an_idle_kernel(folder: &Folder) {
+    folder.write(
+        "two.cu",
+        "#include <unistd.h>\n\
+         __global__ void used(int* p) { *p = 1; }\n\
+         __global__ void idle(int* p) { *p = 2; }\n\
+         int main(int count, char** words) {\n\
+           int* p;\n\
+           cudaMalloc(&p, 4);\n\
+           while (count > 1 && access(words[1], F_OK)) usleep(1000);\n\
+           used<<<1, 1>>>(p);\n\
+           return cudaDeviceSynchronize();\n\
+         }\n",
+    );
+    succeed(&mut folder.culantro("cc two.cu -o two"));
+}
+
+fn as_on_a_gpu<'a>(command: &'a mut Command, folder: &Folder) -> &'a mut Command {
+    command.env("CULANTRO_CACHE_DIR", folder.path("cache"));
+    command
+        .env("CULANTRO_SPECIALIZE", "measure")
+        .env("CULANTRO_THREAD_LOOPS", "0")
+        .env("CULANTRO_LOG", "1")
+}
+
+#[test]
+fn a_warmed_program_builds_no_general_variant() {
+    let folder = Folder::new();
+    program_with_an_idle_kernel(&folder);
+    let report = succeed(as_on_a_gpu(&mut folder.culantro("warm two"), &folder));
+    assert!(report.starts_with("Built 2 of 2 kernels"), "{report}");
+    let run = as_on_a_gpu(&mut command(folder.path("two")), &folder).output().unwrap();
+    let log = text(&run.stderr);
+    assert!(run.status.success() && log.contains("used(int*): loaded general"), "{log}");
+    assert!(!log.contains("built general"), "{log}");
+    assert!(fail(&mut folder.culantro("warm two.cu")).contains("holds no device code"));
+}
+
+#[test]
+fn a_first_run_builds_kernels_before_their_launch() {
+    use std::io::BufRead;
+    let folder = Folder::new();
+    program_with_an_idle_kernel(&folder);
+    let mut run = command(folder.path("two"));
+    as_on_a_gpu(&mut run, &folder).arg(folder.path("go")).stderr(std::process::Stdio::piped());
+    let mut child = run.spawn().unwrap();
+    let log = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut builds = log.filter(|it| it.ends_with("built general"));
+    assert_eq!(builds.by_ref().take(2).count(), 2);
+    folder.write("go", "");
+    assert_eq!(builds.count(), 0);
+    assert!(child.wait().unwrap().success());
+}

@@ -107,6 +107,19 @@ impl Image {
         }
     }
 
+    /// Each container of this version that the bytes of a program, a library or an object hold.
+    pub fn all_within(bytes: &[u8]) -> Vec<Image> {
+        let line = first_line();
+        let starts = bytes.windows(line.len()).enumerate().filter(|it| it.1 == line.as_bytes());
+        let whole = |(start, _)| {
+            let (Index { variables, kernels }, first) = read_index(&bytes[start..]).ok()?;
+            let ends = kernels.iter().map(|it| it.block.start.saturating_add(it.block.length));
+            let end = ends.fold(variables.length, usize::max).checked_add(first)?;
+            Some(Image::new(bytes[start..].get(..end)?.to_vec()))
+        };
+        starts.filter_map(whole).collect()
+    }
+
     /// The name in OpenCL and the name in CUDA of each kernel.
     pub fn kernel_names(&self) -> Result<impl ExactSizeIterator<Item = (&str, &str)>> {
         Ok(self.index()?.0.kernels.iter().map(|it| (&*it.name, &*it.cuda_name)))

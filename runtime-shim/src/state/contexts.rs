@@ -241,11 +241,12 @@ impl Slot {
     }
 
     fn new_context(&self, handle: Handle, flags: Arc<AtomicU32>) -> Result<Arc<Context>> {
-        images::prefetch();
+        let images = images::prefetch();
         let device = Device::open(self.info.clone(), &self.settings)?;
         managed::share_with(&device)?;
         host_imports::share_all_with(&device)?;
         exit::prepare(finish_all);
+        device.build_ahead(&images);
         Ok(Arc::new(Context {
             handle,
             flags,

@@ -195,8 +195,9 @@ pub fn register_variable(address: Address, symbol: Symbol) {
     lock(&REGISTRY).variables.0.entry(address).or_default().push(symbol);
 }
 
-/// Unpacks the kernels of a small program on another thread, while a device opens.
-pub fn prefetch() {
+/// Unpacks the kernels of a small program on another thread, while a device opens. Gives its
+/// images, and none of a large program.
+pub fn prefetch() -> Vec<Weak<Image>> {
     let (images, lengths): (Vec<_>, Vec<_>) = (lock(&REGISTRY).images.values())
         .map(|it| (Arc::downgrade(&it.image), it.image.packed_length()))
         .unzip();
@@ -204,9 +205,12 @@ pub fn prefetch() {
         let mut budget = PREFETCHED_BYTES;
         images.iter().filter_map(Weak::upgrade).for_each(|image| image.prefetch(&mut budget));
     };
-    if (1..=SMALL_PROGRAM_BYTES).contains(&lengths.iter().sum()) {
-        let _ = crate::opencl::own_thread("unpack").spawn(move || unpack(images));
+    if !(1..=SMALL_PROGRAM_BYTES).contains(&lengths.iter().sum()) {
+        return Vec::new();
     }
+    let unpacked = images.clone();
+    let _ = crate::opencl::own_thread("unpack").spawn(move || unpack(unpacked));
+    images
 }
 
 /// The image that holds a kernel, and its index there.

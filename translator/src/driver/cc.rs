@@ -134,7 +134,7 @@ impl Invocation {
             [only] => only.source.file_name().unwrap_or_default().display().to_string(),
             _ => format!("{} files", jobs.len()),
         };
-        progress::shown(subject, || in_parallel(jobs, work).map(drop))
+        progress::shown("translating", subject, || in_parallel(jobs, work).map(drop))
     }
 
     /// The text for a goal that needs no file.
@@ -164,7 +164,9 @@ impl Invocation {
         scratch: &Path,
     ) -> Result<u8> {
         let link = |files, object: &Path| {
-            progress::shown("the device link".into(), || device_link::link(compiler, files, object))
+            progress::shown("translating", "the device link".into(), || {
+                device_link::link(compiler, files, object)
+            })
         };
         if self.goal <= Goal::PartialLink && !self.skips_device_link {
             let (files, object) =

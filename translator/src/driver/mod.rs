@@ -35,6 +35,8 @@ mod sources;
 mod threads;
 mod toolkit;
 mod translate;
+#[cfg(feature = "cli")]
+mod warm;
 
 pub use crate::lower::pass_names;
 pub use architectures::parse_architecture;
@@ -60,3 +62,5 @@ pub fn check_distinct(input: &std::path::Path, output: Option<&std::path::Path>)
         _ => Ok(()),
     }
 }
+#[cfg(feature = "cli")]
+pub use warm::warm;

@@ -16,7 +16,7 @@ pub(super) fn finish_kernel() {
 
 /// Does the work. If that takes long, a line on standard error shows its progress until it ends.
 #[cfg(feature = "cli")]
-pub(super) fn shown<T>(subject: String, work: impl FnOnce() -> T) -> T {
+pub(super) fn shown<T>(verb: &str, subject: String, work: impl FnOnce() -> T) -> T {
     use indicatif::{ProgressBar, ProgressStyle};
     use std::io::IsTerminal;
     use std::sync::mpsc::{RecvTimeoutError::Timeout, channel};
@@ -36,7 +36,7 @@ pub(super) fn shown<T>(subject: String, work: impl FnOnce() -> T) -> T {
         while ended.recv_timeout(wait) == Err(Timeout) {
             line.set_message(match (FINISHED.load(Relaxed), KERNELS.load(Relaxed)) {
                 (finished, all) if finished == all => format!("compiling {subject}"),
-                (finished, all) => format!("translating {subject}: {finished} of {all} kernels"),
+                (finished, all) => format!("{verb} {subject}: {finished} of {all} kernels"),
             });
             line.tick();
             wait = REFRESH;
@@ -54,6 +54,6 @@ pub(super) fn shown<T>(subject: String, work: impl FnOnce() -> T) -> T {
 
 /// A build script has no terminal.
 #[cfg(not(feature = "cli"))]
-pub(super) fn shown<T>(_subject: String, work: impl FnOnce() -> T) -> T {
+pub(super) fn shown<T>(_verb: &str, _subject: String, work: impl FnOnce() -> T) -> T {
     work()
 }

@@ -7,7 +7,7 @@ use std::thread;
 use crate::lock;
 
 /// They take at most half the cores, and at most this many.
-const MOST_THREADS: usize = 4;
+const MOST_THREADS: usize = 8;
 /// A driver's compiler expects the stack of a main thread.
 const STACK_BYTES: usize = 16 << 20;
 

@@ -1,5 +1,6 @@
 //! Builds one variant of one kernel, from the cache if it is there.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -13,6 +14,7 @@ use super::fitting::OneItem;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
 use super::split_grid;
+use super::variants::Job;
 use crate::core::discovery::DeviceInfo;
 use crate::core::features::Feature;
 use crate::core::profile::{Activity, Profiler};
@@ -36,6 +38,10 @@ pub struct Builder {
     cache: Option<Arc<Cache>>,
     preloaded: Mutex<PreloadCache>,
     pub(super) background: Background,
+    /// Writes binaries to the cache. Unlike a build in the background, none of that is dropped.
+    storing: Background,
+    /// The general variants that were begun before a launch wanted them. `None` once one has.
+    early: Mutex<BTreeMap<Key, Option<Arc<Job>>>>,
     /// Each is saved at the end, when its last launches have run.
     searches: Mutex<Vec<Arc<Mutex<Search>>>>,
     profiler: Option<Arc<Profiler>>,
@@ -93,6 +99,8 @@ impl Builder {
             cache,
             preloaded: Mutex::new(preloaded.unwrap_or_default()),
             background: Background::default(),
+            storing: Background::default(),
+            early: Mutex::default(),
             searches: Mutex::default(),
             profiler,
             specialize,
@@ -138,6 +146,24 @@ impl Builder {
         Some(program)
     }
 
+    /// Whether this executable has launched kernels before, which are then preloaded.
+    pub(super) fn has_run_before(&self) -> bool {
+        !lock(&self.preloaded).is_empty()
+    }
+
+    /// Builds it and keeps it for a launch, unless one has asked for it already.
+    pub(super) fn build_early(&self, order: BuildRequest) {
+        let job = match lock(&self.early).entry(order.key) {
+            Entry::Vacant(entry) => entry.insert(Some(Arc::new(Job::new(order)))).clone(),
+            Entry::Occupied(_) => None,
+        };
+        job.iter().for_each(|job| _ = job.finish(self));
+    }
+
+    pub(super) fn claim(&self, key: Key) -> Option<Arc<Job>> {
+        lock(&self.early).insert(key, None).flatten()
+    }
+
     pub(super) fn build(&self, order: &BuildRequest) -> Result<Program> {
         let (start, BuildRequest { lowering, variant, options, key }) = (Instant::now(), order);
         let binary = self.cache.as_ref().and_then(|cache| cache.load(*key));
@@ -170,10 +196,11 @@ impl Builder {
         })?;
         // A second compilation pays only where there are many variants to load.
         if (!self.driver.rebuilds_for_binary || self.specialize != Specialize::Off)
-            && let Some(cache) = &self.cache
+            && let Some(cache) = self.cache.clone()
             && let Ok(binary) = program.binary()
         {
-            cache.store(order.key, &binary);
+            let key = order.key;
+            self.storing.add(move || cache.store(key, &binary));
         }
         Ok(program)
     }
@@ -203,6 +230,7 @@ impl Builder {
     /// Ends the work in the background, and leaves the next run what this one has learnt.
     pub fn finish(&self) {
         self.background.close();
+        self.storing.wait();
         if let Some(cache) = &self.cache {
             let searches = lock(&self.searches).clone();
             searches.iter().for_each(|search| lock(search).save(cache));
@@ -212,6 +240,10 @@ impl Builder {
 }
 
 impl BuildRequest {
+    pub fn text_bytes(&self) -> usize {
+        self.lowering.text.len()
+    }
+
     fn spec(&self) -> Result<KernelSpec> {
         let manifest = &self.lowering.manifest;
         let name = CString::new(&*manifest.name).map_err(|_| Code::InvalidKernelImage)?;

@@ -1,5 +1,6 @@
 //! Kernels and their launches. Once a kernel is warm, a plain launch allocates nothing.
 
+mod ahead;
 mod arguments;
 mod autotuner;
 mod background;

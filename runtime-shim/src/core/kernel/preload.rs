@@ -69,6 +69,10 @@ impl PreloadCache {
         PreloadCache { key: Some(key), listed, ..std::mem::take(&mut lock(&preloaded)) }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.listed.is_empty()
+    }
+
     /// This and [`PreloadCache::take_json`] also list the entry for the next run.
     pub fn take_program(&mut self, key: Key, spec: KernelSpec) -> Option<(Program, Kernel)> {
         // One text may hold several kernels.

@@ -1,6 +1,9 @@
 //! The builds of one kernel. Each is made when it is first wanted, and their number is bounded.
 
+use std::io::IsTerminal;
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use super::builder::{BuildRequest, Builder};
 use super::facts::Variant;
@@ -13,6 +16,9 @@ use crate::opencl::{self, Program};
 const MOST_VARIANTS: usize = 48;
 /// Past this many, no launch waits for another.
 const MOST_AWAITED: usize = 12;
+
+/// How long a launch waits for the driver before it says so.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Built {
     pub kernel: opencl::Kernel,
@@ -50,15 +56,39 @@ struct Build {
 }
 
 /// Whichever thread comes to it first builds it, and any other waits.
-struct Job {
+pub struct Job {
     order: BuildRequest,
     program: OnceLock<Result<Program>>,
 }
 
 impl Job {
-    fn finish(&self, builder: &Builder) -> Result<&Program> {
+    pub fn new(order: BuildRequest) -> Job {
+        Job { order, program: OnceLock::new() }
+    }
+
+    pub fn finish(&self, builder: &Builder) -> Result<&Program> {
         self.program.get_or_init(|| builder.build(&self.order)).as_ref().map_err(Clone::clone)
     }
+}
+
+/// Waits for a build. If that takes long, it tells a user at a terminal why nothing is happening.
+fn announced<T>(kernel: &str, wait: impl FnOnce() -> T) -> T {
+    if !std::io::stderr().is_terminal() {
+        return wait();
+    }
+    let (waiting, ended) = channel::<()>();
+    let announce = move || {
+        if ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            crate::report(format_args!(
+                "the driver is compiling `{kernel}`, for this run and later ones"
+            ));
+        }
+    };
+    std::thread::scope(|scope| {
+        let (_thread, _waiting) =
+            (std::thread::Builder::new().spawn_scoped(scope, announce), waiting);
+        wait()
+    })
 }
 
 impl Variants {
@@ -70,7 +100,10 @@ impl Variants {
     pub fn get(&mut self, builder: &Builder, variant: Variant) -> Result<&mut Built> {
         let index = self.position(variant).unwrap_or_else(|| self.add(builder, variant));
         let Build { job, built, .. } = &mut self.builds[index];
-        let make = || Ok(Built::new(builder, job.order.kernel_of(job.finish(builder)?)?));
+        let make = || {
+            let program = announced(&self.lowering.manifest.cuda_name, || job.finish(builder))?;
+            Ok(Built::new(builder, job.order.kernel_of(program)?))
+        };
         built.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
     }
 
@@ -115,10 +148,14 @@ impl Variants {
 
     fn add(&mut self, builder: &Builder, variant: Variant) -> usize {
         let order = builder.order(&self.lowering, variant);
+        let early = (variant == Variant::General).then(|| builder.claim(order.key)).flatten();
         let (program, kernel) = builder.take_preloaded(&order).unzip();
-        let program = program.map_or(OnceLock::new(), |it| Ok(it).into());
+        let job = match program {
+            Some(program) => Arc::new(Job { order, program: Ok(program).into() }),
+            None => early.unwrap_or_else(|| Arc::new(Job::new(order))),
+        };
         let built = kernel.map(|it| Ok(Built::new(builder, it)));
-        self.builds.push(Build { variant, job: Arc::new(Job { order, program }), built });
+        self.builds.push(Build { variant, job, built });
         self.builds.len() - 1
     }
 

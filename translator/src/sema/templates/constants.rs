@@ -224,9 +224,8 @@ impl Sema<'_> {
         scope: ScopeId,
         pos: Pos,
     ) -> Result<Option<Arg>> {
-        if !self.constants.contains_key(&(value, from.unqualified()))
-            && !(self.is_cxx20() && self.takes_object(parameter, scope)?)
-        {
+        let is_interned = self.constants.contains_key(&(value, from.unqualified()));
+        if !(is_interned || self.is_cxx20() && self.takes_object(parameter, scope)?) {
             return Ok(None);
         }
         self.in_constant_expression(|sema| {
