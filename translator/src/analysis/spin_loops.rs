@@ -66,7 +66,9 @@ fn each_loop(
             Judge { module, contention, function, callees, changing, is_idle, taken_back }
         };
         let accesses = judge_of(body).accesses(body);
-        let may_poll = accesses.polls || accesses.stores || accesses.pauses;
+        let mut may_poll = accesses.polls || accesses.pauses;
+        // What stores in the whole function may poll in one of its loops.
+        each_expr(if accesses.stores { body } else { &[] }, &mut |it| may_poll |= is_atomic(it));
         each_stmt(if may_poll { body } else { &[] }, &mut |statement| {
             if let StmtKind::Loop(parts) = &statement.kind {
                 let whole = std::slice::from_ref(statement);

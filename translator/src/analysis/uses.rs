@@ -2,6 +2,7 @@
 
 use crate::ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub type LocalSet = FxHashSet<LocalId>;
 
@@ -71,8 +72,8 @@ pub fn continues(body: &[Stmt]) -> bool {
 }
 
 /// The blocks directly within a statement.
-pub fn blocks(statement: &Stmt) -> Vec<&Block> {
-    let mut blocks = Vec::new();
+pub fn blocks(statement: &Stmt) -> SmallVec<[&Block; 2]> {
+    let mut blocks = SmallVec::new();
     statement.children(&mut |child| {
         if let Child::Block(block) = child {
             blocks.push(block);
@@ -82,8 +83,8 @@ pub fn blocks(statement: &Stmt) -> Vec<&Block> {
 }
 
 /// The expressions directly within an expression, in the order of evaluation.
-pub fn operands(expr: &Expr) -> Vec<&Expr> {
-    let mut operands = Vec::new();
+pub fn operands(expr: &Expr) -> SmallVec<[&Expr; 4]> {
+    let mut operands = SmallVec::new();
     expr.children(&mut |child| {
         if let Child::Expr(operand) = child {
             operands.push(operand);

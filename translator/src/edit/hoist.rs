@@ -200,6 +200,7 @@ impl Hoister<'_> {
                     *expr = chosen;
                 }
             }
+            ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Local(_) | ExprKind::Global(_) => {}
             _ => {
                 let mut operands = Vec::new();
                 expr.children_mut(&mut |child| {

@@ -14,13 +14,38 @@ const ANY_SIZE: u64 = u64::MAX;
 
 impl Run<'_> {
     pub(super) fn facts(&mut self, expr: &Expr) -> Facts {
-        self.value(expr).summary()
+        use ExprKind::*;
+        match expr.kind {
+            // These are never more than one scalar, which need not be made into contents and back.
+            Int(_)
+            | Float(_)
+            | AddressOf(_)
+            | Unary(..)
+            | Binary(..)
+            | Cast { .. }
+            | Builtin(..) => {
+                if self.step() {
+                    self.scalar(expr)
+                } else {
+                    Facts::default()
+                }
+            }
+            _ => self.value(expr).summary(),
+        }
+    }
+
+    /// Gives whether the analysis goes on.
+    fn step(&mut self) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left > 0
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Contents {
-        self.steps_left = self.steps_left.saturating_sub(1);
-        if self.steps_left == 0 {
+        if !self.step() {
             return Contents::default();
+        }
+        if let ExprKind::Local(local) = expr.kind {
+            return self.stack[self.slot(local)].read_at(0, self.module.size_of(expr.ty));
         }
         if expr.is_place() {
             let address = self.address(expr);
@@ -290,7 +315,7 @@ impl Run<'_> {
 
     fn read(&mut self, address: &Facts, size: u64) -> Contents {
         let mut value = Contents::default();
-        for (object, offsets) in &address.pointees {
+        for (object, offsets) in address.pointees.entries() {
             if let Object::Private(slot) = object {
                 // A pointer may outlive the call that its variable belonged to.
                 self.stack.get(*slot).inspect(|it| value.absorb(&it.read(*offsets, size)));
@@ -305,7 +330,7 @@ impl Run<'_> {
 
     fn write(&mut self, address: &Facts, size: u64, value: Contents) {
         let value = value.varying_if(address.varies || self.control.varies());
-        for (object, offsets) in &address.pointees {
+        for (object, offsets) in address.pointees.entries() {
             if let Object::Private(slot) = object {
                 if let Some(variable) = self.stack.get_mut(*slot) {
                     Rc::make_mut(variable).write(*offsets, size, &value);

@@ -1,9 +1,9 @@
 //! What the uniformity analysis knows of a value: which of its bytes may differ between the
 //! threads of a block, and where the pointers in it may point.
 
+use super::small_map::SmallMap;
 use crate::front::token::Pos;
 use crate::ir::GlobalId;
-use std::collections::BTreeMap;
 use std::mem;
 
 /// An offset past the end of any object.
@@ -49,12 +49,12 @@ pub struct Facts {
     pub varies: bool,
     /// It may vary beyond its five low bits too.
     pub varies_widely: bool,
-    pub pointees: BTreeMap<Object, Offsets>,
+    pub pointees: SmallMap<Object, Offsets>,
 }
 
 impl Facts {
     pub const LANE_BITS: Self =
-        Self { varies: true, varies_widely: false, pointees: BTreeMap::new() };
+        Self { varies: true, varies_widely: false, pointees: SmallMap::new() };
 
     pub fn number(varies: bool) -> Self {
         Self::default().varying_if(varies)
@@ -65,16 +65,17 @@ impl Facts {
     }
 
     pub fn address_of(object: Object) -> Self {
-        Self { pointees: BTreeMap::from([(object, Offsets::START)]), ..Self::default() }
+        Self { pointees: SmallMap::of(object, Offsets::START), ..Self::default() }
     }
 
     pub fn absorb(&mut self, other: &Self) {
         self.varies |= other.varies;
         self.varies_widely |= other.varies_widely;
-        for (object, offsets) in &other.pointees {
-            let own = self.pointees.entry(*object).or_insert(*offsets);
-            own.least = own.least.min(offsets.least);
-            own.greatest = own.greatest.max(offsets.greatest);
+        for (object, offsets) in other.pointees.entries() {
+            self.pointees.merge(*object, offsets, |own, offsets| {
+                own.least = own.least.min(offsets.least);
+                own.greatest = own.greatest.max(offsets.greatest);
+            });
         }
     }
 
@@ -84,7 +85,7 @@ impl Facts {
 
     /// This pointer, moved on by `least` to `greatest` bytes.
     pub fn advanced(mut self, least: u64, greatest: u64) -> Self {
-        for (object, offsets) in &mut self.pointees {
+        for (object, offsets) in self.pointees.entries_mut() {
             // Only private memory is followed byte by byte.
             if matches!(object, Object::Private(_)) {
                 offsets.least = offsets.least.saturating_add(least);
@@ -97,15 +98,15 @@ impl Facts {
     /// What any arithmetic may make of it. A pointer moves to anywhere in its object.
     pub fn blurred(mut self) -> Self {
         self.varies_widely = self.varies;
-        self.pointees.values_mut().for_each(|offsets| *offsets = Offsets::ANY);
+        self.pointees.entries_mut().for_each(|(_, offsets)| *offsets = Offsets::ANY);
         self
     }
 
     /// The slot of the one variable that this pointer leads to in all threads, and the offset.
     pub fn sole_target(&self) -> Option<(usize, u64)> {
-        match self.pointees.first_key_value()? {
-            (Object::Private(slot), at) if at.least == at.greatest => {
-                (self.pointees.len() == 1 && !self.varies).then_some((*slot, at.least))
+        match self.pointees.entries() {
+            [(Object::Private(slot), at)] if at.least == at.greatest => {
+                (!self.varies).then_some((*slot, at.least))
             }
             _ => None,
         }
@@ -119,7 +120,7 @@ impl Facts {
 /// Describes a value of any type, by ranges of its bytes, which may overlap. The bytes in no range
 /// are uniform and point nowhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Contents(BTreeMap<(u64, u64), Facts>);
+pub struct Contents(SmallMap<(u64, u64), Facts>);
 
 impl Contents {
     /// A value with the same facts in every byte.
@@ -131,22 +132,24 @@ impl Contents {
 
     pub fn summary(&self) -> Facts {
         let mut summary = Facts::default();
-        self.0.values().for_each(|facts| summary.absorb(facts));
+        self.0.entries().iter().for_each(|(_, facts)| summary.absorb(facts));
         summary
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        other.0.iter().for_each(|(&(start, end), facts)| self.add(start, end, facts));
+        other.0.entries().iter().for_each(|&((start, end), ref facts)| self.add(start, end, facts));
     }
 
     pub fn varying_if(mut self, varies: bool) -> Self {
-        self.add(0, FAR, &Facts::number(varies));
+        if varies {
+            self.add(0, FAR, &Facts::number(true));
+        }
         self
     }
 
     pub fn read(&self, at: Offsets, size: u64) -> Self {
         let mut part = Self::default();
-        for (&(start, end), facts) in &self.0 {
+        for &((start, end), ref facts) in self.0.entries() {
             if start < at.end(size) && at.least < end {
                 let start = start.saturating_sub(at.greatest);
                 part.add(start, (end - at.least).min(size), facts);
@@ -161,7 +164,7 @@ impl Contents {
 
     /// Allows for a store, and also for what was there before.
     pub fn write(&mut self, at: Offsets, size: u64, value: &Self) {
-        for (&(start, end), facts) in value.0.iter().filter(|((start, _), _)| *start < size) {
+        for &((start, end), ref facts) in value.0.entries().iter().filter(|it| it.0.0 < size) {
             self.add(at.least.saturating_add(start), at.end(end.min(size)), facts);
         }
     }
@@ -169,10 +172,10 @@ impl Contents {
     /// Allows only for a store, where the bytes that it writes are known.
     pub fn overwrite(&mut self, offset: u64, size: u64, value: &Self) {
         let past = offset.saturating_add(size);
-        for ((start, end), facts) in mem::take(&mut self.0) {
+        for &((start, end), ref facts) in mem::take(&mut self.0).entries() {
             for (start, end) in [(start, end.min(offset)), (start.max(past), end)] {
                 if start < end {
-                    self.add(start, end, &facts);
+                    self.add(start, end, facts);
                 }
             }
         }
@@ -184,8 +187,8 @@ impl Contents {
     }
 
     fn add(&mut self, start: u64, end: u64, facts: &Facts) {
-        if *facts != Facts::default() {
-            self.0.entry((start, end)).or_default().absorb(facts);
+        if facts.varies || facts.varies_widely || !facts.pointees.is_empty() {
+            self.0.merge((start, end), facts, Facts::absorb);
         }
     }
 }

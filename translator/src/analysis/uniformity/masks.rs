@@ -62,8 +62,8 @@ impl Run<'_> {
         if let Some(value) = integer_value(self.module, mask) {
             return (Mask::Constant(value as u32), 0);
         }
-        let (sources, joins) = (self.facts(mask).pointees.into_keys(), &self.meetings.joins);
-        let excused = sources.filter_map(|source| match source {
+        let (sources, joins) = (self.facts(mask).pointees, &self.meetings.joins);
+        let excused = sources.keys().filter_map(|source| match *source {
             Object::ActiveLanes { joins: count, last } => {
                 let is_open = joins.get(count.wrapping_sub(1)).is_some_and(|it| it.pos == last);
                 Some(if is_open { count } else { 0 })

@@ -60,7 +60,7 @@ impl Run<'_> {
         for stretch in self.sync.stretches(block) {
             if self.sync.holds_operation(&stretch[0]) {
                 stretch.iter().for_each(|it| self.meet_in_statement(it));
-            } else if stretch.iter().any(holds_label) {
+            } else if self.frame.has_label && stretch.iter().any(holds_label) {
                 self.pass_through(stretch);
             } else {
                 stretch.chunks(1).for_each(|it| self.pass_through(it));

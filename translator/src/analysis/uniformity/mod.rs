@@ -17,16 +17,18 @@ mod facts;
 mod lanes;
 mod masks;
 mod meetings;
+mod small_map;
 mod statements;
 mod traffic;
 
 use super::exits::returns;
 use super::synchronization::Synchronization;
+use super::uses::holds_label;
 use crate::front::token::Pos;
 use crate::ir::*;
 use facts::{Contents, Facts, Object};
 use meetings::Meetings;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use traffic::Traffic;
 
@@ -233,6 +235,9 @@ struct Run<'a> {
     published: FxHashSet<usize>,
     frame: Frame,
     control: Control,
+    /// What the text says of the functions and the loops that have been run.
+    shapes: FxHashMap<FunctionId, Shape>,
+    counted_loops: FxHashMap<*const Loop, bool>,
     /// Zero once the analysis has given up.
     steps_left: usize,
 }
@@ -240,7 +245,14 @@ struct Run<'a> {
 struct Frame {
     function: FunctionId,
     first_slot: usize,
+    has_label: bool,
     result: Contents,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    has_label: bool,
+    runs_to_end: bool,
 }
 
 /// Why some threads may be inactive here.
@@ -280,8 +292,10 @@ impl<'a> Run<'a> {
             stack: Vec::new(),
             replaced: Vec::new(),
             published: FxHashSet::default(),
-            frame: Frame { function, first_slot: 0, result: Contents::default() },
+            frame: Frame { function, first_slot: 0, has_label: true, result: Contents::default() },
             control: Control::default(),
+            shapes: FxHashMap::default(),
+            counted_loops: FxHashMap::default(),
             steps_left: MAX_STEPS,
         }
     }
@@ -314,7 +328,11 @@ impl<'a> Run<'a> {
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
             self.stack[first_slot + parameter.index()] = Rc::new(argument);
         }
-        let frame = Frame { function: id, first_slot, result: Contents::default() };
+        let Shape { has_label, runs_to_end } = *self.shapes.entry(id).or_insert_with(|| Shape {
+            has_label: function.body.iter().any(holds_label),
+            runs_to_end: runs_to_end(&function.body),
+        });
+        let frame = Frame { function: id, first_slot, has_label, result: Contents::default() };
         let (caller, control) = (std::mem::replace(&mut self.frame, frame), self.control);
         self.control = Control { is_under_branch: control.varies(), ..Control::default() };
         let body =
@@ -322,7 +340,7 @@ impl<'a> Run<'a> {
                 true => run.meet_in_function(function),
                 false => run.block(&function.body),
             };
-        if runs_to_end(&function.body) {
+        if runs_to_end {
             let start = self.replaced.len();
             body(self);
             let own = self.replaced.split_off(start);

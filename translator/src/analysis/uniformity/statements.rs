@@ -6,10 +6,11 @@ use crate::analysis::synchronization::dropped_addition;
 use crate::analysis::uses::holds_label;
 use crate::front::token::Pos;
 use crate::ir::*;
+use std::ptr;
 
 impl Run<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
-        if !block.iter().any(holds_label) {
+        if !self.frame.has_label || !block.iter().any(holds_label) {
             return block.iter().for_each(|statement| self.statement(statement));
         }
         // No `goto` leaves its stretch, but within one the statements may run in any order.
@@ -88,7 +89,10 @@ impl Run<'_> {
     fn repeat(&mut self, pos: Pos, parts: &Loop) {
         self.block(&parts.init);
         let outer = self.control;
-        let is_counted = outer.varies() && self.sync.is_counted(self.module, parts);
+        let is_counted = outer.varies() && {
+            let known = self.counted_loops.entry(ptr::from_ref(parts));
+            *known.or_insert_with(|| self.sync.is_counted(self.module, parts))
+        };
         let mut varies = self.judge(pos, outer.varies() && !is_counted);
         self.control = Control { is_under_branch: outer.varies() || varies, ..Control::default() };
         self.repeatedly(|run| {

@@ -232,7 +232,7 @@ impl Printer<'_> {
                 format!("({text})")
             }
         };
-        (outer, format!("{} {} {}", operand(left, true), op.spelling(), operand(right, false)))
+        (outer, operand(left, true) + " " + op.spelling() + " " + &operand(right, false))
     }
 
     fn assignment(&self, place: &Expr, op: &str, value: &Expr) -> (Level, String) {

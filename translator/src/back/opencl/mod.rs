@@ -51,7 +51,7 @@ fn section(parts: impl IntoIterator<Item = String>) -> String {
     let mut text = String::new();
     let mut was_line = false;
     for part in parts.into_iter().filter(|part| !part.is_empty()) {
-        let is_line = part.lines().count() == 1;
+        let is_line = part.lines().nth(1).is_none();
         if !(text.is_empty() || is_line && was_line) {
             text.push('\n');
         }

@@ -209,5 +209,5 @@ fn label(name: &str, after: &[Stmt]) -> String {
 }
 
 fn line(depth: usize, text: &str, out: &mut String) {
-    out.extend([&INDENT.repeat(depth), text, "\n"]);
+    out.extend(std::iter::repeat_n(INDENT, depth).chain([text, "\n"]));
 }

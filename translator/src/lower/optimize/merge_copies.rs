@@ -4,6 +4,7 @@
 //! even where that changes nothing in the function.
 
 use crate::arena::Arena;
+use crate::front::token::Pos;
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -11,8 +12,11 @@ use rustc_hash::FxHashMap;
 pub fn run(module: &mut Module) {
     let mut kept = Arena::<Function>::default();
     let mut new_ids = FxHashMap::<FunctionId, FunctionId>::default();
+    let live = module.live_functions();
+    let mut copies = FxHashMap::<Origin, usize>::default();
+    live.iter().for_each(|id| *copies.entry(origin(module, *id)).or_default() += 1);
     let mut by_text = FxHashMap::<_, FunctionId>::default();
-    for id in module.live_functions() {
+    for id in live {
         let body = std::mem::take(&mut module.functions[id].body);
         let mut function = Function { body, ..module.functions[id].clone() };
         function.each_expr_mut(&mut |expr| {
@@ -20,12 +24,19 @@ pub fn run(module: &mut Module) {
                 *callee = new_ids[callee];
             }
         });
-        let kernel = module.kernels.iter().position(|kernel| kernel.function == id);
-        let origin =
-            (function.cpp_name.clone(), (!function.is_library).then_some(function.pos), kernel);
-        let key = (origin, text::function(module, &function));
-        new_ids.insert(id, *by_text.entry(key).or_insert_with(|| kept.add(function)));
+        let origin = origin(module, id);
+        let text = (copies[&origin] > 1).then(|| text::function(module, &function));
+        new_ids.insert(id, *by_text.entry((origin, text)).or_insert_with(|| kept.add(function)));
     }
     module.functions = kept;
     module.kernels.iter_mut().for_each(|kernel| kernel.function = new_ids[&kernel.function]);
+}
+
+/// What copies have in common: a name, a place in the user's code, and which kernel they are.
+type Origin = (String, Option<Pos>, Option<usize>);
+
+fn origin(module: &Module, id: FunctionId) -> Origin {
+    let Function { cpp_name, is_library, pos, .. } = &module.functions[id];
+    let kernel = module.kernels.iter().position(|kernel| kernel.function == id);
+    (cpp_name.clone(), (!is_library).then_some(*pos), kernel)
 }

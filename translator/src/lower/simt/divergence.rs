@@ -1,6 +1,6 @@
 //! The passes that run the uniformity analysis, and leave its findings for those that change code.
 
-use crate::analysis::places::is_shared;
+use crate::analysis::places::{is_shared, is_volatile};
 use crate::analysis::synchronization::{Synchronization, dropped_addition};
 use crate::analysis::uniformity::{self, Findings};
 use crate::edit::isolate;
@@ -9,10 +9,13 @@ use crate::lower::Program;
 use std::mem;
 use std::rc::Rc;
 
-/// Finds which memory threads share, if there is shared memory or an atomic sum.
+/// Finds which memory threads share, if there is an atomic sum or may be volatile shared memory.
 pub fn find_traffic(Program { module, notes, .. }: &mut Program) {
-    let mut is_wanted = module.globals.iter().any(|(_, global)| is_shared(global.storage));
+    let has_shared = module.globals.iter().any(|(_, global)| is_shared(global.storage));
+    let mut is_wanted = false;
     for id in module.live_functions() {
+        module.functions[id]
+            .each_expr(&mut |it| is_wanted |= has_shared && is_volatile(module, it));
         each_stmt(&module.functions[id].body, &mut |it| {
             is_wanted |= dropped_addition(it).is_some()
         });

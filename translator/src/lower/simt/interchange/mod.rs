@@ -30,7 +30,15 @@ const MOST_UNROLLED: u64 = 1500;
 /// Whether a kernel's form for CPUs may differ from its looped one.
 pub fn may_apply(module: &Module) -> bool {
     let mut bodies = module.kernels.iter().flat_map(|it| &module.functions[it.function].body);
-    bodies.any(|statement| holds(statement, |it| matches!(it, StmtKind::Loop(_))))
+    if !bodies.any(|statement| holds(statement, |it| matches!(it, StmtKind::Loop(_)))) {
+        return false;
+    }
+    let mut changed = module.clone();
+    run(&mut changed);
+    module.kernels.iter().any(|kernel| {
+        let text = |module: &Module| text::function(module, &module.functions[kernel.function]);
+        text(module) != text(&changed)
+    })
 }
 
 pub fn run(module: &mut Module) {
