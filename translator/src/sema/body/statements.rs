@@ -53,6 +53,7 @@ pub(super) fn splice(block: ir::Block, pos: Pos, out: &mut ir::Block) {
 }
 
 impl Sema<'_> {
+    /// Leaves out what follows an `if` that is sure to jump.
     pub(super) fn statements(
         &mut self,
         statements: &[Statement],
@@ -64,7 +65,8 @@ impl Sema<'_> {
         for (index, statement) in statements.iter().enumerate() {
             self.statement_or_fault(statement, scope, out)?;
             // This is how a template turns down the arguments that it has no code for.
-            let is_guard = matches!(statement.kind, StatementKind::If { .. });
+            let is_guard =
+                matches!(statement.kind, StatementKind::If { .. }) && !self.is_result_pending();
             if is_guard && last_label < Some(index + 1) && ends_with_jump(out) {
                 break;
             }
@@ -394,7 +396,9 @@ impl Sema<'_> {
             (self.outline(span)?, self.child_scope(outer), Vec::new());
         let value = self.in_frame(FrameKind::Block, &mut effects, |sema, out| {
             let Some((last, before)) = outline.split_last() else { return Ok(None) };
-            sema.statements(before, scope, out)?;
+            // The value may name what any of them declares, so none is left out.
+            sema.note_labels(before);
+            before.iter().try_for_each(|it| sema.statement_or_fault(it, scope, out))?;
             let StatementKind::Simple(span) = last.kind else {
                 return sema.statement(last, scope, out).map(|()| None);
             };
