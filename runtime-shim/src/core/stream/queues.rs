@@ -205,8 +205,8 @@ impl StreamQueue {
     }
 
     /// Makes later commands wait for another stream queue's mark. It adds as few commands as it
-    /// can: on NVIDIA's driver, a needless edge between queues can keep their kernels from
-    /// overlapping.
+    /// can: on NVIDIA's driver, a wait for a new marker of an idle queue lasts until other queues'
+    /// running kernels end.
     pub fn wait_for(&mut self, event: &Arc<Event>) -> Outcome {
         let is_done = |event: &Event| event.is_complete().unwrap_or(false);
         if is_done(event) {
