@@ -27,6 +27,8 @@
 #include <utility>
 
 #include "culantro/device.h"
+// It needs the atomics.
+#include "culantro/child_launches.h"
 #include "culantro/registration.h"
 #include "culantro/surfaces.h"
 #include "culantro/texture_fetches.h"

@@ -1,6 +1,6 @@
 //! An image, loaded on a device: its kernels, and the storage of its variables.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::container::Image;
 use crate::core::device::Device;
@@ -23,6 +23,7 @@ struct Shared {
     managed: Vec<usize>,
     /// Each is allocated when it is first used.
     variables: Mutex<Vec<Option<Address>>>,
+    child_queue: Mutex<()>,
 }
 
 impl Device {
@@ -40,7 +41,8 @@ impl Device {
     ) -> Result<Module> {
         let (device, described) = (self.clone(), image.variables()?);
         let variables = Mutex::new(vec![None; described.len()]);
-        Ok(Module(Arc::new(Shared { device, image, described, managed, variables })))
+        let child_queue = Mutex::default();
+        Ok(Module(Arc::new(Shared { device, image, described, managed, variables, child_queue })))
     }
 }
 
@@ -65,6 +67,15 @@ impl Module {
     /// Has a variable that is yet to be used live in the program's own memory, value and all.
     pub(crate) fn adopt(&self, index: usize, address: Address) {
         lock(&self.0.variables).get_mut(index).into_iter().for_each(|it| *it = Some(address));
+    }
+
+    pub(crate) fn name_of(&self, variable: usize) -> &str {
+        self.0.described.get(variable).map_or("", |it| &it.name)
+    }
+
+    /// Its kernels share one queue for their launches, so one parent runs at a time.
+    pub(crate) fn lock_child_queue(&self) -> MutexGuard<'_, ()> {
+        lock(&self.0.child_queue)
     }
 
     pub(crate) fn device(&self) -> &Device {

@@ -277,6 +277,12 @@ pub enum ExprKind {
         ty: Box<Type>,
         initializer: Option<Box<Initializer>>,
     },
+    /// `kernel<<<configuration>>>(arguments)`
+    Launch {
+        kernel: Box<Expr>,
+        configuration: Vec<Expr>,
+        arguments: Vec<Expr>,
+    },
     Delete {
         is_array: bool,
         pointer: Box<Expr>,
@@ -286,7 +292,7 @@ pub enum ExprKind {
     Requires(Box<FunctionType>, Vec<Requirement>),
     /// `({ ... })`, with the span of its braces.
     Statements(Span),
-    /// `throw`, `typeid`, a launch, a wide string: well-formed, but never translated.
+    /// `throw`, `typeid`, a wide string: well-formed, but never translated.
     /// It holds what to call the construct in a message.
     Unsupported(&'static str),
 }

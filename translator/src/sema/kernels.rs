@@ -191,6 +191,12 @@ impl Sema<'_> {
                 let errors = self.build_with_recovery(function);
                 self.follow(function, errors, &callers, &mut pending);
             }
+            // Those that the code so far launches.
+            let kernels = self.module.kernels.iter().map(|it| (it.function, None));
+            pending.extend(kernels.filter(|it| !callers.contains_key(&it.0)));
+            if !pending.is_empty() {
+                continue;
+            }
             if targets.replace(self.dispatch.target_count()) == targets {
                 return;
             }

@@ -117,6 +117,7 @@ struct Sema<'u> {
     /// Kernels, and variables in device memory.
     device_items: Vec<(ScopeId, Rc<Item>)>,
     constants: FxHashMap<(i128, types::Ty), templates::constants::Constant>,
+    children: Vec<expr::launches::Child>,
     virtual_deletions: expr::delete::VirtualDeletions,
 
     types: Interner<TypeKind>,
@@ -168,6 +169,7 @@ impl<'u> Sema<'u> {
             qualified_items: FxHashMap::default(),
             device_items: Vec::new(),
             constants: FxHashMap::default(),
+            children: Vec::new(),
             virtual_deletions: Default::default(),
             types: types::initial_types(),
             enums: Arena::default(),

@@ -10,7 +10,7 @@ use crate::state::constants::*;
 use crate::state::{capture, contexts, teardown};
 
 /// The limits that change nothing here, with CUDA's defaults. OpenCL sizes a kernel's stack by
-/// itself, and a kernel that needs one of the others is refused when it is translated.
+/// itself, and the queue of launches from kernels has a size of its own.
 const KEPT_LIMITS: [(u32, usize); 5] = [
     (cudaLimitStackSize, 1024),
     (cudaLimitDevRuntimeSyncDepth, 2),

@@ -6,6 +6,7 @@ mod autotuner;
 mod background;
 mod builder;
 mod cache;
+mod children;
 mod cooperation;
 mod facts;
 mod fitting;
@@ -30,6 +31,7 @@ use arguments::Sources;
 use autotuner::{Autotuner, Choice, Sample};
 pub(crate) use builder::Builder;
 pub(crate) use cache::{Cache, Key};
+use children::Children;
 use facts::{BufferUse, Facts, Variant, prove_restrict};
 use fitting::{Fit, GroupLimits, OneItem};
 use host_memory::{NO_LIMIT, has_waits, talks_with_host};
@@ -64,6 +66,7 @@ pub struct Kernel {
     max_dynamic_shared: AtomicUsize,
     /// Held from choosing a variant to enqueueing it, and taken before the device's lock.
     launcher: Mutex<Launcher>,
+    children: Option<Children>,
 }
 
 struct Launcher {
@@ -144,7 +147,10 @@ impl Kernel {
         let forms = usable_lowerings(info, embedded)?.into_iter().map(|it| Form::new(module, it));
         let forms: Vec<Form> = forms.collect::<Result<_>>()?;
         let manifest = forms[0].manifest.clone();
+        let is_queue =
+            |it: &&(u32, Address)| module.name_of(it.0 as usize).contains(children::VARIABLE);
         Ok(Kernel {
+            children: forms[0].variables.iter().find(is_queue).map(|it| Children::new(it.1)),
             module: module.clone(),
             max_dynamic_shared: limits::usual_dynamic_shared(&manifest).into(),
             launcher: Mutex::new(Launcher {
@@ -173,13 +179,30 @@ impl Kernel {
         Ok(built.kernel.private_bytes(device.context())? as usize)
     }
 
-    /// Starts the kernel in a stream. It returns at once, unless the kernel has a system fence and
-    /// writes memory that has to be shadowed.
+    /// Starts the kernel in a stream. It returns at once, unless the kernel launches others, or has
+    /// a system fence and writes memory that has to be shadowed.
     ///
     /// # Safety
     /// On some devices kernels run in this process. This one must stay within its allocations.
     #[doc(hidden)]
     pub unsafe fn launch(
+        &self,
+        stream: &Stream,
+        launch: Launch,
+        parameters: &dyn Parameters,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the kernel.
+        unsafe {
+            match &self.children {
+                Some(children) => children.run(self, stream, launch, parameters),
+                None => self.launch_grid(stream, launch, parameters),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Kernel::launch`].
+    unsafe fn launch_grid(
         &self,
         stream: &Stream,
         launch: Launch,

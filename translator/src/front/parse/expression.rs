@@ -260,7 +260,7 @@ impl Parser<'_> {
                 }
                 "<<<" => {
                     pos = operand.pos;
-                    self.launch()?
+                    self.launch(operand)?
                 }
                 _ => return Ok(operand),
             };
@@ -270,15 +270,24 @@ impl Parser<'_> {
     }
 
     /// launch: `<<<` ... `>>>` `(` ... `)`
-    fn launch(&mut self) -> Result<ExprKind> {
+    fn launch(&mut self, kernel: Expr) -> Result<ExprKind> {
+        let mut inside = self.cursor.ahead(1);
         while !self.cursor.is_done()
             && !(0..).zip([">", ">", ">", "("]).all(|(n, text)| self.cursor.ahead(n).at(text))
         {
             self.cursor.skip();
         }
+        inside.end = self.cursor.pos;
         self.cursor.expect(">")?;
-        self.cursor = self.cursor.ahead(2).skipped();
-        Ok(ExprKind::Unsupported("a kernel launch"))
+        let after = std::mem::replace(&mut self.cursor, inside).ahead(2);
+        let configuration = self.list(Self::element)?;
+        self.cursor.finish()?;
+        self.cursor = after;
+        Ok(ExprKind::Launch {
+            kernel: kernel.into(),
+            configuration,
+            arguments: self.call_arguments()?,
+        })
     }
 
     /// `(` [element (`,` element)*] `)`

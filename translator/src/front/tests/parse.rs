@@ -125,7 +125,7 @@ fn other_expressions() {
                 "(lambda Some(Copy) [Reference a(), Copy b(c), Copy this()] mutable fn(auto d) trailing -> auto)",
             ),
             ("a = ({ b; })", "(= a statements)"),
-            ("k<<<a, f<b>>>>(c)", "unsupported a kernel launch"),
+            ("k<<<a, b>>>(c)", "(launch k [a, b] c)"),
             ("asm volatile(\"a\" \"b\" :: \"r\"(c) : \"memory\")", "asm ab [] [r c] [memory]"),
         ],
     );

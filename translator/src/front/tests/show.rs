@@ -116,6 +116,10 @@ pub fn expr(value: &Expr) -> String {
             let values = join(values.as_deref(), initializer);
             format!("(new [{}] {} {values})", join(placement, expr), ty(target))
         }
+        ExprKind::Launch { kernel, configuration, arguments } => {
+            let (how, with) = (join(configuration, expr), join(arguments, expr));
+            format!("(launch {} [{how}] {with})", expr(kernel))
+        }
         ExprKind::Delete { is_array, pointer } => {
             format!("(delete{} {})", if *is_array { "[]" } else { "" }, expr(pointer))
         }

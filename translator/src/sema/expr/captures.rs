@@ -264,6 +264,10 @@ impl Walk<'_, '_> {
                     self.expr(term, Use::Value, scope)?;
                 }
             }
+            ExprKind::Launch { configuration, arguments, .. } => {
+                self.exprs(configuration, Use::Value, scope)?;
+                self.exprs(arguments, Use::Value, scope)?;
+            }
             ExprKind::Delete { pointer, .. } => self.expr(pointer, Use::Value, scope)?,
             ExprKind::New { placement, ty, initializer } => {
                 if let ast::TypeKind::Array(_, Some(length)) = &ty.kind {

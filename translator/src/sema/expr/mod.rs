@@ -12,6 +12,7 @@ mod convert;
 pub(super) mod delete;
 mod initialize;
 mod lambdas;
+pub(super) mod launches;
 mod member_pointers;
 mod names;
 mod narrowing;
@@ -194,6 +195,9 @@ impl Sema<'_> {
             ExprKind::OffsetOf(ty, member) => self.offset_of(ty, member, scope),
             ExprKind::New { placement, ty, initializer } => {
                 self.new_expression(placement, ty, initializer.as_deref(), pos, scope)
+            }
+            ExprKind::Launch { kernel, configuration, arguments } => {
+                self.launch_expression(kernel, configuration, arguments, scope)
             }
             ExprKind::Delete { is_array, pointer } => {
                 self.delete_expression(pointer, *is_array, pos, scope)

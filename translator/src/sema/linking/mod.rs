@@ -29,7 +29,8 @@ type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
 /// The positions in it, and in the errors of a link, count through the tokens of all the files.
 pub struct Linked {
-    /// It has the kernels and symbols of each file in turn.
+    /// It has the kernels and symbols of each file in turn, and then the kernels that only other
+    /// kernels launch.
     pub module: Module,
     /// The variable that each definition has come to stand for.
     pub variables: FxHashMap<Pos, GlobalId>,
@@ -200,7 +201,7 @@ impl<'u> Link<'u> {
 
     fn join(mut self) -> Outcome<Linked> {
         self.report_undefined_functions();
-        let variables = self.bind_variables();
+        let (variables, order) = (self.bind_variables(), self.number_kernels());
         let (mut linker, mut offsets) = (Linker::default(), Vec::new());
         for File { sema, start, .. } in std::mem::take(&mut self.files) {
             match sema.finish(()) {
@@ -221,8 +222,40 @@ impl<'u> Link<'u> {
             let [from, to] = [pair[0], pair[1]].map(|(file, id)| offsets[file].function(id));
             fall_through(&mut module, from, to);
         }
+        module.kernels = order.iter().map(|&it| module.kernels[it].clone()).collect();
         place_constants::run(&mut module);
         Ok(Linked { module, variables })
+    }
+
+    /// Gives each launch from a kernel its kernel's index, and returns their order.
+    fn number_kernels(&mut self) -> Vec<usize> {
+        let mut kernels = Vec::new();
+        for File { sema, .. } in &mut self.files {
+            let added = sema.children.iter().filter(|it| it.is_added).count();
+            for (place, kernel) in sema.module.kernels.clone().iter().enumerate() {
+                let name = sema.link_name(sema.sources[&kernel.function].defined);
+                kernels.push((place + added >= sema.module.kernels.len(), kernels.len(), name));
+            }
+        }
+        kernels.sort();
+        for file in &mut self.files {
+            for child in file.sema.children.clone() {
+                let name = file.sema.link_name(child.kernel);
+                let ir::Global { pos, ty, .. } = file.sema.module.globals[child.index];
+                let index = kernels.iter().position(|it| it.2 == name);
+                if index.is_none() {
+                    let what = format!("kernel `{}`", file.sema.spell_instance(child.kernel));
+                    self.errors.push(file.undefined(
+                        what,
+                        file.sema.decl_of(child.kernel).pos,
+                        Some(pos),
+                    ));
+                }
+                file.sema.module.globals[child.index].initializer =
+                    index.map(|it| ir::Expr::int(pos, ty, it as u64));
+            }
+        }
+        kernels.into_iter().map(|it| it.1).collect()
     }
 
     fn report_undefined_functions(&mut self) {
