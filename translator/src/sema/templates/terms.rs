@@ -40,6 +40,7 @@ impl<'a, 'u> TermResolver<'a, 'u> {
     pub fn declaration(&mut self, id: TermId) -> Result<Entity> {
         match self.terms[id] {
             Term::Declaration(name) => self.entity(name, LookupKind::Anything),
+            Term::Address(declaration) => self.declaration(declaration),
             _ => fatal(self.pos, "expected a function or a variable"),
         }
     }
