@@ -48,19 +48,20 @@ struct __heap {
     return -1;
   }
 
-  // From the top down, away from the small ones. It gives back a run that turns out too short.
+  // It looks from the top down, away from the small ones, and takes a run from its bottom up. So a
+  // thread that follows finds the rest of that run too short, and does not take it away.
   __device__ long __take_words(size_t __count) const {
-    size_t __wanted = (__count + 31) / 32, __held = 0;
+    size_t __wanted = (__count + 31) / 32, __free = 0;
     for (size_t __word = __words; __word-- > 0;) {
-      if (!__read(__taken() + __word) && !atomicCAS(__taken() + __word, 0u, ~0u)) {
-        if (++__held < __wanted) continue;
-        __release(32 * __word + __count, 32 * __wanted - __count);
-        return 32 * __word;
-      }
-      __release(32 * (__word + 1), 32 * __held);
-      __held = 0;
+      __free = __read(__taken() + __word) ? 0 : __free + 1;
+      if (__free < __wanted) continue;
+      size_t __held = 0;
+      while (__held < __wanted && !atomicCAS(__taken() + __word + __held, 0u, ~0u)) ++__held;
+      size_t __kept = __held == __wanted ? __count : 0;
+      __release(32 * __word + __kept, 32 * __held - __kept);
+      if (__kept) return 32 * __word;
+      __free = __held;
     }
-    __release(0, 32 * __held);
     return -1;
   }
 
