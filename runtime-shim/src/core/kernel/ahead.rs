@@ -20,6 +20,9 @@ const LONGEST_TEXT: usize = 48 << 10;
 /// A program with more kernels than this is a library, of which a run launches few.
 const MOST_KERNELS: usize = 128;
 
+/// NVIDIA's driver mostly builds one program at a time, so a launch may wait behind each of these.
+pub(super) const THREADS: usize = 2;
+
 /// What a kernel's first launch will most likely build. `None` if that depends on its block.
 fn first_build(
     builder: &Builder,
@@ -52,7 +55,7 @@ impl Device {
         let info = Arc::new(self.info().clone());
         for (image, index) in kernels {
             let (owner, info) = (builder.clone(), info.clone());
-            builder.background.add(move || {
+            builder.ahead.add(move || {
                 let order = image.upgrade().map(|it| first_build(&owner, &info, &it, index));
                 if let Some(Ok(Some(order))) = order
                     && order.text_bytes() <= LONGEST_TEXT

@@ -6,13 +6,18 @@ use std::thread;
 
 use crate::lock;
 
-/// They take at most half the cores, and at most this many.
-const MOST_THREADS: usize = 8;
+/// They take at most half the cores, and by default at most this many.
+const MOST_THREADS: usize = 4;
 /// A driver's compiler expects the stack of a main thread.
 const STACK_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
-pub struct Background(Arc<Shared>);
+pub struct Background(Arc<Shared>, usize);
+
+impl Default for Background {
+    fn default() -> Self {
+        Self::with_threads(MOST_THREADS)
+    }
+}
 
 #[derive(Default)]
 struct Shared {
@@ -28,6 +33,10 @@ struct Jobs {
 }
 
 impl Background {
+    pub fn with_threads(most: usize) -> Self {
+        Self(Arc::default(), most)
+    }
+
     /// The job may never run, so nothing must depend on it.
     pub fn add(&self, job: impl FnOnce() + Send + 'static) {
         let mut jobs = lock(&self.0.jobs);
@@ -36,7 +45,7 @@ impl Background {
         }
         jobs.waiting.push_back(Box::new(job));
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        if jobs.threads < (cores / 2).clamp(1, MOST_THREADS) {
+        if jobs.threads < (cores / 2).clamp(1, self.1) {
             let (shared, thread) = (self.0.clone(), crate::opencl::own_thread("build"));
             jobs.threads +=
                 usize::from(thread.stack_size(STACK_BYTES).spawn(move || shared.work()).is_ok());

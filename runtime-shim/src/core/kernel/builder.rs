@@ -13,8 +13,8 @@ use super::facts::{Facts, Variant};
 use super::fitting::OneItem;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
-use super::split_grid;
 use super::variants::Job;
+use super::{ahead, split_grid};
 use crate::core::discovery::DeviceInfo;
 use crate::core::features::Feature;
 use crate::core::profile::{Activity, Profiler};
@@ -38,6 +38,8 @@ pub struct Builder {
     cache: Option<Arc<Cache>>,
     preloaded: Mutex<PreloadCache>,
     pub(super) background: Background,
+    /// Builds what no launch has asked for yet.
+    pub(super) ahead: Background,
     /// Writes binaries to the cache. Unlike a build in the background, none of that is dropped.
     storing: Background,
     /// The general variants that were begun before a launch wanted them. `None` once one has.
@@ -99,6 +101,7 @@ impl Builder {
             cache,
             preloaded: Mutex::new(preloaded.unwrap_or_default()),
             background: Background::default(),
+            ahead: Background::with_threads(ahead::THREADS),
             storing: Background::default(),
             early: Mutex::default(),
             searches: Mutex::default(),
@@ -229,6 +232,7 @@ impl Builder {
 
     /// Ends the work in the background, and leaves the next run what this one has learnt.
     pub fn finish(&self) {
+        self.ahead.close();
         self.background.close();
         self.storing.wait();
         if let Some(cache) = &self.cache {
