@@ -7,10 +7,7 @@ use culantro_runtime::{Device, Settings};
 use rayon::prelude::*;
 
 use super::cc::print;
-use super::{Error, Result, progress};
-
-/// A driver's compiler expects the stack of a main thread.
-const STACK_BYTES: usize = 16 << 20;
+use super::{Error, Result, on_big_stack, progress};
 
 /// A kernel that the device cannot build is reported, and the others are built all the same.
 pub fn warm(programs: &[PathBuf]) -> Result<()> {
@@ -32,9 +29,6 @@ pub fn warm(programs: &[PathBuf]) -> Result<()> {
     }
     let settings = Settings::from_env().map_err(Error::message)?;
     let device = Device::with_settings(&settings).map_err(Error::message)?;
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    let threads = threads.num_threads(usize::from(!device.builds_in_parallel())).build();
-    let threads = threads.map_err(Error::message)?;
     progress::add_kernels(kernels.len());
     let build = |&(image, index): &(&Image, usize)| {
         let failure = device.warm(image, index).err();
@@ -42,8 +36,11 @@ pub fn warm(programs: &[PathBuf]) -> Result<()> {
         failure.map(|it| it.to_string())
     };
     let failures: Vec<_> = progress::shown("building for", device.info().name.clone(), || {
-        threads.install(|| kernels.par_iter().filter_map(build).collect())
-    });
+        on_big_stack(|| match device.builds_in_parallel() {
+            true => Ok(kernels.par_iter().filter_map(build).collect()),
+            false => Ok(kernels.iter().filter_map(build).collect()),
+        })
+    })?;
     let built = kernels.len() - failures.len();
     print(
         format!("Built {built} of {} kernels for {}\n", kernels.len(), device.info().name)

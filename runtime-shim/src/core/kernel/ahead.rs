@@ -41,7 +41,7 @@ impl Device {
     /// Starts on those of a program's kernels that are not in the cache.
     pub(crate) fn build_ahead(&self, images: &[Weak<Image>]) {
         let builder = self.builder();
-        if builder.specialize != Specialize::Measure {
+        if builder.specialize != Specialize::Measure || builder.has_run_before() {
             return;
         }
         let kernels_of = |image: &Weak<Image>| {
@@ -49,7 +49,7 @@ impl Device {
             Vec::from_iter((0..count.unwrap_or(0)).map(|index| (image.clone(), index)))
         };
         let kernels = Vec::from_iter(images.iter().flat_map(kernels_of));
-        if kernels.len() > MOST_KERNELS || builder.has_run_before() {
+        if kernels.len() > MOST_KERNELS {
             return;
         }
         let info = Arc::new(self.info().clone());

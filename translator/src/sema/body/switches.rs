@@ -119,11 +119,16 @@ impl Sema<'_> {
             let first = cursor.skip_to("...");
             let is_range =
                 cursor.at("...") && &*self.unit.tokens[first.end.previous()].text != "sizeof";
-            let spans = if is_range { [first, cursor.ahead(1).rest()] } else { [span; 2] };
-            let [low, high] = spans.map(|it| {
-                self.parse_expression(it, scope).and_then(|it| self.integer_constant(&it, scope))
+            let rest = cursor.ahead(1).rest();
+            let mut value_of = |span| {
+                let expr = self.parse_expression(span, scope)?;
+                self.integer_constant(&expr, scope).map(|it| it.0)
+            };
+            ends = Some(if is_range {
+                [value_of(first)?, value_of(rest)?]
+            } else {
+                [value_of(span)?; 2]
             });
-            ends = Some([low?.0, high?.0]);
         }
         let Some(switch) = self.body.switches.last_mut() else {
             return invalid(label.pos, "this label is outside any `switch`");
