@@ -35,6 +35,13 @@ impl Kernel {
     pub(super) fn check_residence(&self, launch: Launch) -> Result<()> {
         let each = self.blocks_per_unit(launch.threads() as u32, launch.shared_bytes);
         let most = u64::from(each) * u64::from(self.device().info().properties.compute_units);
-        if launch.blocks() <= most { Ok(()) } else { Err(Code::CooperativeLaunchTooLarge.into()) }
+        let (name, blocks) = (&self.manifest.cuda_name, launch.blocks());
+        if blocks > most {
+            return Err(Code::CooperativeLaunchTooLarge.because(format!(
+                "cannot launch `{name}`: its cooperative grid has {blocks} blocks, and the device \
+                 holds {most} at once"
+            )));
+        }
+        Ok(())
     }
 }

@@ -146,8 +146,14 @@ pub(super) fn usual_dynamic_shared(manifest: &KernelManifest) -> usize {
     USUAL_SHARED.saturating_sub(manifest.static_shared_bytes as usize)
 }
 
-fn fits(sizes: [u32; 3], most: [u32; 3]) -> bool {
-    sizes.into_iter().zip(most).all(|(size, most)| (1..=most).contains(&size))
+/// What is wrong with the size of a grid or of a block along some axis.
+fn misfit(what: &str, units: &str, sizes: [u32; 3], most: [u32; 3]) -> Option<String> {
+    let axis = (0..3).find(|&axis| !(1..=most[axis]).contains(&sizes[axis]))?;
+    let (size, most, axis) = (sizes[axis], most[axis], ["x", "y", "z"][axis]);
+    Some(match size {
+        0 => format!("its {what} is empty: it has 0 {units} along {axis}"),
+        _ => format!("its {what} has {size} {units} along {axis}, and the most is {most}"),
+    })
 }
 
 impl Kernel {
@@ -164,8 +170,11 @@ impl Kernel {
     /// Changes [`Kernel::max_dynamic_shared`].
     pub fn set_max_dynamic_shared(&self, bytes: usize) -> Result<()> {
         let needed = bytes.saturating_add(self.manifest.static_shared_bytes as usize);
-        if needed > self.device().info().limits().most_shared {
-            return Err(Code::InvalidValue.into());
+        let (name, most) = (&self.manifest.cuda_name, self.device().info().limits().most_shared);
+        if needed > most {
+            return Err(Code::InvalidValue.because(format!(
+                "`{name}` cannot have {needed} bytes of shared memory: the most is {most}"
+            )));
         }
         self.max_dynamic_shared.store(bytes, Ordering::Relaxed);
         Ok(())
@@ -196,14 +205,31 @@ impl Kernel {
 
     /// Checks a launch's shape. Since CUDA 13, a bad one is an invalid value.
     pub fn validate(&self, launch: Launch) -> Result<()> {
-        let is_valid = fits(launch.grid, GRID)
-            && fits(launch.block, BLOCK)
-            && launch.threads() <= u64::from(self.max_block_threads())
-            && launch.shared_bytes <= self.max_dynamic_shared();
-        if !is_valid {
-            return Err(Code::InvalidValue.into());
+        let fault = misfit("grid", "blocks", launch.grid, GRID)
+            .or_else(|| misfit("block", "threads", launch.block, BLOCK))
+            .or_else(|| self.excess(launch));
+        if let Some(fault) = fault {
+            let name = &self.manifest.cuda_name;
+            return Err(Code::InvalidValue.because(format!("cannot launch `{name}`: {fault}")));
         }
         if launch.is_cooperative { self.check_residence(launch) } else { Ok(()) }
+    }
+
+    /// What a block asks for that this kernel cannot have.
+    fn excess(&self, launch: Launch) -> Option<String> {
+        let (threads, most) = (launch.threads(), self.max_block_threads());
+        if threads > u64::from(most) {
+            let limit =
+                if most < BLOCK_THREADS { "its `__launch_bounds__` allow" } else { "the most is" };
+            return Some(format!("its block has {threads} threads, and {limit} {most}"));
+        }
+        let (bytes, most) = (launch.shared_bytes, self.max_dynamic_shared());
+        (bytes > most).then(|| {
+            format!(
+                "it asks for {bytes} bytes of dynamic shared memory, and its limit is {most}, which \
+                 `cudaFuncSetAttribute` changes, or `set_max_dynamic_shared` in Rust"
+            )
+        })
     }
 
     /// Many programs never check a launch. One that NVIDIA's runtime might have run must not
