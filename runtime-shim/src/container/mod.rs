@@ -3,6 +3,7 @@
 //! They are a line that names the version, the index as a line of JSON, and then the blocks: one for
 //! the variables and one for each kernel, each of them JSON compressed with zlib.
 
+mod bounds;
 mod pool;
 mod text;
 
@@ -128,12 +129,16 @@ impl Image {
     /// The kernel with this index.
     pub fn kernel(&self, index: usize) -> Result<Arc<EmbeddedKernel>> {
         let kernel = self.index()?.0.kernels.get(index).ok_or(Code::InvalidDeviceFunction)?;
-        self.unpack(&kernel.block, |it: PooledKernel| it.expand().map(Arc::new))
+        self.unpack(&kernel.block, |it: PooledKernel| {
+            it.expand().filter(bounds::fits_kernel).map(Arc::new)
+        })
     }
 
     /// All its variables.
     pub fn variables(&self) -> Result<Arc<[Variable]>> {
-        self.unpack(&self.index()?.0.variables, |it: Vec<Variable>| Some(it.into()))
+        self.unpack(&self.index()?.0.variables, |it: Vec<Variable>| {
+            it.iter().all(bounds::fits_variable).then(|| it.into())
+        })
     }
 
     /// Unpacks all of it, if that fits a budget of bytes, and takes it from the budget.
@@ -178,6 +183,9 @@ impl Image {
             let (first, bytes) = (self.index()?.1, self.bytes());
             let packed = bytes[first..].get(block.start..).and_then(|it| it.get(..block.length));
             let packed = packed.ok_or_else(|| unreadable("it is cut short"))?;
+            if block.unpacked_length > bounds::LARGEST_BLOCK {
+                return Err(unreadable("a part of it unpacks to more than 1 GiB"));
+            }
             let json = decompress_to_vec_zlib_with_limit(packed, block.unpacked_length);
             let json = json.map_err(|_| unreadable("it is damaged"))?;
             let stored = serde_json::from_slice(&json).map_err(unreadable)?;
@@ -215,7 +223,7 @@ impl Container {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::manifest::Lowering;
+    use crate::manifest::{Lowering, Relocation};
 
     fn container() -> Container {
         let kernel = |name: &str| {
@@ -256,6 +264,18 @@ mod tests {
         assert_eq!(Vec::from_iter(image.kernel_names().unwrap()), [("a", "a()"), ("b", "b()")]);
         assert_eq!(*image.kernel(0).unwrap(), container().kernels[0]);
         assert!(image.kernel(1).unwrap_err().to_string().contains("damaged"));
+    }
+
+    #[test]
+    fn numbers_that_would_overflow_are_refused() {
+        let (mut far, mut wide) = (container(), container());
+        let relocation = Relocation { offset: u64::MAX - 3, variable: 0, addend: 0 };
+        far.variables[0].relocations.push(relocation);
+        wide.kernels[1].lowerings[0].manifest.static_shared_bytes = u64::MAX;
+        for bad in [far, wide] {
+            let error = Container::from_bytes(&bad.to_bytes()).unwrap_err();
+            assert_eq!(error.code(), Code::InvalidKernelImage);
+        }
     }
 
     #[test]

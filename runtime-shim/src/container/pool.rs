@@ -8,6 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::bounds::LONGEST_TEXTS;
 use crate::manifest::{EmbeddedKernel, Lowering};
 
 /// To name a shorter line would take more room than to repeat it.
@@ -45,6 +46,9 @@ impl PooledKernel {
     /// `None` if it is damaged.
     pub fn expand(self) -> Option<EmbeddedKernel> {
         let Self { mut lowerings, pieces, pool } = self;
+        // A few pieces could repeat the pool until memory ran out.
+        let mut lengths = pieces.iter().flatten().map(|(start, end)| end.saturating_sub(*start));
+        lengths.try_fold(LONGEST_TEXTS, usize::checked_sub)?;
         for (index, lowering) in lowerings.iter_mut().enumerate() {
             let pieces = pieces.get(index)?.iter().map(|&(start, end)| pool.get(start..end));
             lowering.text = pieces.collect::<Option<_>>()?;
@@ -86,6 +90,12 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn pieces_cannot_fill_the_memory() {
+        let (pool, pieces) = (" ".repeat(1 << 20), vec![vec![(0, 1 << 20); 1 << 20]]);
+        assert!(PooledKernel { lowerings: Vec::new(), pieces, pool }.expand().is_none());
+    }
 
     #[test]
     fn shared_lines_are_stored_once() {
