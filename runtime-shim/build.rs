@@ -1,12 +1,14 @@
 //! Lists the headers, and turns their tables into Rust, so that C and Rust cannot disagree. The
 //! headers for what Culantro lacks go the other way, from a table in Rust.
 
+#[path = "build/copy.rs"]
+mod copy;
 #[path = "build/driver_api.rs"]
 mod driver_api;
 #[path = "src/support/table.rs"]
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -27,6 +29,12 @@ fn main() -> io::Result<()> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo names the package"));
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo names the output folder"));
     println!("cargo::rerun-if-changed=include");
+    // The translator's build sets it for the static library, which gets `entries.c`.
+    println!("cargo::rustc-check-cfg=cfg(has_entry_points)");
+    println!("cargo::rerun-if-env-changed=CULANTRO_HAS_ENTRY_POINTS");
+    if env::var_os("CULANTRO_HAS_ENTRY_POINTS").is_some() {
+        println!("cargo::rustc-cfg=has_entry_points");
+    }
     println!("cargo::metadata=root={}", root.display());
 
     let include = root.join("include");
@@ -37,7 +45,10 @@ fn main() -> io::Result<()> {
     let api = API_HEADERS.iter().map(|name| read(name)).collect::<io::Result<String>>()?;
     let properties = read("culantro/device_properties.h")?;
     let mut made = vec![per_thread_calls(&api)];
-    made.extend(write_driver_api(&include.join("culantro/driver"), &out)?);
+    let own = api.lines().filter_map(declared_function).chain(copy::OWN_FUNCTIONS.split(' '));
+    let mut symbols = BTreeSet::from_iter(own.map(String::from));
+    made.extend(write_driver_api(&include.join("culantro/driver"), &out, &mut symbols)?);
+    fs::write(out.join("copy.s"), copy::assembly(&symbols, include_str!("entries.c")))?;
     fs::write(out.join("headers.rs"), header_list(&include, &files, made))?;
     fs::write(out.join("errors.rs"), error_codes(&read("culantro/errors.h")?))?;
     fs::write(out.join("constants.rs"), constants(&(read("culantro/driver/constants.h")? + &api)))?;
@@ -45,12 +56,17 @@ fn main() -> io::Result<()> {
     fs::write(out.join("properties.rs"), property_struct(&properties) + &attributes(&properties))
 }
 
-/// Gives the headers that it makes.
-fn write_driver_api(folder: &Path, out: &Path) -> io::Result<[(String, String); 2]> {
+/// Gives the headers that it makes, and adds its functions to `symbols`.
+fn write_driver_api(
+    folder: &Path,
+    out: &Path,
+    symbols: &mut BTreeSet<String>,
+) -> io::Result<[(String, String); 2]> {
     let read = |name: &str| fs::read_to_string(folder.join(name));
     let texts = [read("functions.h")?, read("missing.h")?];
     let [provided, missing] = texts.each_ref().map(|it| driver_api::read_functions(it));
     let all = Vec::from_iter(provided.iter().chain(&missing));
+    symbols.extend(all.iter().flat_map(|it| it.symbols()));
     fs::write(out.join("driver_errors.rs"), driver_api::error_codes(&read("errors.h")?))?;
     fs::write(out.join("driver_functions.rs"), driver_api::names_by_heading(&texts[0]))?;
     fs::write(out.join("per_thread.rs"), driver_api::per_thread_macro(&provided))?;

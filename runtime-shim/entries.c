@@ -48,9 +48,11 @@
 #define JUMP(index) \
   BRANCH_IF_VENDOR JUMP_THROUGH(culantro_table, index) "1: " JUMP_THROUGH(culantro_vendor_table, index)
 
+/* These and culantro_copy are weak. A Rust program may link this beside the crate, whose own then
+   take their places. See src/api/joining.rs. */
 #define DEFINE(index, name)                                                              \
   void own_##name(void);                                                                 \
-  __asm__(".pushsection .text\n.balign 4\n.globl " #name "\n.type " #name ", %function\n" \
+  __asm__(".pushsection .text\n.balign 4\n.weak " #name "\n.type " #name ", %function\n"  \
           #name ":\n" JUMP(index) ".size " #name ", . - " #name "\n.popsection");
 EACH_ENTRY(DEFINE)
 
@@ -82,7 +84,7 @@ struct Copy {
   size_t count;
   int has_joined;
 };
-__attribute__((used, visibility("hidden"))) struct Copy culantro_copy = {
+__attribute__((used, weak, visibility("hidden"))) struct Copy culantro_copy = {
     culantro_table, entries, sizeof entries / sizeof *entries, 0};
 
 struct Note {

@@ -95,11 +95,12 @@ fn build(wrapper: &Path) -> Result<PathBuf> {
     cargo.args(["build", "--offline", "--quiet", "--target", &target]);
     cargo.arg("--manifest-path").arg(wrapper.join("Cargo.toml")).arg("--target-dir").arg(&folder);
     cargo.args((profile == "release").then_some("--release"));
+    cargo.env("CULANTRO_HAS_ENTRY_POINTS", "1");
     run(cargo.env("CARGO_BUILD_BUILD_DIR", &folder).env_remove("RUSTC_WORKSPACE_WRAPPER"))?;
     Ok(folder.join(target).join(profile).join("libwrapper.a"))
 }
 
-/// Makes an archive of one object, whose only global symbols are the entry points and `exit`. So it
+/// Makes an archive of one object, whose only global symbols are those of `entries.c`. So it
 /// links beside any Rust program's own standard library.
 fn package(built: &Path, shim: &Path, folder: &Path) -> Result<PathBuf> {
     let tool = |name: &str, arguments: &str| {
@@ -130,7 +131,10 @@ fn write_lists(names: &BTreeSet<&str>, folder: &Path) -> Result<()> {
     let list = |row: fn((usize, &&str)) -> String| -> String {
         names.iter().enumerate().map(row).collect()
     };
-    fs::write(folder.join("exports"), list(|(_, name)| format!("{name}\n")) + "exit\n")?;
+    fs::write(
+        folder.join("exports"),
+        list(|(_, name)| format!("{name}\n")) + "exit\nculantro_copy\n",
+    )?;
     fs::write(folder.join("renames"), list(|(_, name)| format!("{name} own_{name}\n")))?;
     let rows = list(|(index, name)| format!(" X({index}, {name})"));
     let header = format!("#define EACH_ENTRY(X){rows}\n");

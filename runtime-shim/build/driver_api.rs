@@ -33,7 +33,7 @@ impl<'a> Function<'a> {
         self.suffix.map(|suffix| format!("{}_{suffix}", self.symbol))
     }
 
-    fn symbols(&self) -> impl Iterator<Item = String> {
+    pub fn symbols(&self) -> impl Iterator<Item = String> {
         [self.symbol.to_owned()].into_iter().chain(self.per_thread_symbol())
     }
 }

@@ -24,7 +24,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use half;
 
 pub use self::api::typed::{
-    Buffer, Element, Pointee, Program, Ptr, PtrMut, Queue, Slice, SliceMut, Symbol,
+    Buffer, Capture, Element, Graph, OnDevice, OnHost, Pinned, Pointee, Program, Ptr, PtrMut,
+    Queue, SharedStream, Slice, SliceMut, Symbol, View, ViewMut,
 };
 pub use self::core::{
     Device, Dim3, Event, Feature, Features, Imposed, Kernel, Launch, Settings, Specialize, Stream,

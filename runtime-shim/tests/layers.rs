@@ -84,3 +84,16 @@ fn no_files_of_the_state_or_of_cudart_use_one_another_in_a_circle() {
     }
     assert!(left.is_empty(), "these are in a circle, or use one: {:?}", left.keys());
 }
+
+#[test]
+fn every_file_of_c_functions_keeps_itself_linked() {
+    let mut modules = BTreeMap::new();
+    read_modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/api"), &[], &mut modules);
+    let signs = ["no_mangle", "\ncalls!", "\nforwards!", "\ndefine!"];
+    // Its macros define functions only in other files.
+    modules.retain(|path, text| *path != ["driver"] && signs.iter().any(|it| text.contains(it)));
+    assert!(!modules.is_empty());
+    for (path, text) in modules {
+        assert!(text.contains("\nkeep_linked!();"), "{path:?}");
+    }
+}

@@ -23,4 +23,5 @@ pub use kernel::{Dim3, Kernel, Launch, Parameters};
 pub use memory::{ALIGNMENT, Address, Completion, Extent, MemoryKind, Strided};
 pub use module::Module;
 pub use settings::{Imposed, Settings, Specialize, ThreadLoops, cache_directory};
+pub(crate) use stream::StreamId;
 pub use stream::{Event, Stream, StreamKind};

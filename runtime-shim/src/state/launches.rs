@@ -25,7 +25,16 @@ pub fn parameter_spans(kernel: &Kernel) -> impl Iterator<Item = Range<usize>> {
 
 /// A launch to be made later, with a copy of its arguments.
 pub fn launch_work(stub: Address, launch: Launch, arguments: &dyn Parameters) -> Result<Work> {
-    let kernel = find(stub)?;
+    work_of(stub, find(stub)?, launch, arguments)
+}
+
+/// The same, of a kernel that has been found. One of Rust's has a null stub.
+pub fn work_of(
+    stub: Address,
+    kernel: Arc<Kernel>,
+    launch: Launch,
+    arguments: &dyn Parameters,
+) -> Result<Work> {
     kernel.validate(launch)?;
     let described = kernel.manifest().parameters.iter().enumerate();
     let copies =

@@ -80,6 +80,11 @@ pub fn add(flags: u32) -> Result<Handle> {
     Ok(STREAMS.add(create(flags)?))
 }
 
+/// Gives a handle to a stream that Rust has made.
+pub fn adopt(entry: Arc<StreamEntry>) -> Handle {
+    STREAMS.add(entry)
+}
+
 pub fn destroy(stream: Handle) -> Result<()> {
     STREAMS.remove(stream).map(drop)
 }

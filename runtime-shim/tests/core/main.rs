@@ -2,6 +2,7 @@
 
 mod building;
 mod format_1;
+mod in_flight;
 mod launching;
 mod pointers;
 mod profiling;

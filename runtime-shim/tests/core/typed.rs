@@ -18,7 +18,7 @@ unsafe extern "C" {
 const DEVICE_TO_DEVICE: u32 = 3;
 
 /// Three kernels that do the same, and a variable that starts as `initial`.
-fn container(initial: u8) -> &'static [u8] {
+pub fn container(initial: u8) -> &'static [u8] {
     let kernels = ["add<int>(int*)", "twice(int*)", "twice(float*)"].map(|name| {
         let mut lowering = accumulate();
         lowering.manifest.cuda_name = name.into();
@@ -31,7 +31,7 @@ fn container(initial: u8) -> &'static [u8] {
 }
 
 /// A launcher, as a build script would write it.
-fn add<'a>(
+pub fn add<'a>(
     program: &Program,
     on: &impl Queue,
     sum: impl Into<PtrMut<'a, u64>>,
@@ -59,6 +59,8 @@ fn kernels_take_buffers_slices_and_one_buffer_twice() -> Result<()> {
     assert_eq!(error.to_string(), "`add<int>(int*)` takes 2 arguments, not 0");
     let names = ["add<int>", "add", "twice", "twice(float*)"];
     assert_eq!(names.map(|name| program.find(name)), [Some(0), None, None, Some(2)]);
+    let spaced = [" add < int >", "twice (float * )", "twice(flo at*)"];
+    assert_eq!(spaced.map(|name| program.find(name)), [Some(0), Some(2), None]);
     assert_eq!(program.build(3, &device).unwrap_err().code(), Code::InvalidDeviceFunction);
     Ok(())
 }

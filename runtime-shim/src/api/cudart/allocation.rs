@@ -12,6 +12,8 @@ use crate::state::handles::Handle;
 use crate::state::hints::Location;
 use crate::state::{allocation, contexts, hints, streams};
 
+keep_linked!();
+
 /// `cudaInvalidDeviceId`.
 pub const NO_DEVICE: i32 = -2;
 

@@ -12,6 +12,8 @@ use crate::state::handles::Handle;
 use crate::state::streams;
 use crate::state::work::Work;
 
+keep_linked!();
+
 /// One end of a copy.
 #[derive(Clone, Copy)]
 pub enum End {

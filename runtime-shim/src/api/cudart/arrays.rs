@@ -7,6 +7,8 @@ use crate::state::arrays;
 use crate::state::formats::ChannelFormat;
 use crate::state::handles::Handle;
 
+keep_linked!();
+
 #[unsafe(no_mangle)]
 extern "C" fn cudaMallocArray(
     array: Out<Handle>,

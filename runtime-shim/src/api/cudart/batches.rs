@@ -10,6 +10,8 @@ use crate::state::hints::Location;
 use crate::state::work::Work;
 use crate::state::{arrays, contexts, hints, streams};
 
+keep_linked!();
+
 /// `cudaMemcpyAttributes`.
 #[repr(C)]
 pub struct CopyAttributes {

@@ -8,6 +8,8 @@ use crate::state::handles::Handle;
 use crate::state::work::Work;
 use crate::state::{arrays, contexts, streams};
 
+keep_linked!();
+
 /// `cudaPitchedPtr`.
 #[derive(Clone, Copy)]
 #[repr(C)]

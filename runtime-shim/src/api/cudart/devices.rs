@@ -9,6 +9,8 @@ use crate::lock;
 use crate::state::constants::*;
 use crate::state::{capture, contexts, teardown};
 
+keep_linked!();
+
 /// The limits that change nothing here, with CUDA's defaults. OpenCL sizes a kernel's stack by
 /// itself, and the queue of launches from kernels has a size of its own.
 const KEPT_LIMITS: [(u32, usize); 5] = [

@@ -8,6 +8,8 @@ use crate::state::events::{recorded, timed};
 use crate::state::handles::Handle;
 use crate::state::{contexts, events};
 
+keep_linked!();
+
 #[unsafe(no_mangle)]
 extern "C" fn cudaEventCreate(event: Out<Handle>) -> Code {
     cudaEventCreateWithFlags(event, cudaEventDefault)

@@ -9,6 +9,8 @@ use crate::state::constants::*;
 use crate::state::hints::{Hints, Location, processor};
 use crate::state::{contexts, hints};
 
+keep_linked!();
+
 fn attribute(hints: &Hints, which: u32, value: &Out<i32>, room: usize) -> Result<()> {
     if which == cudaMemRangeAttributeAccessedBy {
         require(room > 0 && room.is_multiple_of(size_of::<i32>()))?;

@@ -12,6 +12,8 @@ use crate::state::constants::*;
 use crate::state::handles::Handle;
 use crate::state::{attributes, images, launches, streams};
 
+keep_linked!();
+
 thread_local! {
     /// A stack, because a kernel's arguments may launch others. It has no destructor, so that
     /// those of static objects can still launch.

@@ -12,6 +12,8 @@ use crate::state::constants::*;
 use crate::state::handles::Handle;
 use crate::state::{context_stack, contexts, images, launches, libraries, teardown};
 
+keep_linked!();
+
 /// Where device code comes from.
 pub enum Source {
     Memory(*const u8),

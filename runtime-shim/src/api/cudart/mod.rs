@@ -32,6 +32,8 @@ use crate::error::{Code, Result, require};
 use crate::opencl::process;
 use crate::state::{context_stack, exit, teardown};
 
+keep_linked!();
+
 thread_local! {
     static LAST_ERROR: Cell<Code> = const { Cell::new(Code::Success) };
 }

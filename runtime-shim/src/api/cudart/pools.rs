@@ -11,6 +11,8 @@ use crate::state::handles::Handle;
 use crate::state::hints::Location;
 use crate::state::{allocation, contexts, pools};
 
+keep_linked!();
+
 /// `cudaMemPoolProps`.
 #[derive(Clone, Copy)]
 #[repr(C)]

@@ -12,6 +12,8 @@ use crate::state::arrays::{MOST_1D, MOST_2D, MOST_3D, MOST_LAYERED};
 use crate::state::descriptors::{MOST_LINEAR, MOST_PITCHED, PITCH_ALIGNMENT};
 use crate::state::{contexts, images};
 
+keep_linked!();
+
 #[expect(non_snake_case, reason = "these are the header's names")]
 mod layout {
     include!(concat!(env!("OUT_DIR"), "/properties.rs"));

@@ -9,6 +9,8 @@ use crate::state::formats::{ChannelFormat, Format};
 use crate::state::handles::Handle;
 use crate::state::{contexts, references};
 
+keep_linked!();
+
 fn array_resource(kind: u32, array: Handle) -> Resource {
     let format = ChannelFormat::default();
     Resource { kind, object: array.0, format, width: 0, height: 0, pitch: 0, flags: 0 }

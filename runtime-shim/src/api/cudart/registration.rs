@@ -7,6 +7,8 @@ use crate::state::allocation::NULL;
 use crate::state::images::{ImageId, Symbol};
 use crate::state::{contexts, exit, images, managed, teardown};
 
+keep_linked!();
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __culantroRegisterModule(container: *const u8, size: usize) -> ImageId {
     exit::watch_thread();

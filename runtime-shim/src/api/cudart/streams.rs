@@ -13,6 +13,8 @@ use crate::state::user_objects::HostFunction;
 use crate::state::work::Work;
 use crate::state::{contexts, streams};
 
+keep_linked!();
+
 /// Code that was compiled for per-thread default streams says so before each call.
 #[unsafe(no_mangle)]
 extern "C" fn __culantroUsePerThreadStream() {

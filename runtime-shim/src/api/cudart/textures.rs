@@ -8,6 +8,8 @@ use crate::state::formats::{ChannelFormat, Format};
 use crate::state::handles::{Handle, Handles};
 use crate::state::textures::{Object, SURFACES, TEXTURES};
 
+keep_linked!();
+
 fn destroy(objects: &Handles<Object>, object: Handle) -> Code {
     closing_status(
         || if object == Handle::NULL { Ok(()) } else { objects.remove(object).map(drop) },

@@ -9,6 +9,8 @@ use crate::state::constants::*;
 use crate::state::formats::ChannelFormat;
 use crate::state::handles::Handle;
 
+keep_linked!();
+
 /// Each `CUarray_format` that leaves the count of channels open, its kind, and a channel's bits.
 const FORMATS: [(u32, u32, i32); 8] = [
     (CU_AD_FORMAT_UNSIGNED_INT8, cudaChannelFormatKindUnsigned, 8),

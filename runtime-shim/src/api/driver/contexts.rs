@@ -13,6 +13,8 @@ use crate::state::contexts::{self, Context, slot};
 use crate::state::handles::Handle;
 use crate::state::{context_stack, teardown};
 
+keep_linked!();
+
 /// What `cuCtxGetApiVersion` gives for any context that was made since CUDA 3.2.
 const API_VERSION: u32 = 3020;
 

@@ -11,6 +11,8 @@ use crate::state::handles::Handle;
 use crate::state::work::Work;
 use crate::state::{arrays, contexts, streams};
 
+keep_linked!();
+
 /// The fields that say which memory one end of a copy is in.
 #[derive(Clone, Copy)]
 #[repr(C)]

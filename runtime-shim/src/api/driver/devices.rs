@@ -11,6 +11,8 @@ use crate::error::{Code, Result, require};
 use crate::state::constants::*;
 use crate::state::contexts::{slot, slots};
 
+keep_linked!();
+
 /// The attributes that the fields of a `CUdevprop` hold, in their order.
 const OLD_PROPERTIES: [u32; 14] = [
     CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,

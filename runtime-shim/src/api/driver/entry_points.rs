@@ -8,6 +8,8 @@ use crate::error::{Code, Result, require};
 use crate::state::constants::*;
 use crate::state::{contexts, streams};
 
+keep_linked!();
+
 type Function = unsafe extern "C" fn();
 
 /// One form of a function.

@@ -5,6 +5,8 @@ use std::ffi::{CStr, c_char};
 use crate::api::cudart::Out;
 use crate::error::Code;
 
+keep_linked!();
+
 /// A number, its name, and its text if that is not the runtime's.
 type Row = (u32, &'static CStr, Option<&'static CStr>);
 

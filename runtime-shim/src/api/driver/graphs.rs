@@ -12,6 +12,8 @@ use crate::state::constants::*;
 use crate::state::handles::Handle;
 use crate::state::user_objects::HostFunction;
 
+keep_linked!();
+
 forwards! {
     cuStreamBeginCapture_v2 = cudaStreamBeginCapture(stream: Handle, mode: u32);
     cuStreamBeginCaptureToGraph = cudaStreamBeginCaptureToGraph(

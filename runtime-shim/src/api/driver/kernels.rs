@@ -8,6 +8,8 @@ use crate::error::{Code, Result, require};
 use crate::state::constants::*;
 use crate::state::{contexts, images, launches};
 
+keep_linked!();
+
 const WARP: u32 = 32;
 
 /// `CUoccupancyB2DSize`.

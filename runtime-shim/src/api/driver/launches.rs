@@ -8,6 +8,8 @@ use crate::error::Code;
 use crate::state::handles::Handle;
 use crate::state::launches;
 
+keep_linked!();
+
 /// `CUlaunchConfig`.
 #[repr(C)]
 struct Configuration {

@@ -14,6 +14,8 @@ use crate::state::constants::*;
 use crate::state::contexts;
 use crate::state::handles::{Handle, Handles};
 
+keep_linked!();
+
 static LINKS: Handles<Link> = Handles::new(Code::InvalidResourceHandle);
 
 struct Link {

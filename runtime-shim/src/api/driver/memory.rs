@@ -11,6 +11,8 @@ use crate::state::constants::*;
 use crate::state::handles::Handle;
 use crate::state::hints::Location;
 
+keep_linked!();
+
 /// The place that a device's number meant before CUDA 12.2, where -1 is the host.
 fn location_of(device: i32) -> Location {
     match device {

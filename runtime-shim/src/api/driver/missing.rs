@@ -2,6 +2,8 @@
 
 use crate::error::Code;
 
+keep_linked!();
+
 fn refuse(message: &str) -> u32 {
     Code::NotSupported.because(message).show_detail();
     super::errors::result_of(Code::NotSupported)

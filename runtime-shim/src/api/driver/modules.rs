@@ -9,6 +9,8 @@ use crate::state::constants::*;
 use crate::state::handles::Handle;
 use crate::state::{contexts, libraries, teardown};
 
+keep_linked!();
+
 fn load(source: &Source) -> Result<Handle> {
     let context = contexts::current()?;
     libraries::load(source.read()?, Some(context.handle))

@@ -18,6 +18,8 @@ use crate::state::handles::Handle;
 use crate::state::instances::replace_in_instance;
 use crate::state::work::Work;
 
+keep_linked!();
+
 /// `CUDA_KERNEL_NODE_PARAMS`. Its first version is the runtime's struct.
 #[derive(Clone, Copy)]
 #[repr(C)]

@@ -11,6 +11,8 @@ use crate::state::constants::*;
 use crate::state::contexts::{self, Context};
 use crate::state::pools;
 
+keep_linked!();
+
 struct Allocation {
     context: Arc<Context>,
     kind: MemoryKind,

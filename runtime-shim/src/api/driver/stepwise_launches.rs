@@ -12,6 +12,8 @@ use crate::lock;
 use crate::state::handles::Handle;
 use crate::state::{images, launches};
 
+keep_linked!();
+
 /// The most bytes of arguments that these calls ever took.
 const MOST_ARGUMENT_BYTES: usize = 4096;
 

@@ -11,6 +11,8 @@ use crate::state::handles::Handle;
 use crate::state::user_objects::HostFunction;
 use crate::state::{contexts, streams};
 
+keep_linked!();
+
 /// Every code that a stream can fail with is a `CUresult` too.
 type Callback = extern "C" fn(Handle, Code, *mut c_void);
 

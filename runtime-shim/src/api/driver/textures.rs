@@ -10,6 +10,8 @@ use crate::state::formats::ChannelFormat;
 use crate::state::handles::Handle;
 use crate::state::textures::{Object, SURFACES, TEXTURES};
 
+keep_linked!();
+
 /// `CUDA_RESOURCE_DESC`. Each member of its union is a start of the largest, which stands here.
 #[repr(C)]
 struct ResourceDescription {

@@ -1,68 +1,65 @@
-//! Typed device memory: buffers, which own it, and slices, which borrow it.
+//! Typed memory: buffers, which own it, and slices, which borrow it.
 //!
-//! Reads and writes go through the default stream, and wait. So they come after all earlier work,
-//! except that in non-blocking streams.
+//! What is not called `_async` goes through the default stream, and waits. So it comes after all
+//! earlier work, except the kernels in non-blocking streams.
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
 
-use super::Element;
-use crate::core::{Address, Completion, Device, Extent, MemoryKind, Strided};
-use crate::error::{Code, Result};
+use super::allocation::Allocation;
+use super::{Element, Queue};
+use crate::core::{Address, Device, MemoryKind};
+use crate::error::Result;
+
+/// The place of a buffer that kernels can use.
+#[derive(Debug)]
+pub enum OnDevice {}
+
+/// The place of a [`Pinned`](super::Pinned) buffer.
+#[derive(Debug)]
+pub enum OnHost {}
 
 /// An array on a device. Dropping it waits for the device, and then frees it.
-pub struct Buffer<T> {
-    device: Device,
-    /// Null if it takes no bytes.
-    address: Address,
+pub struct Buffer<T, Place = OnDevice> {
+    pub(super) allocation: Arc<Allocation>,
     length: usize,
-    element: PhantomData<T>,
+    element: PhantomData<(T, Place)>,
 }
 
 /// Part of a [`Buffer`], to read.
-pub struct Slice<'a, T> {
+pub struct Slice<'a, T, Place = OnDevice> {
     pub(super) device: &'a Device,
     pub(super) address: Address,
     pub(super) length: usize,
-    pub(super) element: PhantomData<&'a T>,
+    pub(super) element: PhantomData<(&'a T, Place)>,
 }
 
 /// Part of a [`Buffer`], to read and write.
-pub struct SliceMut<'a, T>(pub(super) Slice<'a, T>, pub(super) PhantomData<&'a mut T>);
+pub struct SliceMut<'a, T, Place = OnDevice>(
+    pub(super) Slice<'a, T, Place>,
+    pub(super) PhantomData<&'a mut T>,
+);
 
 impl Device {
     /// A buffer that holds a copy of these values.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.unfilled(values.len())?;
+        let mut buffer = Buffer::unfilled(self, MemoryKind::Device, values.len())?;
         buffer.write(values).map(|()| buffer)
     }
 
     /// A buffer whose bytes are all zero.
     pub fn zeroed<T: Element>(&self, length: usize) -> Result<Buffer<T>> {
-        let (buffer, stream) = (self.unfilled::<T>(length)?, self.default_stream());
-        let extent = Extent::linear(length * size_of::<T>());
-        stream.fill(Strided::packed(buffer.address, extent), extent, &[0])?;
-        stream.synchronize().map(|()| buffer)
-    }
-
-    fn unfilled<T>(&self, length: usize) -> Result<Buffer<T>> {
-        let address = match length.checked_mul(size_of::<T>()).ok_or(Code::MemoryAllocation)? {
-            0 => Address(0),
-            size => self.allocate(MemoryKind::Device, size)?,
-        };
-        Ok(self.owner_of(address, length))
-    }
-
-    pub(super) fn owner_of<T>(&self, address: Address, length: usize) -> Buffer<T> {
-        Buffer { device: self.clone(), address, length, element: PhantomData }
+        let buffer = Buffer::unfilled(self, MemoryKind::Device, length)?;
+        buffer.whole().clear().map(|()| buffer)
     }
 }
 
 /// Defines what every holder of elements has, in terms of its `whole`.
 macro_rules! reading {
     ($($holder:ty: $name:literal),*) => {$(
-        impl<T> $holder {
+        impl<T, Place> $holder {
             /// The number of elements.
             pub fn len(&self) -> usize {
                 self.whole().length
@@ -73,7 +70,7 @@ macro_rules! reading {
                 self.len() == 0
             }
 
-            /// Its address on the device, for C. The host must not follow it.
+            /// Its address, for C. The host must not follow one on the device.
             pub fn as_ptr(&self) -> *const T {
                 self.whole().address.0 as *const T
             }
@@ -83,20 +80,36 @@ macro_rules! reading {
             /// # Panics
             /// If the range runs backwards, or past the end.
             #[track_caller]
-            pub fn slice(&self, range: impl RangeBounds<usize>) -> Slice<'_, T> {
+            pub fn slice(&self, range: impl RangeBounds<usize>) -> Slice<'_, T, Place> {
                 self.whole().part(range)
-            }
-
-            /// Copies it to the host.
-            pub fn to_vec(&self) -> Result<Vec<T>>
-            where
-                T: Element,
-            {
-                self.whole().download()
             }
         }
 
-        impl<T> fmt::Debug for $holder {
+        impl<T: Element, Place> $holder {
+            /// Copies it to the host.
+            pub fn to_vec(&self) -> Result<Vec<T>> {
+                self.whole().download()
+            }
+
+            /// Copies it over some values. Any other number of them is an error.
+            pub fn read(&self, values: &mut [T]) -> Result<()> {
+                self.whole().download_over(values)
+            }
+
+            /// Copies it to a new buffer on the device.
+            pub fn to_buffer(&self) -> Result<Buffer<T>> {
+                let mut copy = Buffer::unfilled(self.whole().device, MemoryKind::Device, self.len())?;
+                copy.copy_from(self).map(|()| copy)
+            }
+        }
+
+        impl<'a, T, Place> From<&'a $holder> for Slice<'a, T, Place> {
+            fn from(holder: &'a $holder) -> Self {
+                holder.whole()
+            }
+        }
+
+        impl<T, Place> fmt::Debug for $holder {
             fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
                 write!(out, "{}({} at {:p})", $name, self.len(), self.as_ptr())
             }
@@ -107,8 +120,8 @@ macro_rules! reading {
 /// Defines what a holder that may write has too.
 macro_rules! writing {
     ($($holder:ty),*) => {$(
-        impl<T> $holder {
-            /// Its address on the device, for C to write through. The host must not follow it.
+        impl<T, Place> $holder {
+            /// Its address, for C to write through. The host must not follow one on the device.
             pub fn as_mut_ptr(&mut self) -> *mut T {
                 self.as_ptr().cast_mut()
             }
@@ -118,64 +131,121 @@ macro_rules! writing {
             /// # Panics
             /// If the range runs backwards, or past the end.
             #[track_caller]
-            pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T> {
+            pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T, Place> {
                 SliceMut(self.slice(range), PhantomData)
             }
 
+            /// The elements before an index, and the rest.
+            ///
+            /// # Panics
+            /// If the index is past the end.
+            #[track_caller]
+            pub fn split_at_mut(
+                &mut self,
+                index: usize,
+            ) -> (SliceMut<'_, T, Place>, SliceMut<'_, T, Place>) {
+                let (front, back) = (self.slice(..index), self.slice(index..));
+                (SliceMut(front, PhantomData), SliceMut(back, PhantomData))
+            }
+        }
+
+        impl<T: Element, Place> $holder {
             /// Replaces its elements. Any other number of values is an error.
-            pub fn write(&mut self, values: &[T]) -> Result<()>
-            where
-                T: Element,
-            {
+            pub fn write(&mut self, values: &[T]) -> Result<()> {
                 self.whole().overwrite(values)
+            }
+
+            /// As `write`, in a stream. The values are taken before it returns.
+            pub fn write_async(&mut self, on: &impl Queue, values: &[T]) -> Result<()> {
+                self.whole().writing(values)?.start(on)
+            }
+
+            /// Replaces its elements with those of a buffer or a slice of the same length.
+            pub fn copy_from<'a, From: 'a>(
+                &mut self,
+                source: impl Into<Slice<'a, T, From>>,
+            ) -> Result<()>
+            where
+                T: 'a,
+            {
+                let (target, source) = (self.whole(), source.into());
+                if source.device != target.device {
+                    return target.overwrite(&source.download()?);
+                }
+                target.copying(source)?.finish()
+            }
+
+            /// As `copy_from`, in a stream of the device that both belong to.
+            pub fn copy_from_async<'a, From: 'a>(
+                &mut self,
+                on: &impl Queue,
+                source: impl Into<Slice<'a, T, From>>,
+            ) -> Result<()>
+            where
+                T: 'a,
+            {
+                self.whole().copying(source.into())?.start(on)
+            }
+
+            /// Sets every element to a value.
+            pub fn fill(&mut self, value: T) -> Result<()> {
+                self.whole().filling(&value).finish()
+            }
+
+            /// As `fill`, in a stream.
+            pub fn fill_async(&mut self, on: &impl Queue, value: T) -> Result<()> {
+                self.whole().filling(&value).start(on)
             }
         }
     )*};
 }
 
-reading!(Buffer<T>: "Buffer", Slice<'_, T>: "Slice", SliceMut<'_, T>: "SliceMut");
-writing!(Buffer<T>, SliceMut<'_, T>);
+reading!(
+    Buffer<T, Place>: "Buffer", Slice<'_, T, Place>: "Slice", SliceMut<'_, T, Place>: "SliceMut"
+);
+writing!(Buffer<T, Place>, SliceMut<'_, T, Place>);
 
-impl<T> Buffer<T> {
-    /// The device that it is on.
+impl<T, Place> Buffer<T, Place> {
+    /// The device that it belongs to.
     pub fn device(&self) -> &Device {
-        &self.device
+        &self.allocation.device
     }
 
-    fn whole(&self) -> Slice<'_, T> {
-        let Buffer { ref device, address, length, .. } = *self;
-        Slice { device, address, length, element: PhantomData }
+    pub(super) fn unfilled(device: &Device, kind: MemoryKind, length: usize) -> Result<Self> {
+        Ok(Buffer::of(Allocation::new::<T>(device, kind, length)?, length))
+    }
+
+    pub(super) fn of(allocation: Arc<Allocation>, length: usize) -> Self {
+        Buffer { allocation, length, element: PhantomData }
+    }
+
+    pub(super) fn whole(&self) -> Slice<'_, T, Place> {
+        let address = Address(self.allocation.span.start);
+        Slice { device: self.device(), address, length: self.length, element: PhantomData }
     }
 }
 
-impl<T> Drop for Buffer<T> {
-    /// It fails only where there is nothing to free, or the device has faulted and will say so.
-    fn drop(&mut self) {
-        let _ = self.device.free(self.address, &[MemoryKind::Device]);
-    }
-}
-
-impl<T> SliceMut<'_, T> {
-    fn whole(&self) -> Slice<'_, T> {
+impl<T, Place> SliceMut<'_, T, Place> {
+    fn whole(&self) -> Slice<'_, T, Place> {
         self.0
     }
 }
 
-impl<T> Clone for Slice<'_, T> {
+impl<T, Place> Clone for Slice<'_, T, Place> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Slice<'_, T> {}
+impl<T, Place> Copy for Slice<'_, T, Place> {}
 
-impl<T> Slice<'_, T> {
+impl<T, Place> Slice<'_, T, Place> {
     fn whole(&self) -> Self {
         *self
     }
 
     #[track_caller]
-    fn part(self, range: impl RangeBounds<usize>) -> Self {
+    pub(super) fn part(self, range: impl RangeBounds<usize>) -> Self {
         let start = match range.start_bound() {
             Bound::Included(&start) => start,
             Bound::Excluded(&before) => before.saturating_add(1),
@@ -189,34 +259,5 @@ impl<T> Slice<'_, T> {
         assert!(start <= end && end <= self.length, "{start}..{end} is not in 0..{}", self.length);
         let address = Address(self.address.0 + start * size_of::<T>());
         Slice { address, length: end - start, ..self }
-    }
-
-    fn download(self) -> Result<Vec<T>> {
-        let mut values = Vec::<T>::new();
-        values.try_reserve_exact(self.length).map_err(|_| Code::MemoryAllocation)?;
-        // SAFETY: there is room for every element, and the device holds valid ones.
-        unsafe {
-            self.copy(Address(values.as_mut_ptr() as usize), self.address)?;
-            values.set_len(self.length);
-        }
-        Ok(values)
-    }
-
-    fn overwrite(self, values: &[T]) -> Result<()> {
-        if values.len() != self.length {
-            let message = format!("cannot write {} values over {}", values.len(), self.length);
-            return Err(Code::InvalidValue.because(message));
-        }
-        // SAFETY: there are as many values as elements.
-        unsafe { self.copy(self.address, Address(values.as_ptr() as usize)) }
-    }
-
-    /// # Safety
-    /// Each address must hold as many elements as this slice.
-    unsafe fn copy(self, to: Address, from: Address) -> Result<()> {
-        let extent = Extent::linear(self.length * size_of::<T>());
-        let [to, from] = [to, from].map(|address| Strided::packed(address, extent));
-        // SAFETY: the caller vouches for the addresses, and the copy waits.
-        unsafe { self.device.default_stream().copy(to, from, extent, Completion::Wait) }
     }
 }

@@ -8,8 +8,9 @@ use opencl3::error_codes::ClError;
 use opencl3::memory::{self, ClMem};
 use opencl3::types::CL_BLOCKING;
 
+use super::allocation::Allocation;
 use super::{Buffer, Element};
-use crate::core::{Address, Device, DevicePath, Settings, devices_with};
+use crate::core::{Address, Device, DevicePath, MemoryKind, Settings, devices_with};
 use crate::error::{Code, Error, Result};
 use crate::opencl;
 
@@ -55,11 +56,13 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Waits for the device, and hands the buffer to OpenCL code. In the device's own context that
-    /// takes no copy, unless a kernel that follows stored pointers had it merged with others.
+    /// takes no copy, unless a graph uses it, or a kernel that follows stored pointers had it merged
+    /// with others.
     pub fn into_opencl(self, context: &Context) -> Result<memory::Buffer<T>> {
         let (device, address) = (self.device(), Address(self.as_ptr() as usize));
         device.synchronize()?;
         if device.context().raw() == context.get()
+            && std::sync::Arc::strong_count(&self.allocation) == 1
             && let Some(buffer) = device.state()?.memory.sole_buffer(address)
         {
             // SAFETY: the buffer is alive while the device's state is held.
@@ -90,7 +93,8 @@ impl<T: Element> Buffer<T> {
             let ours =
                 unsafe { opencl::Buffer::from_raw(std::mem::ManuallyDrop::new(buffer).get()) };
             let address = device.state()?.memory.adopt(ours, size)?;
-            return Ok(device.owner_of(address, length));
+            let allocation = Allocation::adopt(device, MemoryKind::Device, address, size);
+            return Ok(Buffer::of(allocation, length));
         }
         // SAFETY: zero is a valid element, the read blocks, and the caller vouches for the rest.
         let values = unsafe {

@@ -1,16 +1,25 @@
 //! The interface for Rust programs: typed memory that frees itself, and embedded programs.
 //! It shares the process's device with the C interface, so the two can be mixed.
 
+mod allocation;
 mod buffer;
+mod graph;
+mod hazards;
 #[cfg(feature = "opencl3")]
 mod interop;
+mod pinned;
 mod pointer;
 mod program;
+mod queue;
 mod symbol;
+mod transfer;
 
-pub use buffer::{Buffer, Slice, SliceMut};
+pub use buffer::{Buffer, OnDevice, OnHost, Slice, SliceMut};
+pub use graph::{Capture, Graph};
+pub use pinned::{Pinned, View, ViewMut};
 pub use pointer::{Pointee, Ptr, PtrMut};
-pub use program::{Program, Queue};
+pub use program::Program;
+pub use queue::{Queue, SharedStream};
 pub use symbol::{MAX_BY_VALUE, Symbol};
 
 use crate::core::Device;

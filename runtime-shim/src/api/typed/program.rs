@@ -3,31 +3,13 @@
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Element, Symbol};
+use super::{Element, Queue, Symbol};
 use crate::container::Image;
-use crate::core::{Address, Device, Kernel, Launch, Module, Parameters, Stream};
+use crate::core::{Address, Device, Kernel, Launch, Module, Parameters};
 use crate::error::{Code, Result};
 use crate::lock;
 use crate::manifest::KernelManifest;
 use crate::state::{contexts, images};
-
-/// Where a kernel can be launched: a [`Stream`], or a [`Device`] for its default stream.
-pub trait Queue {
-    /// Calls a function with the stream.
-    fn with_stream<T>(&self, act: impl FnOnce(&Stream) -> T) -> T;
-}
-
-impl Queue for Stream {
-    fn with_stream<T>(&self, act: impl FnOnce(&Stream) -> T) -> T {
-        act(self)
-    }
-}
-
-impl Queue for Device {
-    fn with_stream<T>(&self, act: impl FnOnce(&Stream) -> T) -> T {
-        act(&self.default_stream())
-    }
-}
 
 /// The device code of one CUDA file. A device that it has been used on stays open while it lives.
 ///
@@ -55,6 +37,15 @@ impl Parameters for Addresses<'_> {
     }
 }
 
+/// Keeps a space only between two words, as in `unsigned int`.
+fn compact(name: &str) -> String {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    name.split_whitespace().fold(String::new(), |text, part| {
+        let space = if text.ends_with(is_word) && part.starts_with(is_word) { " " } else { "" };
+        text + space + part
+    })
+}
+
 impl Program {
     /// Wraps a container's bytes. Nothing is read until it is used.
     pub const fn new(container: &'static [u8]) -> Program {
@@ -72,14 +63,16 @@ impl Program {
     }
 
     /// The index of the one kernel with this name: its name in OpenCL, or its name in CUDA, with
-    /// or without its parameters. A name that overloads share finds none of them.
+    /// or without its parameters. Spacing does not matter. A name that overloads share finds none.
     pub fn find(&self, name: &str) -> Option<usize> {
-        let names = Vec::from_iter(self.image().kernel_names().ok()?);
+        let (names, name) = (Vec::from_iter(self.image().kernel_names().ok()?), compact(name));
         let matching = |is_named: &dyn Fn((&str, &str)) -> bool| {
             Vec::from_iter((0..names.len()).filter(|&it| is_named(names[it])))
         };
         let in_cuda = matching(&|(_, it)| {
-            it.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
+            compact(it)
+                .strip_prefix(&name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
         });
         let found = if in_cuda.is_empty() { matching(&|(it, _)| it == name) } else { in_cuda };
         <[usize; 1]>::try_from(found).ok().map(|[index]| index)
@@ -104,7 +97,8 @@ impl Program {
     ///
     /// # Safety
     /// Each address must hold a value of its parameter's type. The kernel must stay within the
-    /// buffers that it is given, and leave only valid values in them.
+    /// buffers that it is given, and leave only valid values in them. Work in other streams that
+    /// uses them must be ordered with it.
     pub unsafe fn launch(
         &self,
         kernel: usize,
@@ -119,6 +113,9 @@ impl Program {
                 let (wanted, given) = (wanted.len(), parameters.len());
                 let message = format!("`{cuda_name}` takes {wanted} arguments, not {given}");
                 return Err(Code::InvalidValue.because(message));
+            }
+            if let Some(capture) = on.as_capture() {
+                return capture.add_launch(kernel, launch, &Addresses(parameters));
             }
             // SAFETY: the caller vouches for the kernel.
             unsafe { kernel.launch(stream, launch, &Addresses(parameters)) }

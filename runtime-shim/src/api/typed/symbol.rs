@@ -1,6 +1,7 @@
 //! The device variables of a program.
 
 use std::marker::PhantomData;
+use std::ops::RangeBounds;
 
 use super::{Element, Program, Slice, SliceMut};
 use crate::core::Device;
@@ -39,7 +40,17 @@ impl<T: Element, Read> Symbol<T, Read> {
 
     /// Sets it, after the work so far in the default stream.
     pub fn write(&self, device: &Device, value: &T) -> Result<()> {
-        SliceMut(self.place(device, 1)?, PhantomData).write(std::slice::from_ref(value))
+        self.as_slice_mut(device)?.write(std::slice::from_ref(value))
+    }
+
+    /// The variable as a slice of one element, to copy from or to give to a kernel.
+    pub fn as_slice<'a>(&self, device: &'a Device) -> Result<Slice<'a, T>> {
+        self.place(device, 1)
+    }
+
+    /// The same, to write.
+    pub fn as_slice_mut<'a>(&self, device: &'a Device) -> Result<SliceMut<'a, T>> {
+        Ok(SliceMut(self.as_slice(device)?, PhantomData))
     }
 
     /// The variable, as so many elements.
@@ -70,7 +81,7 @@ impl<T: Element> Symbol<T> {
 impl<T: Element> Symbol<T, Box<T>> {
     /// Reads it, after the work so far in the default stream.
     pub fn read(&self, device: &Device) -> Result<Box<T>> {
-        let values = self.place::<T>(device, 1)?.to_vec()?.into_boxed_slice();
+        let values = self.as_slice(device)?.to_vec()?.into_boxed_slice();
         // SAFETY: a slice of one element is allocated as that element is.
         Ok(unsafe { Box::from_raw(Box::into_raw(values).cast()) })
     }
@@ -79,6 +90,32 @@ impl<T: Element> Symbol<T, Box<T>> {
 impl<T: Element, Read, const LENGTH: usize> Symbol<[T; LENGTH], Read> {
     /// Sets an array from a slice, which need not fit the stack. Any other length is an error.
     pub fn write_slice(&self, device: &Device, values: &[T]) -> Result<()> {
-        SliceMut(self.place(device, LENGTH)?, PhantomData).write(values)
+        self.slice_mut(device, ..)?.write(values)
+    }
+
+    /// A part of an array, to copy from or to give to a kernel.
+    ///
+    /// # Panics
+    /// If the range runs backwards, or past the end.
+    #[track_caller]
+    pub fn slice<'a>(
+        &self,
+        device: &'a Device,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Slice<'a, T>> {
+        Ok(self.place(device, LENGTH)?.part(range))
+    }
+
+    /// A part of an array, to write.
+    ///
+    /// # Panics
+    /// If the range runs backwards, or past the end.
+    #[track_caller]
+    pub fn slice_mut<'a>(
+        &self,
+        device: &'a Device,
+        range: impl RangeBounds<usize>,
+    ) -> Result<SliceMut<'a, T>> {
+        Ok(SliceMut(self.slice(device, range)?, PhantomData))
     }
 }

@@ -9,6 +9,8 @@ use crate::state::graphs::with_graph;
 use crate::state::handles::Handle;
 use crate::state::{capture, streams};
 
+keep_linked!();
+
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaStreamBeginCapture(stream: Handle, mode: u32) -> Code {
     status(|| capture::begin(&streams::find(stream)?, None, &[], mode))

@@ -8,6 +8,8 @@ use crate::state::graphs::snapshot;
 use crate::state::handles::Handle;
 use crate::state::{instances, streams};
 
+keep_linked!();
+
 /// `cudaGraphExecUpdateResultInfo`.
 #[repr(C)]
 pub struct UpdateResult {

@@ -6,6 +6,8 @@ use crate::lock;
 use crate::state::constants::*;
 use crate::state::contexts;
 
+keep_linked!();
+
 fn is_high_mark(attribute: u32) -> Result<bool> {
     require(attribute <= cudaGraphMemAttrReservedMemHigh)?;
     Ok(attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh)

@@ -17,6 +17,8 @@ use crate::state::graphs;
 use crate::state::graphs::{with_graph, with_node};
 use crate::state::handles::Handle;
 
+keep_linked!();
+
 /// `cudaGraphEdgeData`. Its other values only let a node start early, so every edge is a plain one.
 pub type EdgeData = [u8; 8];
 

@@ -20,6 +20,8 @@ use crate::state::user_objects::HostFunction;
 use crate::state::work::Work;
 use crate::state::{contexts, events, graph_memory, graphs, launches};
 
+keep_linked!();
+
 /// `cudaKernelNodeParams`.
 #[derive(Clone, Copy)]
 #[repr(C)]

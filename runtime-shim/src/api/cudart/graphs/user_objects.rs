@@ -8,6 +8,8 @@ use crate::state::handles::Handle;
 use crate::state::user_objects;
 use crate::state::user_objects::HostFunction;
 
+keep_linked!();
+
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaUserObjectCreate(
     out: Out<Handle>,
