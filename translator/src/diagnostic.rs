@@ -2,6 +2,9 @@
 
 use crate::front::token::Pos;
 
+/// How a help begins that names what the user may have meant.
+pub const SUGGESTION: &str = "did you mean";
+
 /// An error at a token.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {

@@ -45,6 +45,8 @@ pub enum Shape {
     Void,
     Bool,
     Int(IntType),
+    /// `size_t`
+    Size,
     Float,
     Double,
     /// Also a reference.
@@ -100,6 +102,18 @@ impl Definition {
 }
 
 impl Shape {
+    /// The same, with `size_t` for the integer under any pointers and arrays if `is_size`.
+    pub fn sized(self, is_size: bool) -> Shape {
+        match self {
+            Self::Pointer { pointee, is_const } => {
+                Self::Pointer { pointee: pointee.sized(is_size).into(), is_const }
+            }
+            Self::Array(element, length) => Self::Array(element.sized(is_size).into(), length),
+            Self::Int(IntType { bits: 64, is_signed: false }) if is_size => Self::Size,
+            other => other,
+        }
+    }
+
     /// The class or enum under any pointers and arrays.
     pub fn definition(&self) -> Option<DefinitionId> {
         match self {

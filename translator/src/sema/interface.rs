@@ -28,8 +28,11 @@ pub(super) fn describe(sema: &mut Sema) -> Result<Interface> {
     for kernel in describer.sema.module.kernels.clone() {
         let instance = describer.sema.sources[&kernel.function].defined;
         let parameters = describer.sema.instances[instance].parameters.clone();
-        let parameters =
-            parameters.iter().map(|it| describer.shape(it.ty, it.pos)).collect::<Result<_>>()?;
+        let parameters = parameters.iter().map(|it| {
+            let is_size = describer.sema.parameter_is_size(instance, it.pos);
+            Ok(describer.shape(it.ty, it.pos)?.sized(is_size))
+        });
+        let parameters = parameters.collect::<Result<_>>()?;
         let name = describer.sema.module.functions[kernel.function].name.clone();
         let (cuda_name, cuda_parameters) = describer.spell_kernel(instance);
         describer.interface.kernels.push(Signature {
@@ -40,10 +43,9 @@ pub(super) fn describe(sema: &mut Sema) -> Result<Interface> {
         });
     }
     for global in describer.sema.module.host_variables().collect::<Vec<_>>() {
-        let shape = describer.shape(
-            describer.sema.global_types[&global],
-            describer.sema.module.globals[global].pos,
-        )?;
+        let pos = describer.sema.module.globals[global].pos;
+        let shape = describer.shape(describer.sema.global_types[&global], pos)?;
+        let shape = shape.sized(describer.sema.variable_is_size(pos));
         let name = describer.sema.module.globals[global].name.clone();
         let cuda_name = describer.spell_variable(&name, describer.sema.global_scopes[&global]);
         describer.interface.variables.push(Variable { name, cuda_name, shape });
@@ -201,7 +203,9 @@ impl Describer<'_, '_> {
                 fields.push(Field {
                     name: field.name.to_string(),
                     owner: self.sema.class_identifier(class),
-                    shape: self.shape(field.ty, field.pos)?,
+                    shape: self
+                        .shape(field.ty, field.pos)?
+                        .sized(self.sema.field_is_size(class, field.pos)),
                     offset: start + slot.offset,
                     size,
                     align,

@@ -18,6 +18,7 @@ mod limits;
 mod linking;
 mod names;
 mod place_constants;
+mod sizes;
 mod templates;
 #[cfg(test)]
 mod tests;

@@ -145,6 +145,7 @@ impl Mirrors {
         match shape {
             Shape::Void => quote!(::core::ffi::c_void),
             Shape::Bool => quote!(bool),
+            Shape::Size => quote!(usize),
             Shape::Float => quote!(f32),
             Shape::Double => quote!(f64),
             Shape::Int(int) => quote::ToTokens::into_token_stream(integer(*int)),

@@ -141,6 +141,7 @@ fn launcher(
         #[doc = ""]
         #[doc = " # Safety"]
         #[doc = " The kernel must stay within its buffers, and leave valid values in them."]
+        #[doc = " Work in other streams that uses them must be ordered with it."]
         #[allow(dead_code, non_snake_case, clippy::too_many_arguments, clippy::needless_lifetimes)]
         pub unsafe fn #name #generics(
             #queue: &impl ::culantro_runtime::Queue,

@@ -158,7 +158,8 @@ impl Sema<'_> {
         }
         set.decls.extend(self.lookup_by_arguments(&set.name, &types, set.pos, scope)?);
         if set.decls.is_empty() {
-            return invalid(set.pos, format!("`{}` is not declared", set.name));
+            return invalid(set.pos, format!("`{}` is not declared", set.name))
+                .map_err(|error| self.suggest_around(error, &set.name, scope));
         }
         self.call_set(set, arguments)
     }

@@ -2,6 +2,7 @@
 
 mod declare;
 mod lookup;
+mod near;
 mod resolve;
 mod syntax;
 

@@ -124,7 +124,8 @@ impl Sema<'_> {
                 None => match self.predeclared(word) {
                     Some(entity) => Ok(entity),
                     // No argument of a template could change that, so we have missed a declaration.
-                    None => fatal(pos, format!("`{word}` is not declared")),
+                    None => fatal(pos, format!("`{word}` is not declared"))
+                        .map_err(|error| self.suggest_around(error, word, scope)),
                 },
             };
         };
@@ -139,12 +140,13 @@ impl Sema<'_> {
                     Entity::Namespace(namespace) => {
                         format!("`{}`", self.spell_prefix(namespace, 0).trim_end_matches(':'))
                     }
-                    other => {
-                        let ty = self.entity_as_type(other, pos)?;
+                    ref other => {
+                        let ty = self.entity_as_type(other.clone(), pos)?;
                         format!("`{}`", self.spell(ty.unqualified()))
                     }
                 };
                 fail(pos, format!("{owner} has no member `{word}`"))
+                    .map_err(|error| self.suggest_within(error, word, &container))
             }
         }
     }
