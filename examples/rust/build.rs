@@ -6,5 +6,6 @@ fn main() {
         .arch("sm_80")
         .flag("-std=c++17")
         .instantiate("block_sum<int>")
+        .snapshot(culantro::Target::Portable)
         .compile("kernels");
 }

@@ -110,3 +110,28 @@ fn what_cannot_be_checked_at_all_is_an_error() {
     let errors = fail(culantro("check").arg(folder.path()).env("CXX", "/no/c++"));
     assert!(errors.contains("cannot find the C++ compiler"), "{errors}");
 }
+
+#[test]
+fn whether_a_file_builds_does_not_depend_on_optimisation() {
+    let missing = "#include <cuda_runtime.h>\nstatic void unused() { cudaIpcCloseMemHandle(0); }\n";
+    let inline = missing.replace("static", "inline");
+    let folder = tree(&[
+        ("missing.cu", missing),
+        ("missing.cpp", missing),
+        ("inline.cu", &inline),
+        (
+            "device.cu",
+            "__device__ int one() { return 1; }\nint f() { int on = 0; return on ? one() : 0; }\n",
+        ),
+    ]);
+    let files = &report(folder.path())["files"];
+    assert_eq!(each(files, "verdict"), ["blocked", "translates", "blocked", "blocked"]);
+    for (path, verdict) in each(files, "path").into_iter().zip(each(files, "verdict")) {
+        let mut cc = culantro("cc");
+        cc.args(["-c", "-O2", path]).current_dir(&folder);
+        match verdict {
+            "blocked" => assert!(fail(&mut cc).contains(&format!("{path}:2:"))),
+            _ => drop(succeed(&mut cc)),
+        }
+    }
+}

@@ -79,6 +79,25 @@ fn streams_events_and_dynamic_shared_memory() -> Result<()> {
 }
 
 #[test]
+fn a_graph_goes_from_pinned_memory_to_pinned_memory() -> Result<()> {
+    let device = Device::new()?;
+    let (mut input, mut output) = (device.pinned::<f32>(2)?, device.pinned::<f32>(2)?);
+    let (mut x, mut y) = (device.zeroed(2)?, device.zeroed(2)?);
+    let graph = device.capture(|on| {
+        x.copy_from_async(on, &input)?;
+        y.fill_async(on, 1.0)?;
+        unsafe { kernels::saxpy(on, Launch::new(1, 32), 2, 2.0, &x, &mut y)? };
+        output.copy_from_async(on, &y)
+    })?;
+    for step in [1.0, 2.0] {
+        input.view_mut()?.copy_from_slice(&[step, 10.0]);
+        graph.launch(&device)?;
+        assert_eq!(*output.view()?, [2.0 * step + 1.0, 21.0]);
+    }
+    Ok(())
+}
+
+#[test]
 fn host_code_shares_buffers_and_symbols() -> Result<()> {
     let device = Device::new()?;
     let mut values = device.upload(&[1, 1, 2, 2])?;

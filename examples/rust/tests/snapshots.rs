@@ -1,24 +1,19 @@
 //! Keeps a translation and its launchers under snapshot tests.
 
-use culantro::{Options, Target};
-
 fn in_the_snapshot_folder(test: impl FnOnce()) {
     insta::with_settings!({snapshot_path => "../../../snapshots/rust", prepend_module_to_snapshot => false, omit_expression => true}, { test() });
 }
 
 #[test]
 fn translation() {
-    let options = Options {
-        includes: vec!["kernels/include".into()],
-        defines: vec!["UNROLL=4".into()],
-        ..Options::default()
-    };
-    let translation =
-        culantro::translate("kernels/saxpy.cu".as_ref(), &options, Target::Portable, &[]).unwrap();
+    let opencl = include_str!(concat!(env!("OUT_DIR"), "/kernels/saxpy.portable.cl"));
+    let manifest = include_str!(concat!(env!("OUT_DIR"), "/kernels/saxpy.portable.json"));
     in_the_snapshot_folder(|| {
-        insta::assert_snapshot!("saxpy.cl", translation.opencl);
-        insta::assert_debug_snapshot!("saxpy.arguments", translation.manifest.kernels[0].arguments);
+        insta::assert_snapshot!("saxpy.cl", opencl);
+        insta::assert_snapshot!("saxpy.json", manifest);
     });
+    let shapes = include_str!(concat!(env!("OUT_DIR"), "/kernels/shapes.portable.cl"));
+    assert!(shapes.contains("block_sum<int>"), "{shapes}");
 }
 
 #[test]

@@ -7,8 +7,9 @@ use std::{env, fs};
 use super::cc::{Input, Invocation};
 use super::compiler::Compiler;
 use super::library::{self, Translated};
-use super::{Error, Options, Result, Warnings, flags, in_parallel};
+use super::{Error, Options, Result, Warnings, flags, in_parallel, translate};
 use crate::back::launchers::{self, Source};
+use crate::target::Target;
 
 /// Translates CUDA files, and writes typed Rust launchers for their kernels.
 ///
@@ -30,6 +31,7 @@ pub struct Build {
     /// As nvcc spells them.
     flags: Vec<OsString>,
     instantiations: Vec<String>,
+    snapshots: Vec<Target>,
 }
 
 impl Build {
@@ -81,13 +83,22 @@ impl Build {
         self
     }
 
+    /// Also writes each file's OpenCL for a target, and its manifest, to `OUT_DIR`. For `saxpy.cu`
+    /// they are `<name>/saxpy.portable.cl` and `<name>/saxpy.portable.json`.
+    pub fn snapshot(&mut self, target: Target) -> &mut Self {
+        self.snapshots.push(target);
+        self
+    }
+
     /// Writes `<name>.rs` to `OUT_DIR`, and links the files' host code, if they have any.
     ///
     /// # Panics
-    /// With the errors and their source lines, where [`Build::try_compile`] would return them.
+    /// Where [`Build::try_compile`] would return errors. It prints them with their source lines, and
+    /// then unwinds with no message or backtrace.
     pub fn compile(&self, name: &str) {
         if let Err(error) = self.try_compile(name) {
-            panic!("\n\n{error}\n\n");
+            eprintln!("{error}");
+            std::panic::resume_unwind(Box::new(error.to_string()));
         }
     }
 
@@ -99,9 +110,9 @@ impl Build {
         if self.files.is_empty() || name.is_empty() || name.contains(['/', '\n']) {
             return Err(Error::message("`Build` needs a file, and a name that is no path"));
         }
-        let mut host = cc::Build::new();
         let invocation = flags::parse(self.flags.clone())?;
-        let options = self.options(&invocation, host.cpp(true).warnings(false))?;
+        // If the script fails, cargo shows all that it was told, above the errors.
+        let options = self.options(&invocation, host_build().cargo_metadata(false))?;
         let compiler = Compiler::new(&options)?;
         let jobs: Vec<_> = self
             .files
@@ -113,7 +124,11 @@ impl Build {
             let object = folder.join(format!("{stem}.o"));
             library::translate(&compiler, file, &self.instantiations, Some(&object))
         })?;
-        library::check_instantiated(&self.instantiations, &translated)?;
+        library::check_instantiated(&self.instantiations, &translated, options.warnings)?;
+        self.write_snapshots(&options, &translated, &folder.join(name))?;
+        // This tells cargo of the variables that choose the compiler.
+        let mut host = host_build();
+        host.try_get_compiler().map_err(Error::message)?;
         println!("cargo::rerun-if-env-changed={}", super::cccl::VARIABLE);
         for input in translated.iter().flat_map(|it| &it.inputs) {
             // Cargo reads a line at a time, so a path with a line break would be another command.
@@ -129,6 +144,36 @@ impl Build {
         }
         link_maths_libraries(&invocation, &folder)?;
         write_launchers(&jobs, &translated, &folder, name)
+    }
+
+    fn write_snapshots(
+        &self,
+        options: &Options,
+        files: &[Translated],
+        folder: &Path,
+    ) -> Result<()> {
+        let stems = snapshot_stems(&self.files);
+        let jobs =
+            self.snapshots.iter().flat_map(|&it| (0..files.len()).map(move |file| (file, it)));
+        // A test must not find the text of a file that the build no longer has.
+        for old in fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()) {
+            let name = old.file_name().unwrap_or_default().to_string_lossy();
+            let ends =
+                Target::ALL.map(|it| ["cl", "json"].map(|end| format!(".{}.{end}", it.name())));
+            if ends.iter().flatten().any(|end| name.ends_with(end)) {
+                fs::remove_file(&old).map_err(Error::file("remove", &old))?;
+            }
+        }
+        in_parallel(&Vec::from_iter(jobs), |&(file, target)| {
+            let it = translate(&self.files[file], options, target, &files[file].instantiated)?;
+            let manifest = serde_json::to_string_pretty(&it.manifest).map_err(Error::message)?;
+            fs::create_dir_all(folder).map_err(Error::file("make", folder))?;
+            [("cl", it.opencl), ("json", manifest + "\n")].iter().try_for_each(|(end, text)| {
+                let path = folder.join(format!("{}.{}.{end}", stems[file], target.name()));
+                fs::write(&path, text).map_err(Error::file("write", &path))
+            })
+        })
+        .map(drop)
     }
 
     /// The compiler and its flags are those that the `cc` crate picks for cargo's target.
@@ -157,6 +202,30 @@ impl Build {
         options.defines.splice(0..0, self.options.defines.iter().cloned());
         Ok(options)
     }
+}
+
+fn host_build() -> cc::Build {
+    let mut host = cc::Build::new();
+    host.cpp(true).warnings(false);
+    host
+}
+
+/// Each file's name less its extension, after as many of its folders as set it apart: `fwd-run`.
+fn snapshot_stems(files: &[PathBuf]) -> Vec<String> {
+    let tail = |file: &PathBuf, count: usize| {
+        let bare = file.with_extension("");
+        let names = bare.iter().filter(|it| *it != "/").map(|it| it.to_string_lossy());
+        let names = Vec::from_iter(names);
+        names[names.len().saturating_sub(count)..].join("-")
+    };
+    let stem = |file: &PathBuf| {
+        let is_apart = |&count: &usize| {
+            files.iter().all(|other| other == file || tail(other, count) != tail(file, count))
+        };
+        let whole = || file.to_string_lossy().replace('/', "-");
+        (1..=file.iter().count()).find(is_apart).map_or_else(whole, |count| tail(file, count))
+    };
+    files.iter().map(stem).collect()
 }
 
 /// Links those that flags such as `-lcublas` name.
@@ -196,4 +265,13 @@ fn write_launchers(
         Warnings::ToCargo.show(warning.as_bytes());
     }
     write(&format!("{name}.rs"), text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn snapshots_of_files_with_one_name_stay_apart() {
+        let files = ["k/fwd/run.cu", "k/bwd/run.cu", "/k/fill.cu", "a.cu", "a.cuh"].map(Into::into);
+        assert_eq!(super::snapshot_stems(&files), ["fwd-run", "bwd-run", "fill", "a.cu", "a.cuh"]);
+    }
 }

@@ -254,6 +254,7 @@ impl Invocation {
 
     fn compile(&self, compiler: &Compiler, job: &Job) -> Result<()> {
         if job.language != Language::Cuda {
+            super::unoptimised::check_file(job.source, job.language, &self.options)?;
             let mut command = compiler.reading(job.source, job.language)?;
             command.args(self.dependencies.arguments(&job.object));
             return compiler.run(command.args(["-c", "-o"]).arg(operand(&job.object))).map(drop);

@@ -8,6 +8,8 @@ use std::path::Path;
 pub struct Error {
     text: String,
     located: Vec<(String, Place)>,
+    /// What each of those may have meant, if a name is near.
+    pub(super) suggestions: Vec<Option<String>>,
 }
 
 /// A place in a source file. Lines and columns count from 1, and are 0 where they are unknown.
@@ -23,7 +25,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// An error that has no place in a source file.
     pub fn message(message: impl fmt::Display) -> Self {
-        Self { text: format!("error: {message}"), located: Vec::new() }
+        Self { text: format!("error: {message}"), located: Vec::new(), suggestions: Vec::new() }
     }
 
     /// Adds what to do about it.
@@ -37,7 +39,7 @@ impl Error {
     }
 
     pub(super) fn located_at(text: &str, located: Vec<(String, Place)>) -> Self {
-        Self { text: text.trim_end().into(), located }
+        Self { text: text.trim_end().into(), located, suggestions: Vec::new() }
     }
 
     /// The message and the place of each of the translator's own errors in one file.

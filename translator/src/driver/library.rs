@@ -1,6 +1,6 @@
 //! Translates a CUDA file for Rust to launch: every kernel in it, whether or not its host code does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,10 +9,14 @@ use culantro_runtime::manifest::Container;
 use super::compiler::Compiler;
 use super::device::DevicePass;
 use super::pass::HostPass;
-use super::{Error, Options, Result, object, on_big_stack};
+use super::sources::Sources;
+use super::{Error, Options, Place, Result, Warnings, object, on_big_stack, report, unoptimised};
+use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
 use crate::front::item::{FunctionBody, Item, ItemKind};
+use crate::front::token::Pos;
 use crate::interface::Interface;
+use crate::ir::Module;
 use crate::sema::{self, Request};
 
 pub struct Translated {
@@ -24,6 +28,8 @@ pub struct Translated {
     pub inputs: BTreeSet<PathBuf>,
     /// Those of the instantiations whose template it defines.
     pub instantiated: Vec<String>,
+    /// The user's kernel templates, each with a warning unless the file instantiates it.
+    templates: BTreeMap<Place, Option<String>>,
 }
 
 /// Translates what [`translate`](super::translate) does, for every kind of device, so that a
@@ -41,16 +47,52 @@ pub fn compile_kernels(
     instantiations: &[String],
 ) -> Result<Container> {
     let translated = translate(&Compiler::new(options)?, file, instantiations, None)?;
-    check_instantiated(instantiations, std::slice::from_ref(&translated))?;
+    check_instantiated(instantiations, std::slice::from_ref(&translated), options.warnings)?;
     Ok(translated.container)
 }
 
-/// Refuses an instantiation that none of the files answered.
-pub fn check_instantiated(instantiations: &[String], files: &[Translated]) -> Result<()> {
+/// Refuses an instantiation that none of the files answered, and warns of a template that none of
+/// them instantiates.
+pub fn check_instantiated(
+    instantiations: &[String],
+    files: &[Translated],
+    warnings: Warnings,
+) -> Result<()> {
     let is_missing = |kernel: &&String| files.iter().all(|it| !it.instantiated.contains(kernel));
-    instantiations.iter().find(is_missing).map_or(Ok(()), |missing| {
-        Err(Error::message(format!("no file defines a kernel template for `{missing}`")))
-    })
+    if let Some(missing) = instantiations.iter().find(is_missing) {
+        return Err(Error::message(format!("no file defines a kernel template for `{missing}`")));
+    }
+    // Files that share a header may reach it by different paths.
+    let mut unused = BTreeMap::new();
+    for (Place { file, line, column }, warning) in files.iter().flat_map(|it| &it.templates) {
+        let key = (Path::new(file).canonicalize().unwrap_or_else(|_| file.into()), line, column);
+        let known = unused.entry(key).or_insert(warning.as_ref());
+        *known = known.and(warning.as_ref());
+    }
+    unused.into_values().flatten().for_each(|warning| warnings.show(warning.as_bytes()));
+    Ok(())
+}
+
+fn own_templates(device: &DevicePass, module: &Module) -> BTreeMap<Place, Option<String>> {
+    let (tokens, mut sources) = (&device.unit.tokens, Sources::new(&device.unit.tokens));
+    let used: Vec<_> = module.kernels.iter().map(|it| module.functions[it.function].pos).collect();
+    let is_template = |pos| device.kernels.iter().any(|it| it.name == pos && it.is_template);
+    let describe = |pos: Pos| {
+        let name = &tokens[pos].text;
+        // An explicit specialisation counts as its instantiation.
+        let is_used =
+            used.iter().any(|&it| it == pos || tokens[it].text == *name && !is_template(it));
+        let warning = (!is_used).then(|| {
+            let message = format!(
+                "the kernel template `{name}` has no instantiation, so it gets no launcher"
+            );
+            let help = format!("ask for one with `.instantiate(\"{name}<...>\")`");
+            report::warnings(tokens, vec![Diagnostic::new(pos, message).help(help)])
+        });
+        (report::place(&mut sources, pos), warning)
+    };
+    let own = device.kernels.iter().filter(|it| it.is_template).map(|it| it.name);
+    own.filter(|&pos| !tokens.files[tokens[pos].file as usize].is_system).map(describe).collect()
 }
 
 /// The file's host code goes to `object`, if there are both.
@@ -81,6 +123,9 @@ pub fn translate(
         // A file of kernels alone is often written for no host compiler to see.
         let object = object.filter(|_| defines_host_function(&host.unit, &host.unit.items));
         let needs_host = object.is_some() || !templates.is_empty();
+        if needs_host {
+            unoptimised::check_host_pass(&host, compiler.options)?;
+        }
         let assembly = if needs_host { host.assembly(compiler)? } else { Vec::new() };
         let registrations = host.registrations(&assembly)?;
         let mut requests = object::requests(&host, &registrations, &mut device)?;
@@ -105,6 +150,7 @@ pub fn translate(
             object: object.map(Into::into),
             inputs,
             instantiated,
+            templates: own_templates(&device, &module),
         })
     })
 }

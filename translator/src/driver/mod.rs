@@ -35,6 +35,7 @@ mod sources;
 mod threads;
 mod toolkit;
 mod translate;
+mod unoptimised;
 #[cfg(feature = "cli")]
 mod warm;
 

@@ -13,7 +13,7 @@ use super::device::DevicePass;
 use super::lowerings::embed;
 use super::pass::HostPass;
 use super::relocatable::{self, Source};
-use super::{Options, Result, join, on_big_stack, progress, report};
+use super::{Options, Result, join, on_big_stack, progress, report, unoptimised};
 use crate::diagnostic::Diagnostic;
 use crate::front::token::Pos;
 use crate::host::image::{self, Entry};
@@ -81,6 +81,7 @@ fn read(compiler: &Compiler, file: &Path, extra: &Extra) -> Result<Passes> {
         let text = join(device_text)?;
         let kept = compiler.options.relocatable.then(|| text.clone());
         let device = DevicePass::new(text)?;
+        unoptimised::check_host_pass(&host, compiler.options)?;
         let assembly = join(assembly).or_else(|error| host.reconsider(compiler, &error))?;
         Ok((host, assembly, device, kept))
     })

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet,
 
 use super::sources::Sources;
 use super::{Error, Place};
-use crate::diagnostic::{Diagnostic, Note};
+use crate::diagnostic::{Diagnostic, Note, SUGGESTION};
 use crate::front::token::{Pos, Tokens};
 
 const MAX_ERRORS: usize = 20;
@@ -17,8 +17,13 @@ const NOTES_AT_EACH_END: usize = 6;
 pub fn render(tokens: &Tokens, diagnostics: Vec<Diagnostic>) -> Error {
     let (diagnostics, mut sources) = (arrange(tokens, diagnostics), Sources::new(tokens));
     let shown = diagnostics.iter().take(MAX_ERRORS);
+    let suggestion = |it: &Diagnostic| it.help.clone().filter(|it| it.starts_with(SUGGESTION));
+    let suggestions = shown.clone().map(suggestion).collect();
     let located = shown.map(|it| (it.message.clone(), place(&mut sources, it.pos))).collect();
-    Error::located_at(&render_all(&mut sources, Level::ERROR, &diagnostics), located)
+    let mut error =
+        Error::located_at(&render_all(&mut sources, Level::ERROR, &diagnostics), located);
+    error.suggestions = suggestions;
+    error
 }
 
 /// Where warnings go: our own, and the host compiler's.
@@ -58,8 +63,11 @@ impl Warnings {
 }
 
 pub fn warn(tokens: &Tokens, diagnostics: Vec<Diagnostic>, to: Warnings) {
-    let diagnostics = arrange(tokens, diagnostics);
-    to.show(render_all(&mut Sources::new(tokens), Level::WARNING, &diagnostics).as_bytes());
+    to.show(warnings(tokens, diagnostics).as_bytes());
+}
+
+pub fn warnings(tokens: &Tokens, diagnostics: Vec<Diagnostic>) -> String {
+    render_all(&mut Sources::new(tokens), Level::WARNING, &arrange(tokens, diagnostics))
 }
 
 pub fn place(sources: &mut Sources, pos: Pos) -> Place {

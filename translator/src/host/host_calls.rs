@@ -8,12 +8,14 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::lambdas::Captures;
 use super::parameters;
 use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
-use crate::front::item::{FunctionBody, Item, ItemKind};
-use crate::front::token::{Pos, Span, Tokens};
+use crate::front::item::{Flags, FunctionBody, Item, ItemKind};
+use crate::front::token::{Pos, Span, Symbol, Tokens};
 
 /// The compiler looks for the attribute only after it has inlined.
 pub const GUARD: &str = r#"__attribute__((__noinline__, __error__("__culantro_device_only")))"#;
@@ -50,11 +52,22 @@ pub fn refused(
     messages: &str,
 ) -> Vec<Diagnostic> {
     let calls: Vec<_> = messages.lines().filter_map(Call::read).collect();
-    let mut code = Code { unit, lambdas, exemptions, checked: Vec::new(), unchecked: Vec::new() };
+    let mut code = Code::new(unit, lambdas, exemptions);
     if !calls.is_empty() {
-        code.items(&unit.items, false);
+        code.items(&unit.items, false, "");
     }
     calls.iter().filter_map(|call| code.refusal(call)).collect()
+}
+
+/// Whether host code names a `__device__` function, or a class with a constructor or an operator
+/// that is one. A name that a system header has for the host too does not count.
+pub fn may_be_refused(unit: &Unit, lambdas: &Captures, exemptions: &[Pos]) -> bool {
+    let mut code = Code::new(unit, lambdas, exemptions);
+    code.items(&unit.items, false, "");
+    let Code { checked, mut device_names, system_names, .. } = code;
+    device_names.retain(|(name, is_system)| !(*is_system && system_names.contains(name)));
+    let names: FxHashSet<&str> = device_names.iter().map(|it| &*it.0).collect();
+    checked.iter().flat_map(|it| it.positions()).any(|pos| names.contains(unit.tokens.text(pos)))
 }
 
 struct Call {
@@ -104,16 +117,45 @@ struct Code<'a> {
     exemptions: &'a [Pos],
     checked: Vec<Span>,
     unchecked: Vec<Span>,
+    /// A word that a call of each `__device__` function needs, and whether a system header has it.
+    device_names: Vec<(Symbol, bool)>,
+    /// Those of the system headers' other functions.
+    system_names: FxHashSet<Symbol>,
 }
 
-impl Code<'_> {
-    fn items(&mut self, items: &[Rc<Item>], in_template: bool) {
+impl<'a> Code<'a> {
+    fn new(unit: &'a Unit, lambdas: &'a Captures, exemptions: &'a [Pos]) -> Self {
+        let (checked, unchecked, device_names, system_names) = Default::default();
+        Self { unit, lambdas, exemptions, checked, unchecked, device_names, system_names }
+    }
+
+    fn note_function(&mut self, item: &Item, flags: Flags, class: &str) {
+        let tokens = &self.unit.tokens;
+        let is_system = tokens.files[tokens[item.pos].file as usize].is_system;
+        let name = match item.name.strip_prefix("operator") {
+            // A free operator is called by its sign, which for a system header's is too common.
+            Some(sign) if class.is_empty() && !is_system => sign,
+            None if !item.name.starts_with('<') => &item.name,
+            _ => class,
+        };
+        if flags.device && !flags.host && !flags.is_constexpr {
+            self.device_names.push((name.into(), is_system));
+        } else if is_system {
+            self.system_names.insert(name.into());
+        }
+    }
+
+    /// `class` is the name of the one that they are members of, or empty.
+    fn items(&mut self, items: &[Rc<Item>], in_template: bool, class: &str) {
         let tokens = &self.unit.tokens;
         for item in items {
+            if let ItemKind::Function(declared, _) = &item.kind {
+                self.note_function(item, declared.flags, class);
+            }
             let is_template = in_template || item.templates.iter().any(|it| !it.is_empty());
             let (declared, code) = match &item.kind {
                 ItemKind::Namespace { items, .. } => {
-                    self.items(items, false);
+                    self.items(items, false, "");
                     continue;
                 }
                 // A lambda keeps its lines, which lie in its function.
@@ -121,7 +163,7 @@ impl Code<'_> {
                 ItemKind::Class(head) => {
                     let mut members = self.unit.members(head).unwrap_or_default();
                     members.retain(|member| !matches!(member.kind, ItemKind::Variable(_)));
-                    self.items(&members, is_template);
+                    self.items(&members, is_template, &item.name);
                     continue;
                 }
                 ItemKind::Function(declared, FunctionBody::Defined { block, initializers }) => {

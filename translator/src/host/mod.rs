@@ -14,11 +14,15 @@ pub mod lambdas;
 mod launches;
 pub mod layouts;
 pub mod lenient_names;
+#[cfg(feature = "cli")]
+pub mod outside_calls;
 pub mod pairing;
 mod parameters;
 mod qualifiers;
 mod redeclarations;
 pub mod registrations;
+#[cfg(feature = "cli")]
+pub mod repair;
 mod scan;
 mod stubs;
 pub mod texture_references;

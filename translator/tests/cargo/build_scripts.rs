@@ -65,10 +65,12 @@ fn pieces_of_rust(page: &str) -> Vec<String> {
     page.split("```rust\n").skip(1).map(|it| it.split("```").next().unwrap().into()).collect()
 }
 
-/// The manual's whole examples: a build script, its program, and one for the runtime alone.
+/// The manual's whole examples: a build script, its program, and those for the runtime.
 fn from_the_manual() -> Project {
     let (pieces, more) = (pieces_of_rust("rust.md"), pieces_of_rust("rust-runtime.md"));
-    let (script, body) = (&pieces[0], format!("{}{}", pieces[1], more[0]));
+    let whole = more.iter().filter(|it| !it.contains("opencl"));
+    let (script, body) =
+        (&pieces[0], String::from_iter([&pieces[1]].into_iter().chain(whole).cloned()));
     let main =
         format!("fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{body}Ok(())\n}}\n");
     let project = Project::new("from-the-manual", script, &main);
@@ -91,8 +93,13 @@ fn the_manuals_crate_runs_and_is_translated_only_when_a_file_changes() {
     assert!(common::text(&output.stderr).contains("left: [20.0, 40.0, 60.0]"), "{output:?}");
 
     project.write("kernels/factor.h", "#define FACTOR unknown\n");
-    let output = project.cargo("build").output().unwrap();
-    assert!(common::text(&output.stderr).contains("--> kernels/saxpy.cu:4:"), "{output:?}");
+    let output = project.cargo("build").env("RUST_BACKTRACE", "1").output().unwrap();
+    let errors = common::text(&output.stderr);
+    assert!(errors.contains("--> kernels/saxpy.cu:4:"), "{errors}");
+    assert!(
+        ["panicked", "backtrace:", "--- stdout"].iter().all(|it| !errors.contains(it)),
+        "{errors}"
+    );
 }
 
 /// Each call, and the compiler's code for what is wrong with it.
@@ -199,8 +206,7 @@ fn it_follows_the_target_and_returns_errors_with_their_lines() {
 
 #[test]
 fn launchers_follow_the_source_and_warnings_reach_the_user() {
-    let script =
-        r#"fn main() { culantro::Build::new().files(["a.cu", "b.cu"]).compile("kernels"); }"#;
+    let script = r#"fn main() { culantro::Build::new().files(["a.cu", "b.cu"]).instantiate("asked<int>").compile("kernels"); }"#;
     let read =
         |name| fs::read_to_string(repository().join("fixtures/projects/launchers").join(name));
     let project = Project::new("launchers", script, &read("main.rs").unwrap());
@@ -210,13 +216,53 @@ fn launchers_follow_the_source_and_warnings_reach_the_user() {
     let output = project.cargo("run").output().unwrap();
     let messages = common::text(&output.stderr);
     assert!(output.status.success(), "{messages}");
-    for wanted in ["#warning this file has a warning", "%smid"] {
+    for wanted in ["#warning this file has a warning", "%smid", "`forgotten` has no instantiation"]
+    {
         let shows = |line: &str| line.starts_with("warning: launchers@") && line.contains(wanted);
         assert!(messages.lines().any(shows), "{wanted}\n{messages}");
     }
+    assert!(!messages.contains("`asked`"), "{messages}");
     let launchers = fs::read_to_string(project.launchers()).unwrap();
     for unwanted in ["fn run(", "fn fill(", "fn mine(", "struct Step ", "Default for Seeded"] {
         assert!(!launchers.contains(unwanted), "{unwanted}\n{launchers}");
+    }
+}
+
+const LINKING_SCRIPT: &str = r#"fn main() {
+    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
+    for library in include_str!("libraries").split(' ') {
+        println!("cargo::rustc-link-lib={library}");
+    }
+}"#;
+
+#[test]
+fn a_program_shares_its_runtime_with_the_libraries_that_hold_their_own() {
+    let sources = repository().join("fixtures/projects/one_runtime");
+    let main = fs::read_to_string(sources.join("main.rs")).unwrap();
+    let project = Project::new("one-runtime", LINKING_SCRIPT, &main);
+    let (folder, mut log) = (project.folder.path(), String::new());
+    for flags in [
+        "-DNAME=archived -lib -o libarchived.a",
+        "-DNAME=loaded -shared -Xlinker --exclude-libs=ALL -o libloaded.so",
+        "-DNAME=linked -shared -v -o liblinked.so",
+    ] {
+        let mut cc = common::culantro("cc");
+        cc.current_dir(folder).args(["-Xcompiler", "-fPIC"]).args(flags.split(' '));
+        let output = cc.arg(sources.join("library.cu")).output().unwrap();
+        log = common::text(&output.stderr);
+        assert!(output.status.success(), "{log}");
+    }
+    let libraries = log.lines().find_map(|it| it.strip_prefix("#$ LIBRARIES=")).unwrap();
+    let archive = Path::new(&libraries.trim_matches('"')["-L".len()..]).join("libcudart_static.a");
+    fs::copy(archive, folder.join("libcudart_static.a")).unwrap();
+
+    let symbols = succeed(common::command("nm").arg("-D").arg(folder.join("liblinked.so")));
+    let functions = symbols.lines().filter(|it| it.contains(" W cu") || it.contains(" W __cu"));
+    let count = functions.count().to_string();
+    // Whichever comes first offers the linker every function of the crate's.
+    for libraries in ["linked static=archived", "static=archived static=cudart_static linked"] {
+        project.write("libraries", libraries);
+        assert_eq!(succeed(project.cargo("run").env("LD_LIBRARY_PATH", folder)), count);
     }
 }
 

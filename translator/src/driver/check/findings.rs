@@ -85,6 +85,8 @@ pub struct Blocker {
     pub message: String,
     #[serde(flatten)]
     pub place: Place,
+    /// The functions of a missing library or header that the file calls.
+    pub calls: BTreeSet<String>,
 }
 
 /// A cause, and the files that it holds back.
@@ -92,6 +94,7 @@ pub struct Blocker {
 pub struct Ranked {
     pub cause: String,
     pub files: Vec<String>,
+    pub calls: BTreeSet<String>,
 }
 
 impl Report {
@@ -99,16 +102,19 @@ impl Report {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         // A file that is built in several ways often fares alike in all.
         files.dedup_by_key(|file| file.to_string());
-        let mut held = BTreeMap::<&str, BTreeSet<String>>::new();
+        let mut held = BTreeMap::<&str, (BTreeSet<String>, BTreeSet<String>)>::new();
         for file in &files {
             let in_kernels = file.kernels.iter().flat_map(|kernel| &kernel.blockers);
             for blocker in file.missing_headers.iter().chain(&file.blockers).chain(in_kernels) {
-                held.entry(&blocker.cause).or_default().insert(file.path.clone());
+                let (files, calls) = held.entry(&blocker.cause).or_default();
+                files.insert(file.path.clone());
+                calls.extend(blocker.calls.iter().cloned());
             }
         }
-        let rank = |(cause, files): (&str, _)| Ranked {
+        let rank = |(cause, (files, calls)): (&str, (BTreeSet<_>, _))| Ranked {
             cause: cause.into(),
             files: Vec::from_iter(files),
+            calls,
         };
         let mut blockers: Vec<_> = held.into_iter().map(rank).collect();
         blockers.sort_by_key(|it| std::cmp::Reverse(it.files.len()));
@@ -150,7 +156,7 @@ impl File {
 
 impl Blocker {
     pub(super) fn new(message: String, place: Place) -> Self {
-        Self { cause: message.clone(), message, place }
+        Self { cause: message.clone(), message, place, calls: BTreeSet::new() }
     }
 
     /// Each of the errors that make up `error`. One that has no place is given `file`.

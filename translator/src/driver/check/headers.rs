@@ -12,9 +12,12 @@ use super::{Blocker, File, Source, host};
 use crate::driver::compiler::{Compiler, joined};
 use crate::driver::{Error, Options, Place, Result, cccl, toolkit};
 use crate::front::lex::escape::unescape;
+use crate::front::token::Tokens;
+use crate::host::outside_calls;
 
 /// Each costs a run of the preprocessor.
 const MOST_MISSING: usize = 200;
+const SHORTEST_PREFIX: usize = 3;
 /// The stand-ins lie this deep in their scratch folder, so that `../../config.h` stays inside it.
 const NESTING: &str = "1/2/3/4/5/6/7/8";
 
@@ -29,6 +32,8 @@ pub struct Reader<'a> {
     pub includes: BTreeSet<PathBuf>,
     /// Whether it includes any of CUDA's headers.
     pub uses_cuda: bool,
+    /// How the names of each missing library or header may begin, in lower case, and its cause.
+    prefixes: BTreeSet<(String, String)>,
 }
 
 impl<'a> Reader<'a> {
@@ -40,7 +45,16 @@ impl<'a> Reader<'a> {
         options.defines.push(READ_ON_MACRO.into());
         options.host_arguments.extend(["-w", "-O0"].map(Into::into));
         let (file, includes) = (File::new(&source.path), BTreeSet::new());
-        Ok(Self { source, tree, scratch, options, file, includes, uses_cuda: false })
+        Ok(Self {
+            source,
+            tree,
+            scratch,
+            options,
+            file,
+            includes,
+            uses_cuda: false,
+            prefixes: BTreeSet::new(),
+        })
     }
 
     /// Runs the preprocessor until it finds every header.
@@ -81,6 +95,7 @@ impl<'a> Reader<'a> {
         let is_unknown = library == Some(&CCCL) && cccl::is_installed(own_headers);
         if is_unknown || !self.note_library(header, &place) {
             let message = format!("`{header}` was not found");
+            self.note_prefixes(header, &message);
             self.file.missing_headers.push(Blocker::new(message, place));
             self.file.partial = true;
         }
@@ -97,9 +112,37 @@ impl<'a> Reader<'a> {
     fn note_library(&mut self, header: &str, place: &Place) -> bool {
         let Some(library) = missing_library(header) else { return false };
         let message = format!("{} (`{header}`)", library.message());
-        self.file.block([Blocker { cause: library.name.into(), message, place: place.clone() }]);
+        let cause = library.name.into();
+        self.file.block([Blocker { cause, ..Blocker::new(message, place.clone()) }]);
+        for path in library.prefixes.split_whitespace() {
+            self.note_prefixes(path, library.name);
+        }
         (self.file.partial, self.uses_cuda) = (true, true);
         true
+    }
+
+    /// A library's names begin as its header or its folder does, at times without CUDA's `cu`.
+    fn note_prefixes(&mut self, path: &str, cause: &str) {
+        let parts = Path::new(path).iter().filter_map(|it| it.to_str()?.split('.').next());
+        let words = parts.flat_map(|it| [it, it.strip_prefix("cu").unwrap_or(it)]);
+        let words = words.filter(|it| it.len() >= SHORTEST_PREFIX);
+        self.prefixes.extend(words.map(|it| (it.to_lowercase(), cause.to_owned())));
+    }
+
+    /// Lists, with each missing library or header, the functions of it that these tokens call.
+    pub fn note_calls(&mut self, tokens: &Tokens) {
+        if self.prefixes.is_empty() {
+            return;
+        }
+        for name in outside_calls::undeclared_calls(tokens) {
+            let lower = name.to_lowercase();
+            let fitting = self.prefixes.iter().filter(|it| lower.starts_with(&it.0));
+            let Some((_, cause)) = fitting.max_by_key(|it| it.0.len()) else { continue };
+            let mut blockers = self.file.missing_headers.iter_mut().chain(&mut self.file.blockers);
+            if let Some(blocker) = blockers.find(|it| it.cause == *cause) {
+                blocker.calls.insert(name);
+            }
+        }
     }
 
     /// A line marker with the flag 2 ends an included file, and names the line after its `#include`.

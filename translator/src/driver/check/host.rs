@@ -33,8 +33,9 @@ fn compiler_error(line: &str) -> Option<Blocker> {
         Some((file, line)) => Place { file, line, column: last },
         None => Place { file: rest, line: last, column: 0 },
     };
-    let message = message.split("; did you mean").next()?.replace(['\'', '‘', '’'], "`");
-    Some(blame_feature(Blocker::new(message, place)))
+    let message = message.replace(['\'', '‘', '’'], "`");
+    let cause = message.split("; did you mean").next()?.into();
+    Some(blame_feature(Blocker { cause, ..Blocker::new(message, place) }))
 }
 
 /// If the first name that a message quotes is part of a feature that we lack, that is the cause.
@@ -47,11 +48,19 @@ pub fn blame_feature(blocker: Blocker) -> Blocker {
 }
 
 fn lacking(feature: &Feature, name: &str, place: Place) -> Blocker {
-    Blocker {
-        cause: feature.name.into(),
-        message: format!("{} (`{name}`)", feature.message()),
-        place,
-    }
+    let blocker = Blocker::new(format!("{} (`{name}`)", feature.message()), place);
+    Blocker { cause: feature.name.into(), ..blocker }
+}
+
+/// Those of some undeclared names that are part of a feature that we lack, each at its first use.
+pub fn missing_names<'a>(tokens: &Tokens, names: impl Iterator<Item = &'a str>) -> Vec<Blocker> {
+    let mut sources = Sources::new(tokens);
+    let blocker = |name| {
+        let feature = missing_feature(name)?;
+        let pos = tokens.all().positions().find(|&pos| &*tokens[pos].text == name)?;
+        Some(lacking(feature, name, report::place(&mut sources, pos)))
+    };
+    names.filter_map(blocker).collect()
 }
 
 /// Only a call that is compiled blocks a build, and a header's unused inline functions make many.

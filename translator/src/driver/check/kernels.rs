@@ -12,7 +12,7 @@ use crate::driver::device::{self, DevicePass};
 use crate::driver::object::{self, Entries};
 use crate::driver::pass::HostPass;
 use crate::driver::sources::Sources;
-use crate::driver::{lowerings, report};
+use crate::driver::{Place, lowerings, report};
 use crate::front::token::Pos;
 use crate::host::registrations::Registration;
 use crate::ir::Module;
@@ -50,12 +50,16 @@ pub const EMULATIONS: &[(&str, &str, &[&str])] = &[
 ];
 
 const NEEDS_LINK: &str = "it uses another file's device code, which `-rdc=true` links";
-const NO_INSTANCES: &str = "a template's instantiations are known once the host code compiles";
+const NO_INSTANCES: &str = "any launch of it is in host code that does not compile";
 
 /// The host pass, and the kernels and variables that its code defines.
 pub struct Launched {
     pub host: HostPass,
     pub registrations: Vec<Registration>,
+    /// The code compiled as it is, so its layouts are the real ones.
+    pub is_exact: bool,
+    /// No launch is known to be missing.
+    pub is_whole: bool,
 }
 
 struct Judge<'a> {
@@ -79,19 +83,28 @@ pub fn check(
         None
     });
     let launched = launched.filter(|_| asked.is_some());
-    let mut requests = asked.unwrap_or_else(|| spelled_launches(&mut device));
+    let is_whole = launched.as_ref().is_some_and(|it| it.is_whole);
+    let mut requests = asked.unwrap_or_default();
+    if !is_whole {
+        let mut spelled = spelled_launches(&mut device);
+        let is_new = |new: &Request| {
+            requests.iter().all(|it| definition(&device, it) != definition(&device, new))
+        };
+        spelled.retain(is_new);
+        requests.extend(spelled);
+    }
     for plain in device.plain_kernels() {
         if requests.iter().all(|it| defined_at(it) != defined_at(&plain)) {
             requests.push(plain);
         }
     }
     let mut judge = Judge { source, device: &device, target, file };
-    judge.all(&requests, launched.as_ref());
-    judge.other_templates(&requests, launched.is_some());
+    judge.all(&requests, launched.as_ref().filter(|it| it.is_exact));
+    judge.other_templates(&requests, is_whole);
     file.kernels.sort_by(|a, b| (&a.place, &a.name).cmp(&(&b.place, &b.name)));
 }
 
-/// Without the host compiler, only the launches that spell out their instantiation are known.
+/// The launches that spell out their instantiation, which are known without the host compiler.
 fn spelled_launches(device: &mut DevicePass) -> Vec<Request> {
     let tokens = &device.unit.tokens;
     let callees = crate::host::launched_instances(tokens).map(|span| tokens.spell(span));
@@ -109,6 +122,14 @@ fn defined_at(request: &Request) -> Option<Pos> {
     }
 }
 
+/// The name's token in the kernel's definition.
+fn definition(device: &DevicePass, request: &Request) -> Option<Pos> {
+    let Request::Spelled(span) = request else { return defined_at(request) };
+    let tokens = &device.unit.tokens;
+    let name = span.positions().take_while(|&pos| &*tokens[pos].text != "<").last()?;
+    device.kernels.iter().map(|it| it.name).find(|&it| tokens[it].text == tokens[name].text)
+}
+
 impl Judge<'_> {
     /// Kernels are analysed together, unless one of them fails.
     fn all(&mut self, requests: &[Request], launched: Option<&Launched>) {
@@ -119,7 +140,7 @@ impl Judge<'_> {
             return kernels.for_each(|request| self.alone(request));
         };
         self.block_file(back::manifest::variables(&module).err().unwrap_or_default());
-        if let Some(Launched { host, registrations }) = launched {
+        if let Some(Launched { host, registrations, .. }) = launched {
             self.block_file(Entries::checked(host, registrations, self.device, &module).1);
         }
         for (index, request) in kernels.enumerate() {
@@ -188,27 +209,31 @@ impl Judge<'_> {
 
     fn blockers(&self, errors: Vec<Diagnostic>) -> Vec<Blocker> {
         let error = self.device.report(errors);
-        let blocker = |(message, place): &(String, _)| {
-            let blocker = host::blame_feature(Blocker::new(message.clone(), Clone::clone(place)));
-            Blocker { cause: self.absent_declarer(message).unwrap_or(blocker.cause), ..blocker }
+        let blocker = |((message, place), suggestion): (&(String, Place), &Option<String>)| {
+            let mut blocker = Blocker::new(message.clone(), place.clone());
+            blocker.message.extend(suggestion.iter().flat_map(|it| ["; ", it]));
+            let blocker = host::blame_feature(blocker);
+            let declarer = self.absent_declarer(message, suggestion.is_some());
+            Blocker { cause: declarer.unwrap_or(blocker.cause), ..blocker }
         };
-        error.located().iter().map(blocker).collect()
+        error.located().iter().zip(&error.suggestions).map(blocker).collect()
     }
 
-    /// The library or the header that a name which is not declared would have come from.
-    fn absent_declarer(&self, message: &str) -> Option<String> {
+    /// The library or the header that a name which is not declared would have come from. A name
+    /// that is near a known one is more likely a slip.
+    fn absent_declarer(&self, message: &str, is_near: bool) -> Option<String> {
         let name = message.strip_suffix("` is not declared")?.strip_prefix('`')?.to_lowercase();
         let is_library = |it: &&Blocker| LIBRARIES.iter().any(|library| library.name == it.cause);
         let mut libraries = self.file.blockers.iter().filter(is_library);
         let by_name = libraries.clone().find(|it| name.starts_with(&it.cause.to_lowercase()));
-        let likeliest = by_name.or(self.file.missing_headers.first()).or(libraries.next());
-        likeliest.map(|it| it.cause.clone())
+        let any = self.file.missing_headers.first().or(libraries.next());
+        by_name.or(any.filter(|_| !is_near)).map(|it| it.cause.clone())
     }
 
     /// The templates that no request instantiates.
     fn other_templates(&mut self, requests: &[Request], are_all_known: bool) {
         for template in self.device.kernels.iter().filter(|it| it.is_template) {
-            if requests.iter().all(|it| self.definition(it) != Some(template.name)) {
+            if requests.iter().all(|it| definition(self.device, it) != Some(template.name)) {
                 let unused = Kernel { verdict: Verdict::Unused, ..Kernel::default() };
                 let kernel = if are_all_known { unused } else { unchecked(NO_INSTANCES) };
                 self.add(
@@ -217,18 +242,6 @@ impl Judge<'_> {
                 );
             }
         }
-    }
-
-    /// The name's token in the kernel's definition.
-    fn definition(&self, request: &Request) -> Option<Pos> {
-        let Request::Spelled(span) = request else { return defined_at(request) };
-        let tokens = &self.device.unit.tokens;
-        let name = span.positions().take_while(|&pos| &*tokens[pos].text != "<").last()?;
-        self.device
-            .kernels
-            .iter()
-            .map(|it| it.name)
-            .find(|&it| tokens[it].text == tokens[name].text)
     }
 
     fn add(&mut self, request: &Request, kernel: Kernel) {
@@ -243,8 +256,8 @@ impl Judge<'_> {
             Request::Spelled(span) => tokens.spell(*span),
             Request::Variable(address) => address.spell().unwrap_or_default(),
         };
-        let place =
-            self.definition(request).map(|pos| report::place(&mut Sources::new(tokens), pos));
+        let place = definition(self.device, request)
+            .map(|pos| report::place(&mut Sources::new(tokens), pos));
         self.file.kernels.push(Kernel { name, place: place.unwrap_or_default(), ..kernel });
     }
 }

@@ -1,6 +1,6 @@
 //! Prints the porting report for people.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{Display, Formatter, Result};
 
 use super::{Blocker, Device, File, Kernel, Report, Verdict};
@@ -57,7 +57,10 @@ impl Display for File {
             writeln!(out, "  {:12} -I {folder}", "assumed")?;
         }
         for (word, blockers) in [("missing", &self.missing_headers), ("blocked", &self.blockers)] {
-            blockers.iter().try_for_each(|blocker| writeln!(out, "  {word:12} {blocker}"))?;
+            for blocker in blockers {
+                writeln!(out, "  {word:12} {blocker}")?;
+                write_calls(out, 17, &blocker.calls)?;
+            }
         }
         self.kernels.iter().try_for_each(|kernel| kernel.fmt(out))
     }
@@ -87,8 +90,23 @@ impl Display for Report {
             return writeln!(out, "No blockers.");
         }
         writeln!(out, "Blockers, by the number of files that each holds back:")?;
-        self.blockers.iter().try_for_each(|it| writeln!(out, "{:5}  {}", it.files.len(), it.cause))
+        self.blockers.iter().try_for_each(|it| {
+            writeln!(out, "{:5}  {}", it.files.len(), it.cause)?;
+            write_calls(out, 9, &it.calls)
+        })
     }
+}
+
+fn write_calls(out: &mut Formatter, indent: usize, calls: &BTreeSet<String>) -> Result {
+    let mut line = format!("{:indent$}calls", "");
+    for (name, left) in calls.iter().zip((0..calls.len()).rev()) {
+        if line.len() + name.len() + 2 > LONGEST_NAME {
+            writeln!(out, "{line}")?;
+            line = format!("{:indent$}     ", "");
+        }
+        line += &format!(" {name}{}", if left > 0 { "," } else { "" });
+    }
+    if calls.is_empty() { Ok(()) } else { writeln!(out, "{line}") }
 }
 
 /// `3 (translates: 2, blocked: 1)`

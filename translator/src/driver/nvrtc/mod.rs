@@ -55,13 +55,28 @@ impl<'a> Program<'a> {
     }
 }
 
+/// Reads a request and its options, and compiles nothing. It is for `fuzz/`.
+pub fn read_request(request: &[u8]) -> Result<()> {
+    let strings = strings_of(request);
+    options::parse(program_of(&strings)?.options).map(drop)
+}
+
+fn strings_of(request: &[u8]) -> Vec<&[u8]> {
+    let mut strings = Vec::from_iter(request.split(|&it| it == 0));
+    strings.pop();
+    strings
+}
+
+fn program_of<'a>(strings: &'a [&'a [u8]]) -> Result<Program<'a>> {
+    Program::read(strings).ok_or_else(|| Error::message("the request is not libnvrtc's"))
+}
+
 /// Answers one request.
 pub fn serve() -> Result<()> {
     let mut request = Vec::new();
     io::stdin().read_to_end(&mut request).map_err(Error::io("read standard input"))?;
-    let strings = Vec::from_iter(request.split(|&it| it == 0));
-    let program = Program::read(&strings[..strings.len() - 1]);
-    let program = program.ok_or_else(|| Error::message("the request is not libnvrtc's"))?;
+    let strings = strings_of(&request);
+    let program = program_of(&strings)?;
     let reply = match options::parse(program.options) {
         Ok(settings) => answer(&program, settings)?,
         Err(error) => vec![INVALID_OPTION.into(), format!("{error}\n")],
