@@ -327,6 +327,7 @@ pub struct Lambda {
     /// What follows the `requires` before its body.
     pub requires: Option<Span>,
     pub is_mutable: bool,
+    pub is_consteval: bool,
     /// With its braces.
     pub body: Span,
 }

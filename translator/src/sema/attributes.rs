@@ -1,13 +1,16 @@
 //! Which attributes device code may carry. One that is in neither list is refused, for it may
 //! change what the program computes.
 
+use std::cmp::Ordering;
+
 use super::Sema;
-use super::error::{Result, unsupported};
-use super::names::ScopeId;
+use super::error::{Recover, Result, unsupported};
+use super::names::{Entity, LookupKind, ScopeId};
 use super::types::{Ty, TypeKind};
+use crate::front::ast::{self, Argument, Declarator, TypeKind as Syntax};
 use crate::front::cursor::Cursor;
 use crate::front::item::{Attribute, Item};
-use crate::front::token::{Pos, Span};
+use crate::front::token::Span;
 
 /// Those that sema obeys.
 const OBEYED: &str = "aligned packed no_unique_address launch_bounds culantro_builtin";
@@ -29,6 +32,8 @@ const WITHOUT_EFFECT: &str = "\
 /// Those that make another type, which declarations may mention and device code may not use.
 const TYPE_CHANGING: [(&str, &str); 3] =
     [("vector_size", "vector of"), ("ext_vector_type", "vector of"), ("mode", "resized")];
+
+const REALIGNED: &str = "realigned typedef of";
 
 pub(super) fn check_attributes(attributes: &[Attribute]) -> Result<()> {
     let is_known = |name: &str| {
@@ -52,36 +57,125 @@ impl Sema<'_> {
         }
     }
 
-    /// What a typedef or an alias of `ty` names, if its attributes ask for an alignment.
-    pub(super) fn aligned_name(
+    pub(super) fn typedef(&mut self, declarator: &Declarator, scope: ScopeId) -> Result<Entity> {
+        let (ty, pos) = (self.declared_type(declarator, scope)?, declarator.pos);
+        let (own, align) = self.aligned_name(ty, &declarator.ty, &declarator.attributes, scope)?;
+        let entity = match align {
+            Some(align)
+                if !(matches!(declarator.ty.kind, Syntax::Defined(_))
+                    && self.realign(ty, align, pos)?) =>
+            {
+                Entity::AlignedType(own, align)
+            }
+            _ => Entity::Type(own),
+        };
+        self.name_for_linkage(own, &declarator.name);
+        Ok(entity)
+    }
+
+    /// What a typedef or an alias of `ty` names, and the alignment that it raises that to. A
+    /// lower one would have to follow every pointer.
+    fn aligned_name(
         &mut self,
         ty: Ty,
+        syntax: &ast::Type,
         attributes: &[Attribute],
-        defines_type: bool,
-        pos: Pos,
+        scope: ScopeId,
+    ) -> Result<(Ty, Option<u64>)> {
+        if self.is_dependent(ty) || matches!(self.kind(ty), TypeKind::Unsupported(..)) {
+            return Ok((ty, None));
+        }
+        let Some(align) = self.requested_alignment(attributes, scope)? else {
+            return Ok((ty, self.typedef_alignment(syntax, scope)?));
+        };
+        Ok(match align.cmp(&self.size_and_align(ty, syntax.pos)?.1) {
+            Ordering::Less => (self.intern(TypeKind::Unsupported(REALIGNED, ty)), None),
+            Ordering::Equal => (ty, None),
+            Ordering::Greater => {
+                self.has_aligned_typedefs = true;
+                (ty, Some(align))
+            }
+        })
+    }
+
+    /// The alignment that a type is raised to by the typedef which it is written with.
+    pub(super) fn typedef_alignment(
+        &mut self,
+        syntax: &ast::Type,
+        scope: ScopeId,
+    ) -> Result<Option<u64>> {
+        match &syntax.kind {
+            Syntax::Qualified(_, inner) | Syntax::Array(inner, _) => {
+                self.typedef_alignment(inner, scope)
+            }
+            Syntax::Named(name) => self.named_alignment(name, scope),
+            _ => Ok(None),
+        }
+    }
+
+    /// The same for the operand of `alignof` or `alignas`.
+    pub(super) fn argument_alignment(
+        &mut self,
+        argument: &Argument,
+        scope: ScopeId,
+    ) -> Result<Option<u64>> {
+        match argument {
+            Argument::Type(syntax) => self.typedef_alignment(syntax, scope),
+            Argument::Expr(ast::Expr { kind: ast::ExprKind::Name(name), .. }) => {
+                self.named_alignment(name, scope)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn named_alignment(&mut self, name: &ast::Name, scope: ScopeId) -> Result<Option<u64>> {
+        if !self.has_aligned_typedefs {
+            return Ok(None);
+        }
+        self.resolve_name(name, scope, LookupKind::Anything)
+            .map(|it| it.align)
+            .or_if_dependent(None)
+    }
+
+    /// The alignment that a variable's attributes, or its typedef, ask for.
+    pub(super) fn object_alignment(
+        &mut self,
+        declarator: &Declarator,
+        scope: ScopeId,
+    ) -> Result<Option<u64>> {
+        let requested = self.requested_alignment(&declarator.attributes, scope)?;
+        Ok(requested.max(self.typedef_alignment(&declarator.ty, scope)?))
+    }
+
+    /// The same as [`Self::aliased_type`], for an instance of an alias template.
+    pub(super) fn aliased_instance(
+        &mut self,
+        item: &Item,
+        target: Span,
         scope: ScopeId,
     ) -> Result<Ty> {
-        if !self.is_dependent(ty)
-            && !matches!(self.kind(ty), TypeKind::Unsupported(..))
-            && let Some(align) = self.requested_alignment(attributes, scope)?
-            && self.size_and_align(ty, pos)?.1 != align
-            && !(defines_type && self.realign(ty, align, pos)?)
-        {
-            return Ok(self.intern(TypeKind::Unsupported("realigned typedef of", ty)));
-        }
-        Ok(ty)
+        Ok(match self.aliased_type(item, target, scope)? {
+            (ty, Some(_)) => self.intern(TypeKind::Unsupported(REALIGNED, ty)),
+            (ty, None) => ty,
+        })
     }
 
     /// `using name attributes = target;`, where the target may have attributes too.
-    pub(super) fn aliased_type(&mut self, item: &Item, target: Span, scope: ScopeId) -> Result<Ty> {
+    pub(super) fn aliased_type(
+        &mut self,
+        item: &Item,
+        target: Span,
+        scope: ScopeId,
+    ) -> Result<(Ty, Option<u64>)> {
         let mut cursor = Cursor::new(&self.unit.tokens, Span { start: item.pos, end: target.end });
         let mut attributes = Vec::new();
         while !cursor.is_done() && !matches!(cursor.text(), "struct" | "class" | "union" | "enum") {
             attributes.extend(cursor.attributes()?);
             cursor.skip();
         }
-        let ty = self.type_at(target, scope)?;
+        let syntax = self.parse_type(target, scope)?;
+        let ty = self.resolve_type(&syntax, scope)?;
         let ty = self.attributed_type(ty, &attributes)?;
-        self.aligned_name(ty, &attributes, false, item.pos, scope)
+        self.aligned_name(ty, &syntax, &attributes, scope)
     }
 }

@@ -186,7 +186,8 @@ impl Describer<'_, '_> {
     fn add_fields(&mut self, class: ClassId, start: u64, fields: &mut Vec<Field>) -> Result<bool> {
         let mut has_bit_fields = false;
         let layout = self.sema.layout(class, self.sema.classes[class].pos)?;
-        for (base, slot) in self.sema.bases(class)?.iter().zip(&layout.bases) {
+        let bases = self.sema.bases(class)?;
+        for (base, slot) in bases.iter().zip(&layout.bases).filter(|it| !it.0.is_virtual) {
             has_bit_fields |= self.add_fields(base.class, start + slot.offset, fields)?;
         }
         for (field, slot) in self.sema.fields(class)?.iter().zip(&layout.fields) {

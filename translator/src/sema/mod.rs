@@ -122,6 +122,8 @@ struct Sema<'u> {
     virtual_deletions: expr::delete::VirtualDeletions,
 
     types: Interner<TypeKind>,
+    /// Until one is met, no name need be looked up again for its alignment.
+    has_aligned_typedefs: bool,
     enums: Arena<Enum>,
     classes: Arena<Class>,
     class_bodies: FxHashMap<Pos, Members>,
@@ -143,6 +145,7 @@ struct Sema<'u> {
     instance_ids: FxHashMap<(DeclId, Vec<Arg>), InstanceId>,
     definitions: FxHashMap<InstanceId, Option<InstanceId>>,
     sources: FxHashMap<ir::FunctionId, Source>,
+    base_functions: FxHashMap<(InstanceId, Option<classes::Placement>), ir::FunctionId>,
     dispatch: Dispatch,
     linkage: linking::Linkage,
 
@@ -173,6 +176,7 @@ impl<'u> Sema<'u> {
             children: Vec::new(),
             virtual_deletions: Default::default(),
             types: types::initial_types(),
+            has_aligned_typedefs: false,
             enums: Arena::default(),
             classes: Arena::default(),
             class_bodies: FxHashMap::default(),
@@ -191,6 +195,7 @@ impl<'u> Sema<'u> {
             instance_ids: FxHashMap::default(),
             definitions: FxHashMap::default(),
             sources: FxHashMap::default(),
+            base_functions: FxHashMap::default(),
             dispatch: Dispatch::default(),
             linkage: Default::default(),
             substitution: None,

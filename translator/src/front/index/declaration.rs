@@ -216,7 +216,10 @@ impl Indexer<'_> {
             ItemKind::Function(parts, self.function_body(name.pos)?)
         } else {
             if self.class.is_some() && self.cursor.eat(":") {
-                parts.bit_width = Some(self.skip_to(&[",", ";", "=", "__attribute__"]));
+                // After a name, braces may belong to the width.
+                let is_plain = self.cursor.text().starts_with(|it: char| it.is_ascii_digit());
+                let stops = ["{", ",", ";", "=", "__attribute__"];
+                parts.bit_width = Some(self.skip_to(&stops[usize::from(!is_plain)..]));
                 self.refuse_attributes_after_width()?;
             }
             parts.initializer = match self.cursor.text() {

@@ -4,6 +4,7 @@ use super::{NameKind, Parser};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::front::ast::{Capture, CaptureMode, Expr, ExprKind, FunctionType, Initializer, Lambda};
 use crate::front::keyword::Keyword;
+use crate::front::token::{Span, Symbol};
 
 impl Parser<'_> {
     /// lambda: `[` captures `]` [header] words [`(` parameters `)`] words [`->` type] [clause] block
@@ -16,28 +17,39 @@ impl Parser<'_> {
             template = self.unit.lambda_header(&mut self.cursor)?;
         }
         self.declared.extend(template.iter().map(|it| (it.name.clone(), NameKind::of(it))));
-        let mut is_mutable = self.lambda_words()?;
+        let mut words = self.lambda_words()?;
         if self.cursor.at("(") {
             template.extend(self.unit.invented_parameters(self.cursor));
             signature = self.certain_parameters()?;
-            is_mutable |= self.lambda_words()?;
+            words.extend(self.lambda_words()?);
         }
         self.trailing_result(&mut signature)?;
         self.declared.truncate(outer);
         let (template, requires) = (template.into(), self.unit.requires_clause(&mut self.cursor)?);
         let body = self.cursor.braces()?;
-        Ok(Lambda { default_capture, captures, template, signature, requires, is_mutable, body })
+        let [is_mutable, is_consteval] =
+            ["mutable", "consteval"].map(|word| words.iter().any(|it| &**it == word));
+        Ok(Lambda {
+            default_capture,
+            captures,
+            template,
+            signature,
+            requires,
+            is_mutable,
+            is_consteval,
+            body,
+        })
     }
 
-    /// Skips `__device__`, `constexpr`, `noexcept` and their kin. Tells whether `mutable` is one.
-    fn lambda_words(&mut self) -> Result<bool> {
-        let mut is_mutable = false;
+    /// Gives `__device__`, `mutable` and their kin, and skips `noexcept`.
+    fn lambda_words(&mut self) -> Result<Vec<Symbol>> {
+        let mut words = Vec::new();
         loop {
             self.cursor.attributes()?;
             if self.cursor.keyword() == Some(Keyword::Specifier) {
-                is_mutable |= &**self.cursor.bump() == "mutable";
+                words.push(self.cursor.bump().clone());
             } else if !self.cursor.eat_exception_specification() {
-                return Ok(is_mutable);
+                return Ok(words);
             }
         }
     }
@@ -52,7 +64,7 @@ impl Parser<'_> {
         Some(mode)
     }
 
-    /// capture: [`*`] `this` | [`&`] name [`...` | initializer]
+    /// capture: [`*`] `this` | [`&`] name [`...`] | [`&`] [`...`] name initializer
     ///
     /// A pack is captured by its name, like any variable.
     fn capture(&mut self) -> Result<Capture> {
@@ -61,12 +73,17 @@ impl Parser<'_> {
         if self.cursor.ahead(1).at("this") {
             self.cursor.eat("*");
         }
+        let is_pack = self.cursor.eat("...");
         let pos = self.cursor.pos;
         let name =
             if self.cursor.eat("this") { "this".into() } else { self.cursor.identifier()? };
         self.cursor.eat("...");
         let has_initializer = matches!(self.cursor.text(), "=" | "(" | "{");
-        let initializer = has_initializer.then(|| self.captured_value()).transpose()?;
+        let mut initializer = has_initializer.then(|| self.captured_value()).transpose()?;
+        if let Some(pattern) = initializer.take_if(|_| is_pack) {
+            let names = self.pack_names(Span { start: pos.next(), end: self.cursor.pos });
+            initializer = Some(Expr { pos, kind: ExprKind::Expansion(pattern.into(), names) });
+        }
         Ok(Capture { name, pos, mode, initializer })
     }
 

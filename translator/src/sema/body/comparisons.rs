@@ -1,4 +1,4 @@
-//! The bodies of C++20's defaulted `==` and `<=>`, which compare two objects part by part.
+//! The bodies of C++20's defaulted comparisons. `==` and `<=>` compare two objects part by part.
 
 use crate::front::token::Pos;
 use crate::ir::{self, Stmt};
@@ -8,6 +8,8 @@ use crate::sema::expr::{Init, ORDERINGS, Value};
 use crate::sema::functions::InstanceId;
 use crate::sema::names::ScopeId;
 use crate::sema::types::Ty;
+
+pub(super) const COMPARISONS: [&str; 7] = ["==", "<=>", "!=", "<", ">", "<=", ">="];
 
 #[derive(Clone, Copy)]
 struct Comparison {
@@ -21,11 +23,25 @@ impl Sema<'_> {
     pub(super) fn defaulted_comparison(
         &mut self,
         instance: InstanceId,
+        op: &'static str,
         [left, right]: [Value; 2],
         scope: ScopeId,
         out: &mut ir::Block,
     ) -> Result<()> {
         let pos = self.decl_of(instance).pos;
+        if !matches!(op, "==" | "<=>") {
+            let rewritten = |sema: &mut Self| {
+                let primary = if op == "!=" { "==" } else { "<=>" };
+                let outcome = sema.binary(primary, left.into(), right.into(), pos, scope)?;
+                let zero = sema.literal_zero(pos);
+                let value = match op {
+                    "!=" => sema.builtin_unary("!", outcome, false, pos)?,
+                    _ => sema.binary(op, outcome.into(), zero.into(), pos, scope)?,
+                };
+                Ok(Some(value.into()))
+            };
+            return self.return_operand(rewritten, None, pos, scope, out);
+        }
         let Some(class) = self.class_of(left.ty) else { return invalid(pos, "expected a class") };
         let parts = self.parts_of(&left, class)?.into_iter().zip(self.parts_of(&right, class)?);
         let parts: Vec<_> = parts.map(|(left, right)| [left.1, right.1]).collect();

@@ -26,9 +26,8 @@ impl Sema<'_> {
     ) -> Result<Option<Value>> {
         let flags = declarator.flags;
         if flags.is_typedef {
-            let ty = self.declared_type(declarator, scope)?;
-            self.name_for_linkage(ty, &declarator.name);
-            self.bind_from(scope, &declarator.name, declarator.pos, Entity::Type(ty));
+            let entity = self.typedef(declarator, scope)?;
+            self.bind_from(scope, &declarator.name, declarator.pos, entity);
             return Ok(None);
         }
         // These only repeat a declaration that a namespace has.
@@ -63,7 +62,7 @@ impl Sema<'_> {
                 value: Some(value.clone()),
                 constant: None,
                 is_alias: true,
-                align: self.requested_alignment(&declarator.attributes, scope)?,
+                align: self.object_alignment(declarator, scope)?,
             };
             self.bind_from(scope, &declarator.name, declarator.pos, Entity::Local(Rc::new(local)));
             return Ok(Some(value));
@@ -174,8 +173,7 @@ impl Sema<'_> {
                 ty = value.ty.with(ty.cv);
             }
             let place = place.take().map_or_else(|| sema.new_local(name, ty, pos), Ok)?;
-            sema.body.locals[local_of(&place)].align =
-                sema.requested_alignment(&declarator.attributes, scope)?;
+            sema.body.locals[local_of(&place)].align = sema.object_alignment(declarator, scope)?;
             sema.body.has_asked_if_constant = false;
             let constant = sema.constant_of(&value, ty, declarator.flags.is_constexpr)?;
             // Running the code again would give another value.

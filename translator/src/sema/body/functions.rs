@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
+use super::comparisons::COMPARISONS;
 use super::{Body, Context, FrameKind, Local, Recovery};
 use crate::front::ast::{self, ExprKind};
 use crate::front::item::{DESTRUCTOR, FunctionBody};
 use crate::front::token::{Pos, Span, Symbol};
 use crate::ir::{self, Stmt, StmtKind};
 use crate::sema::Sema;
+use crate::sema::classes::Placement;
 use crate::sema::error::{Error, Recover, Result, invalid, unsupported};
 use crate::sema::expr::{Category, Init, Operand, Value, local_of};
-use crate::sema::functions::{InstanceId, Origin, Parameter, Source};
+use crate::sema::functions::{Conversion, InstanceId, Origin, Parameter, Source};
 use crate::sema::names::{Entity, ScopeId, ScopeKind};
 use crate::sema::types::Ty;
 
@@ -80,6 +82,11 @@ impl Sema<'_> {
                 _ => self.bind_this(&value, scope)?,
             }
             parameters.push(this);
+            if self.decls[decl].is_constructor() || &*self.decls[decl].name == DESTRUCTOR {
+                let placement = self.sources[&function].placement;
+                let placement = placement.or(Some(Placement::complete(class)));
+                object = Some(Value { placement, ..value });
+            }
         }
         let arguments = self.bind_parameters(defined, is_kernel, scope, &mut parameters)?;
         let result = self.declared_result(defined)?;
@@ -123,14 +130,15 @@ impl Sema<'_> {
         if let (Some(object), Some(class), DESTRUCTOR) = (&object, class, &*self.decls[decl].name) {
             self.begin_destructor(object, class, out)?;
         }
-        if let (FunctionBody::Defaulted, "operator==" | "operator<=>") =
-            (self.decls[decl].body(), &*self.decls[decl].name)
+        let symbol = self.decls[decl].name.strip_prefix("operator");
+        if let FunctionBody::Defaulted = self.decls[decl].body()
+            && let Some(op) = COMPARISONS.into_iter().find(|&it| Some(it) == symbol)
         {
             let Ok(operands) = Vec::from_iter(object.into_iter().chain(arguments)).try_into()
             else {
                 return invalid(pos, "a comparison takes two operands");
             };
-            return self.defaulted_comparison(instance, operands, scope, out);
+            return self.defaulted_comparison(instance, op, operands, scope, out);
         }
         match (self.decls[decl].body(), object.zip(class)) {
             (FunctionBody::Defined { initializers, block }, member) => {
@@ -189,6 +197,9 @@ impl Sema<'_> {
         for Parameter { name, pos, ty, .. } in parameters.iter() {
             if is_kernel && self.reference(*ty).is_some() {
                 return unsupported(*pos, "a reference as a kernel's parameter");
+            }
+            if is_kernel && self.holds_virtual_bases(*ty, *pos)? {
+                return unsupported(*pos, "a kernel's parameter with a virtual base");
             }
             let passed = if is_kernel {
                 self.check_shareable(*ty, *pos).map(|()| *ty)?
@@ -399,13 +410,27 @@ impl Sema<'_> {
             && self.class_of(result).or(self.class_of(value.ty)).is_some()
             && self.reference(result).is_none()
             && syntax.is_some_and(|expr| self.is_movable_variable(expr, scope))
-            && let Some(moved) = self
-                .convert(value.clone().with_category(Category::Xvalue).into(), result)
-                .if_valid()?
         {
-            return Ok(moved);
+            let moved = Operand::from(value.clone().with_category(Category::Xvalue));
+            let prefers_move = self.takes_returned_rvalue(&moved, result)?;
+            let (first, second) = if prefers_move { (moved, operand) } else { (operand, moved) };
+            return match self.convert(first, result).if_valid()? {
+                Some(value) => Ok(value),
+                None => self.convert(second, result),
+            };
         }
         self.initialize(result, Init::Copy(operand), pos)
+    }
+
+    /// nvcc moves only through a constructor that takes an rvalue reference, in C++20 too.
+    fn takes_returned_rvalue(&mut self, moved: &Operand, result: Ty) -> Result<bool> {
+        if self.distance_to_base(moved.ty().unwrap_or(Ty::VOID), result)?.is_some() {
+            return Ok(true);
+        }
+        let conversion = self.user_conversion(moved, result.unqualified(), false)?;
+        let Some(Conversion::User(Some(via), _)) = conversion else { return Ok(false) };
+        let first = self.instances[via].parameters.first().and_then(|it| self.reference(it.ty));
+        Ok(matches!(first, Some((_, ast::ReferenceKind::Rvalue))))
     }
 
     /// A local or a parameter that holds an object. C++20 adds those that are rvalue references.

@@ -45,6 +45,8 @@ pub(super) struct Body {
     pub constants: FxHashMap<ir::LocalId, ir::Expr>,
     /// Those of them that are sure to have that value on the device too.
     pub foldable: FxHashSet<ir::LocalId>,
+    /// What gives each variable that a constant expression mentions one address.
+    stand_ins: FxHashMap<Mentioned, ir::LocalId>,
     function: Option<Context>,
     temporaries: Vec<Cleanup>,
     /// How many operands that may not run we are inside of.
@@ -55,6 +57,12 @@ pub(super) struct Body {
     labels: Vec<Symbol>,
     gotos: Vec<(Symbol, Pos)>,
     recovery: Recovery,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Mentioned {
+    Local(*const Local),
+    Variable(VariableId),
 }
 
 #[derive(Clone, Default)]
@@ -158,6 +166,10 @@ impl Body {
         self.function.is_none()
     }
 
+    pub fn is_constant_expression(&self) -> bool {
+        self.is_scratch() && !self.is_unevaluated
+    }
+
     pub fn instance(&self) -> Option<InstanceId> {
         self.function.as_ref()?.instance
     }
@@ -250,6 +262,28 @@ impl Sema<'_> {
             }
         }
         Ok(flags)
+    }
+
+    /// What a constant expression makes of a variable outside it. It can be read if it is a constant.
+    pub(super) fn stand_in_variable(
+        &mut self,
+        variable: Mentioned,
+        ty: Ty,
+        constant: Option<ir::Expr>,
+        pos: Pos,
+    ) -> Value {
+        let lowered = self.ir_type(ty);
+        let Body { stand_ins, locals, constants, .. } = &mut self.body;
+        let local = *stand_ins.entry(variable).or_insert_with(|| {
+            let local = locals.add(ir::Local::new("outer", lowered));
+            constants.extend(constant.clone().map(|it| (local, it)));
+            local
+        });
+        let place = ir::Expr::local(pos, lowered, local);
+        match constant.filter(|_| self.is_scalar(ty)) {
+            Some(code) => Value { constant_place: Some(place.into()), ..Value::lvalue(ty, code) },
+            None => Value::lvalue(ty, place),
+        }
     }
 
     /// Whether a statement builds a temporary that must be destroyed.

@@ -98,10 +98,16 @@ impl Sema<'_> {
         mut plan: PartInitializers,
         out: &mut ir::Block,
     ) -> Result<()> {
-        for (index, base) in self.bases(class)?.iter().enumerate() {
-            let slot = self.direct_base(object.clone(), class, index)?;
-            self.construct_part(slot, take(&mut plan, Part::Class(base.class)), out)?;
+        let virtual_bases = self.virtual_bases(class)?;
+        for (part, slot) in self.own_bases(object, object, class)? {
+            let given = take(&mut plan, part);
+            // An initialiser may reach a virtual base through `this`.
+            if matches!(given, Some(PartInitializer::Written(..))) && !virtual_bases.is_empty() {
+                self.set_dynamic_type(object, class, out)?;
+            }
+            self.construct_part(slot, given, out)?;
         }
+        plan.retain(|it| !matches!(it.0, Part::Class(base) if virtual_bases.contains(&base)));
         self.set_dynamic_type(object, class, out)?;
         self.construct_fields(object, class, &mut plan, out)?;
         match plan.is_empty() {
@@ -111,6 +117,26 @@ impl Sema<'_> {
                 "this constructor initialises something that is not its own field or direct base",
             ),
         }
+    }
+
+    /// The bases of `object` that the constructor or the destructor of `this` sees to, in the order
+    /// of building. Only those of a complete object see to the virtual bases.
+    fn own_bases(
+        &mut self,
+        object: &Value,
+        this: &Value,
+        class: ClassId,
+    ) -> Result<Vec<(Part, Value)>> {
+        let mut parts = Vec::new();
+        if !self.is_base_with_virtual_bases(this)? {
+            for base in self.virtual_bases(class)? {
+                parts.push((Part::Class(base), self.virtual_base(object.clone(), class, base)?));
+            }
+        }
+        for (index, base) in self.bases(class)?.iter().enumerate().filter(|it| !it.1.is_virtual) {
+            parts.push((Part::Class(base.class), self.direct_base(object.clone(), class, index)?));
+        }
+        Ok(parts)
     }
 
     fn construct_fields(
@@ -165,6 +191,11 @@ impl Sema<'_> {
                 Some(PartInitializer::CopyOf(source)) => Init::Direct(vec![source.into()]),
                 None => Init::Default,
             };
+            if let Some(class) = sema.class_of(slot.ty)
+                && sema.is_base_with_virtual_bases(&slot)?
+            {
+                return sema.construct_base(slot, class, init, out);
+            }
             let value = sema.initialize(slot.ty, init, slot.pos())?;
             sema.store(slot, value, out)
         })
@@ -200,6 +231,15 @@ impl Sema<'_> {
         for (index, base) in self.bases(class)?.iter().enumerate() {
             parts.push((Part::Class(base.class), self.direct_base(object.clone(), class, index)?));
         }
+        self.with_fields(parts, object, class)
+    }
+
+    fn with_fields(
+        &mut self,
+        mut parts: Vec<(Part, Value)>,
+        object: &Value,
+        class: ClassId,
+    ) -> Result<Vec<(Part, Value)>> {
         for field in self.fields(class)?.iter().filter(|field| !field.is_padding()) {
             parts.push((
                 Part::Field(class, field.pos),
@@ -217,7 +257,8 @@ impl Sema<'_> {
         out: &mut ir::Block,
     ) -> Result<()> {
         self.set_dynamic_type(object, class, out)?;
-        for (_, part) in self.parts_of(object, class)? {
+        let bases = self.own_bases(object, object, class)?;
+        for (_, part) in self.with_fields(bases, object, class)? {
             if !self.is_union(class)
                 && part.declared.is_none_or(|declared| self.reference(declared).is_none())
             {
@@ -243,18 +284,21 @@ impl Sema<'_> {
                 self.construct_parts(&object, class, PartInitializers::new(), out)
             };
         };
-        let (pos, sources) = (object.pos(), self.parts_of(&source, class)?);
+        let pos = object.pos();
         let is_constructor =
             matches!(special, SpecialMember::CopyConstructor | SpecialMember::MoveConstructor);
         if self.is_union(class) {
             out.push(object.code.clone().assign(source.code).statement());
         } else if is_constructor {
-            let plan = sources
+            let bases = self.own_bases(&source, &object, class)?;
+            let plan = self
+                .with_fields(bases, &source, class)?
                 .into_iter()
                 .map(|(part, source)| (part, PartInitializer::CopyOf(source)))
                 .collect();
             self.construct_parts(&object, class, plan, out)?;
         } else {
+            let sources = self.parts_of(&source, class)?;
             for ((_, target), (_, source)) in
                 self.parts_of(&object, class)?.into_iter().zip(sources)
             {

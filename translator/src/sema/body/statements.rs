@@ -358,6 +358,9 @@ impl Sema<'_> {
         }
         for (constraint, expr) in &asm.inputs {
             let value = match constraint.as_str() {
+                tie if tie.contains(|it: char| it.is_ascii_digit() || it == '[') => {
+                    return unsupported(expr.pos, "an input of `asm` that is tied to an output");
+                }
                 "n" => self
                     .integer_constant(expr, scope)
                     .map(|(value, ty)| self.int_value(value, ty, expr.pos))?,

@@ -3,13 +3,14 @@
 use crate::sema::functions::intrinsic_named;
 use std::rc::Rc;
 
+use super::Mentioned;
 use crate::arena::Handle;
 use crate::front::ast::{Declarator, ReferenceKind};
 use crate::front::item::{Declared, Item, ItemKind};
 use crate::front::token::Pos;
 use crate::ir::{self, ExprKind, Storage};
 use crate::sema::Sema;
-use crate::sema::error::{Error, Failure, Result, fatal, unsupported};
+use crate::sema::error::{Error, Failure, Result, fatal, invalid, unsupported};
 use crate::sema::expr::{Category, Init, Value};
 use crate::sema::names::{ScopeId, ScopedItem};
 use crate::sema::types::Ty;
@@ -84,7 +85,7 @@ impl Sema<'_> {
 
     pub(in crate::sema) fn variable_value(&mut self, id: VariableId, pos: Pos) -> Result<Value> {
         if let Some(known) = self.variables[id].value.clone() {
-            return self.use_variable(known, pos);
+            return self.use_variable(id, known, pos);
         }
         let (item, scope) = (self.variables[id].item.clone(), self.variables[id].scope);
         let Some(parts) = declared(&item) else { return fatal(pos, "expected a variable") };
@@ -110,7 +111,7 @@ impl Sema<'_> {
         match value? {
             Ok(value) => {
                 self.variables[id].value = Some(value.clone());
-                self.use_variable(value, pos)
+                self.use_variable(id, value, pos)
             }
             Err(why) => {
                 let error = Error::invalid(
@@ -129,13 +130,22 @@ impl Sema<'_> {
         let (item, scope) = (self.variables[id].item.clone(), self.variables[id].scope);
         let Some(parts) = declared(&item) else { return Ok(None) };
         let declarator = self.parse_declared(&item, parts, scope)?;
-        self.requested_alignment(&declarator.attributes, scope)
+        self.object_alignment(&declarator, scope)
     }
 
     /// A constant that takes no room is made afresh wherever it is used.
-    fn use_variable(&mut self, value: Value, pos: Pos) -> Result<Value> {
+    fn use_variable(&mut self, id: VariableId, value: Value, pos: Pos) -> Result<Value> {
         let mut value = value;
         value.code.each_expr_mut(&mut |expr| expr.pos = pos);
+        if self.body.is_constant_expression()
+            && value.constant_place.is_none()
+            && matches!(value.code.kind, ExprKind::Int(_) | ExprKind::Float(_))
+            && self.is_scalar(value.ty)
+        {
+            let (variable, constant) = (Mentioned::Variable(id), Some(value.code));
+            let own = self.stand_in_variable(variable, value.ty, constant, pos);
+            return Ok(Value { declared: value.declared, ..own });
+        }
         if matches!(value.code.kind, ExprKind::Zero) && self.class_of(value.ty).is_some() {
             return Ok(Value {
                 declared: value.declared,
@@ -209,17 +219,12 @@ impl Sema<'_> {
             Some(code) if self.reference(ty).is_some() => self.returned_value(ty, code),
             // Device code may take the address only of one that lives on the device.
             Some(code) if is_fixed && self.is_scalar(ty) => {
-                let constant_place = (is_local || storage.is_some())
-                    .then(|| {
-                        self.add_global(
-                            declarator,
-                            ty,
-                            Storage::ReadOnly,
-                            Some(code.clone()),
-                            scope,
-                        )
-                    })
-                    .transpose()?;
+                let constant_place = (is_local
+                    || storage.or(self.default_storage(flags, pos)).is_some())
+                .then(|| {
+                    self.add_global(declarator, ty, Storage::ReadOnly, Some(code.clone()), scope)
+                })
+                .transpose()?;
                 Value {
                     constant_place: constant_place.map(|it| it.code.into()),
                     ..Value::lvalue(ty, code)
@@ -273,6 +278,9 @@ impl Sema<'_> {
             (_, true) => return fatal(pos, "a `__shared__` variable cannot have an initialiser"),
             _ => {}
         }
+        if self.holds_virtual_bases(ty, pos)? {
+            return invalid(pos, "an object with a virtual base is never a constant");
+        }
         let value = self.initialize(ty, init, pos)?;
         let ty = if self.array(ty).is_some() { value.ty.with(ty.cv) } else { ty };
         Ok((ty, Some(self.evaluate(&value.code)?)))
@@ -305,7 +313,7 @@ impl Sema<'_> {
             return unsupported(pos, "an address in the initialiser of a `__managed__` variable");
         }
         let lowered = self.in_constant_expression(|sema| sema.object_type(stored, pos))?;
-        let align = self.requested_alignment(&declarator.attributes, scope)?;
+        let align = self.object_alignment(declarator, scope)?;
         let global = self.module.globals.add(ir::Global {
             is_volatile: ty.cv.is_volatile,
             align,

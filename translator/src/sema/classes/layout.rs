@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{ClassId, Field, SpecialMember};
+use super::{ClassId, Field, Located, SpecialMember};
 use crate::front::item::ItemKind;
 use crate::front::token::Pos;
 use crate::ir;
@@ -18,15 +18,25 @@ const EMPTY_SUBOBJECT_HORIZON: u64 = 256;
 pub(in crate::sema) struct Layout {
     pub size: u64,
     pub align: u64,
-    /// The size less the tail padding that a derived class may use.
+    /// The size less the virtual bases, and the tail padding that a derived class may use.
     pub data_size: u64,
     pub is_empty: bool,
-    /// It starts with a virtual pointer that no base provides.
+    /// It starts with a virtual pointer that no base provides, unless a virtual one.
     pub has_own_vptr: bool,
+    /// That of a virtual base says nothing.
     pub bases: Vec<Slot>,
     pub fields: Vec<Slot>,
+    /// Where they lie in a complete object.
+    pub virtual_bases: Vec<Located>,
+    /// It has some, or one of its fields does.
+    pub holds_virtual_bases: bool,
+    /// The virtual base that shares its virtual pointer, where no other class has a claim on it.
+    virtual_primary: Option<ClassId>,
     /// Two empty objects of one class may not share an address.
-    empty_subobjects: Vec<(ClassId, u64)>,
+    empty_subobjects: Vec<Located>,
+    /// Its alignment and its empty subobjects without the virtual bases.
+    base_align: u64,
+    base_empty_subobjects: Vec<Located>,
     is_pod: bool,
     /// How many fields and bases it has, with their own.
     members: u64,
@@ -48,8 +58,29 @@ pub(in crate::sema) struct BitField {
     pub width: u64,
 }
 
+/// A part of a class that is placed as a whole.
+#[derive(Clone, Copy, PartialEq)]
+enum Component {
+    /// The virtual pointer of the class itself.
+    Own,
+    /// A direct base that is not virtual, by its index.
+    Base(usize),
+    Virtual(ClassId),
+}
+
+/// A virtual base that is only a virtual pointer, and shares that of a class within a component.
+#[derive(Clone, Copy)]
+struct Claim {
+    base: ClassId,
+    by: Component,
+    offset: u64,
+}
+
 #[derive(Default)]
 struct Builder {
+    claims: Vec<Claim>,
+    /// The empty subobjects of the virtual bases that are claimed.
+    claimed_empties: Vec<Located>,
     layout: Layout,
     fields: Vec<ir::Field>,
     /// The first bit that nothing holds.
@@ -169,7 +200,8 @@ impl Sema<'_> {
         if fits {
             let record = self.record_of(class);
             self.module.records[record].align = align;
-            self.classes[class].known.layout = Some(Rc::new(Layout { align, ..(*layout).clone() }));
+            let layout = Layout { align, base_align: align, ..(*layout).clone() };
+            self.classes[class].known.layout = Some(Rc::new(layout));
         }
         Ok(fits)
     }
@@ -198,6 +230,7 @@ impl Sema<'_> {
             ..Builder::default()
         };
         builder.layout.align = self.requested_alignment(attributes, definition.scope)?.unwrap_or(1);
+        builder.layout.holds_virtual_bases = self.has_virtual_bases(class)?;
         builder.layout.is_pod = self.bases(class)?.is_empty()
             && self.is_aggregate_in_cxx17(class)?
             && !self.provides(class, SpecialMember::CopyAssignment)?
@@ -211,44 +244,150 @@ impl Sema<'_> {
             builder.layout.fields.push(slot);
         }
         let layout = &mut builder.layout;
-        self.stay_within(MEMBERS, layout.members, pos)?;
         layout.is_empty = self.is_empty_class(class)?;
         if layout.is_empty {
             layout.empty_subobjects.push((class, 0));
         }
         let used = layout.size.max(builder.end.div_ceil(8));
-        layout.size = used.max(u64::from(builder.fields.is_empty())).next_multiple_of(layout.align);
+        (layout.size, layout.base_align) = (used, layout.align);
+        layout.base_empty_subobjects.clone_from(&layout.empty_subobjects);
+        layout.base_empty_subobjects.retain(|it| !builder.claimed_empties.contains(it));
+        self.place_virtual_bases(class, &mut builder)?;
+        let layout = &mut builder.layout;
+        self.stay_within(MEMBERS, layout.members, pos)?;
+        let least = u64::from(builder.fields.is_empty());
+        layout.size = layout.size.max(least).next_multiple_of(layout.align);
         layout.data_size = if layout.is_pod { layout.size } else { used };
         Ok(builder)
     }
 
-    /// The first polymorphic base goes first, and lends the class its virtual pointer.
+    /// The first base that has a virtual pointer goes first, and lends it to the class.
     fn place_bases(&mut self, class: ClassId, builder: &mut Builder) -> Result<()> {
         let (bases, pos) = (self.bases(class)?, self.classes[class].pos);
-        if bases.iter().any(|base| base.is_virtual) {
-            return unsupported(pos, "a virtual base class");
-        }
-        let mut order: Vec<usize> = (0..bases.len()).collect();
-        let polymorphic =
-            bases.iter().map(|base| self.is_polymorphic(base.class)).collect::<Result<Vec<_>>>()?;
-        if let Some(primary) = polymorphic.iter().position(|&it| it) {
+        let mut order = Vec::from_iter((0..bases.len()).filter(|&at| !bases[at].is_virtual));
+        let dynamic = order.iter().map(|&at| self.is_dynamic(bases[at].class));
+        let dynamic = dynamic.collect::<Result<Vec<_>>>()?;
+        builder.claims = self.claims(class)?;
+        if let Some(primary) = dynamic.iter().position(|&it| it) {
             order[..=primary].rotate_right(1);
-        } else if self.is_polymorphic(class)? {
+        } else if self.is_dynamic(class)? {
             builder.layout.has_own_vptr = true;
-            builder.place(None, 8, builder.cap(8), false);
+            builder.layout.virtual_primary = self.virtual_primary(class, &builder.claims)?;
+            let mut pointer = Layout { size: 8, data_size: 8, base_align: 8, ..Layout::default() };
+            if let Some(base) = builder.layout.virtual_primary {
+                builder.claims.retain(|it| it.base != base);
+                builder.claims.push(Claim { base, by: Component::Own, offset: 0 });
+                pointer.base_align = self.layout(base, pos)?.base_align;
+            }
+            self.place_component(Component::Own, &pointer, builder)?;
             builder.add_field("dynamic_type", self.ir_type(Ty::SIZE), 0, false);
         }
         builder.layout.bases = vec![Slot::default(); bases.len()];
         for at in order {
             let inner = self.layout(bases[at].class, pos)?;
-            let offset = builder.place(Some(&inner), inner.size, builder.cap(inner.align), true);
-            let ty = self.class_type(bases[at].class);
+            let offset = self.place_component(Component::Base(at), &inner, builder)?;
             let name = if bases.len() == 1 { "base".to_string() } else { format!("base{at}") };
-            let index = (!inner.is_empty)
-                .then(|| builder.add_field(&name, self.ir_type(ty), offset, false));
+            let mut index = None;
+            if !inner.virtual_bases.is_empty() {
+                self.add_bytes(&name, offset, inner.data_size, builder);
+            } else if !inner.is_empty {
+                let ty = self.class_type(bases[at].class);
+                index = Some(builder.add_field(&name, self.ir_type(ty), offset, false));
+            }
             builder.layout.bases[at] = Slot { offset, index, bits: None, align: inner.align };
         }
         Ok(())
+    }
+
+    fn place_virtual_bases(&mut self, class: ClassId, builder: &mut Builder) -> Result<()> {
+        for base in self.walk_virtual_bases(class, true)? {
+            if builder.claims.iter().all(|it| it.base != base) {
+                let inner = self.layout(base, self.classes[class].pos)?;
+                let offset = self.place_component(Component::Virtual(base), &inner, builder)?;
+                builder.layout.virtual_bases.push((base, offset));
+                if !inner.is_empty {
+                    self.add_bytes("virtual_base", offset, inner.data_size, builder);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Room for a base that is reached by its offset.
+    fn add_bytes(&mut self, name: &str, offset: u64, size: u64, builder: &mut Builder) {
+        let bytes = self.array_of(Ty::BYTE, Some(size));
+        builder.add_field(name, self.ir_type(bytes), offset, false);
+    }
+
+    /// Places a base without its virtual bases, but for those that it has a claim on.
+    fn place_component(
+        &mut self,
+        component: Component,
+        inner: &Layout,
+        builder: &mut Builder,
+    ) -> Result<u64> {
+        let (mut claimed, mut empties) = (Vec::new(), Vec::new());
+        let mut pending = vec![(component, 0)];
+        while let Some((holder, start)) = pending.pop() {
+            for claim in builder.claims.iter().filter(|it| it.by == holder) {
+                let offset = start + claim.offset;
+                let layout = self.layout(claim.base, self.classes[claim.base].pos)?;
+                empties.extend(layout.base_empty_subobjects.iter().map(|it| (it.0, offset + it.1)));
+                claimed.push((claim.base, offset));
+                pending.push((Component::Virtual(claim.base), offset));
+            }
+        }
+        let empty_subobjects = [&inner.base_empty_subobjects[..], &empties].concat();
+        let base = Layout { empty_subobjects, ..inner.clone() };
+        let offset = builder.place(Some(&base), inner.size, builder.cap(inner.base_align), true);
+        builder.claimed_empties.extend(empties.iter().map(|it| (it.0, offset + it.1)));
+        builder.layout.virtual_bases.extend(claimed.iter().map(|it| (it.0, offset + it.1)));
+        builder.layout.holds_virtual_bases |= inner.holds_virtual_bases;
+        Ok(offset)
+    }
+
+    /// Of the bases that would share their virtual pointer with one virtual base, the first does.
+    fn claims(&mut self, class: ClassId) -> Result<Vec<Claim>> {
+        if !self.has_virtual_bases(class)? {
+            return Ok(Vec::new());
+        }
+        let (mut claims, mut entered, mut pending) = (Vec::<Claim>::new(), Vec::new(), Vec::new());
+        for (at, base) in self.bases(class)?.iter().enumerate().rev() {
+            pending.push((*base, Component::Base(at), 0));
+        }
+        while let Some((base, by, offset)) = pending.pop() {
+            if entered.contains(&(base.class, base.is_virtual)) {
+                continue;
+            }
+            entered.push((base.class, base.is_virtual));
+            let (by, offset) =
+                if base.is_virtual { (Component::Virtual(base.class), 0) } else { (by, offset) };
+            let layout = self.layout(base.class, self.classes[class].pos)?;
+            if let Some(base) = layout.virtual_primary
+                && claims.iter().all(|it| it.base != base)
+            {
+                claims.push(Claim { base, by, offset });
+            }
+            for (inner, slot) in self.bases(base.class)?.iter().zip(&layout.bases).rev() {
+                pending.push((*inner, by, offset + slot.offset));
+            }
+        }
+        Ok(claims)
+    }
+
+    /// The first virtual base that is only a virtual pointer. One that is not claimed goes first.
+    fn virtual_primary(&mut self, class: ClassId, claims: &[Claim]) -> Result<Option<ClassId>> {
+        let mut candidates = Vec::new();
+        for base in self.walk_virtual_bases(class, true)? {
+            let layout = self.layout(base, self.classes[class].pos)?;
+            if self.is_dynamic(base)?
+                && layout.data_size == 8
+                && layout.base_empty_subobjects.iter().all(|it| it.1 == 0)
+            {
+                candidates.push(base);
+            }
+        }
+        Ok(candidates.into_iter().min_by_key(|&base| claims.iter().any(|it| it.base == base)))
     }
 
     fn place_field(&mut self, field: &Field, builder: &mut Builder) -> Result<Slot> {
@@ -260,7 +399,11 @@ impl Sema<'_> {
             _ => field.ty,
         };
         let (size, natural) = self.size_and_align(ty, field.pos)?;
-        let natural = if builder.is_packed || field.is_packed { 1 } else { natural };
+        let natural = if builder.is_packed || field.is_packed {
+            1
+        } else {
+            field.type_align.unwrap_or(natural)
+        };
         let inner =
             self.class_of(element).map(|class| self.layout(class, field.pos)).transpose()?;
         builder.layout.is_pod &= inner.as_ref().is_none_or(|inner| inner.is_pod)
@@ -268,6 +411,10 @@ impl Sema<'_> {
             && !field.may_overlap
             && self.reference(ty).is_none();
         let may_overlap = field.may_overlap && ty == element;
+        if may_overlap && inner.as_ref().is_some_and(|it| !it.virtual_bases.is_empty()) {
+            return unsupported(field.pos, "`no_unique_address` on an object with virtual bases");
+        }
+        builder.layout.holds_virtual_bases |= inner.iter().any(|it| it.holds_virtual_bases);
         let align = builder.cap(natural.max(field.align.unwrap_or(1)));
         let offset = builder.place(inner.as_deref(), size, align, may_overlap);
         if may_overlap && inner.is_some_and(|inner| inner.is_empty) {
@@ -281,7 +428,7 @@ impl Sema<'_> {
     /// Neighbouring bit-fields share one array of bytes.
     fn place_bits(&mut self, field: &Field, width: u64, builder: &mut Builder) -> Result<Slot> {
         let (size, natural) = self.size_and_align(field.ty, field.pos)?;
-        if width > size * 8 || size > 8 || field.align.is_some() {
+        if width > size * 8 || size > 8 || field.align.or(field.type_align).is_some() {
             return unsupported(field.pos, "a bit-field that is aligned, or wider than its type,");
         }
         let is_packed = builder.is_packed || field.is_packed;

@@ -4,6 +4,7 @@ mod defaulted;
 mod layout;
 mod special_members;
 mod subobjects;
+mod virtual_bases;
 mod virtuals;
 
 use std::rc::Rc;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 pub(super) use defaulted::Requirement;
 pub(super) use layout::{BitField, Layout};
 pub(super) use special_members::SpecialMember;
+pub(super) use virtual_bases::{Located, Placement};
 
 use super::Sema;
 use super::error::{Result, fatal, invalid};
@@ -92,7 +94,9 @@ pub(super) struct Base {
     pub class: ClassId,
     /// It is written in terms of a template parameter, so unqualified names do not look in it.
     pub is_dependent: bool,
-    is_virtual: bool,
+    pub is_virtual: bool,
+    /// It is virtual, or has a virtual base.
+    brings_virtual: bool,
     pub access: Access,
 }
 
@@ -106,6 +110,8 @@ pub(super) struct Field {
     pub is_mutable: bool,
     pub bit_width: Option<u64>,
     align: Option<u64>,
+    /// What a typedef raises the alignment of its type to.
+    type_align: Option<u64>,
     is_packed: bool,
     /// `[[no_unique_address]]`
     may_overlap: bool,
@@ -122,6 +128,7 @@ impl Field {
             is_mutable: false,
             bit_width: None,
             align: None,
+            type_align: None,
             is_packed: false,
             may_overlap: false,
             access: Access::Public,
@@ -326,6 +333,7 @@ impl Sema<'_> {
                     class: base,
                     is_dependent,
                     is_virtual: specifier.is_virtual,
+                    brings_virtual: specifier.is_virtual || self.has_virtual_bases(base)?,
                     access: specifier.access,
                 });
             }
@@ -404,15 +412,6 @@ impl Sema<'_> {
         Ok(found)
     }
 
-    pub(super) fn has_virtual_bases(&mut self, class: ClassId) -> Result<bool> {
-        for class in self.with_all_bases(class)? {
-            if self.bases(class)?.iter().any(|base| base.is_virtual) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     pub(super) fn fields(&mut self, class: ClassId) -> Result<Rc<[Field]>> {
         if let Some(known) = &self.classes[class].known.fields {
             return Ok(known.clone());
@@ -459,19 +458,17 @@ impl Sema<'_> {
                     };
                     let bit_width =
                         declared.bit_width.map(|span| sema.count_at(span, scope)).transpose()?;
+                    let ty = sema.declared_type(&declarator, scope)?;
                     Ok(Some(Field {
                         initializer: declared.initializer,
                         is_mutable: declared.flags.is_mutable,
                         bit_width,
                         align: sema.requested_alignment(&declarator.attributes, scope)?,
+                        type_align: sema.typedef_alignment(&declarator.ty, scope)?,
                         is_packed: has("packed"),
                         may_overlap: has("no_unique_address"),
                         access,
-                        ..Field::new(
-                            item.name.clone(),
-                            item.pos,
-                            sema.declared_type(&declarator, scope)?,
-                        )
+                        ..Field::new(item.name.clone(), item.pos, ty)
                     }))
                 }),
             _ => Ok(None),
@@ -520,11 +517,8 @@ impl Sema<'_> {
     fn is_aggregate_in_cxx17(&mut self, class: ClassId) -> Result<bool> {
         Ok(self.classes[class].call_operator.is_none()
             && !self.provides_constructors(class)?
-            && !self.is_polymorphic(class)?
-            && self
-                .bases(class)?
-                .iter()
-                .all(|base| base.access == Access::Public && !base.is_virtual)
+            && !self.is_dynamic(class)?
+            && self.bases(class)?.iter().all(|base| base.access == Access::Public)
             && self.fields(class)?.iter().all(|field| field.access == Access::Public))
     }
 
@@ -545,8 +539,6 @@ impl Sema<'_> {
                 }
             }
         }
-        Ok(owners_of_fields <= 1
-            && !self.is_polymorphic(class)?
-            && !self.has_virtual_bases(class)?)
+        Ok(owners_of_fields <= 1 && !self.is_dynamic(class)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Reaches the bases and fields of an object.
 
-use super::ClassId;
 use super::layout::Slot;
+use super::{Base, ClassId, Placement};
 use crate::front::token::Pos;
 use crate::ir::{self, BinaryOp, ExprKind};
 use crate::sema::Sema;
@@ -54,16 +54,20 @@ impl Sema<'_> {
         class: ClassId,
         index: usize,
     ) -> Result<Value> {
-        let base = self.bases(class)?[index].class;
+        let Base { class: base, is_virtual, .. } = self.bases(class)?[index];
+        if is_virtual {
+            return self.virtual_base(object, class, base);
+        }
         let (ty, pos) = (self.class_type(base).with(object.ty.cv), object.pos());
         let object = self.materialize(object)?;
-        let code = if self.body.is_unevaluated {
-            self.placeholder(ty, pos).code
+        let (code, placement) = if self.body.is_unevaluated {
+            (self.placeholder(ty, pos).code, None)
         } else {
             let slot = self.layout(class, pos)?.bases[index];
-            self.slot_place(object.code, slot, ty)
+            let inside = |own: Placement| Placement { offset: own.offset + slot.offset, ..own };
+            (self.slot_place(object.code, slot, ty), object.placement.map(inside))
         };
-        Ok(Value::new(ty, object.category, code).keeping(object.temporaries))
+        Ok(Value { placement, ..Value::new(ty, object.category, code).keeping(object.temporaries) })
     }
 
     /// An object as itself, as one of its bases, or as one of its anonymous members.
@@ -73,18 +77,49 @@ impl Sema<'_> {
             return self.field_value(object, outer, pos);
         }
         let path = own.map(|class| self.base_path(class, wanted)).transpose()?.flatten();
-        let (Some(mut class), Some(path)) = (own, path) else {
+        let (Some(mut class), Some(mut path)) = (own, path) else {
             return invalid(
                 object.pos(),
                 format!("a `{}` is not a `{}`", self.spell(object.ty), self.spell_class(wanted)),
             );
         };
         let mut object = object;
+        if let Some((steps, base)) = self.last_virtual_base(class, &path)? {
+            (object, class) = (self.virtual_base(object, class, base)?, base);
+            path.drain(..steps);
+        }
         for index in path {
             object = self.direct_base(object, class, index)?;
             class = self.bases(class)?[index].class;
         }
         Ok(object)
+    }
+
+    /// The last virtual base on a path, and how many steps lead to it.
+    fn last_virtual_base(
+        &mut self,
+        mut class: ClassId,
+        path: &[usize],
+    ) -> Result<Option<(usize, ClassId)>> {
+        let mut last = None;
+        for (step, &index) in path.iter().enumerate() {
+            let base = self.bases(class)?[index];
+            class = base.class;
+            last = base.is_virtual.then_some((step + 1, class)).or(last);
+        }
+        Ok(last)
+    }
+
+    /// Whether a base may have another address than its object.
+    pub(in crate::sema) fn base_moves(
+        &mut self,
+        derived: ClassId,
+        path: &[usize],
+        pos: Pos,
+    ) -> Result<bool> {
+        Ok(!self.body.is_unevaluated
+            && (self.last_virtual_base(derived, path)?.is_some()
+                || self.base_offset(derived, path, pos)? != 0))
     }
 
     /// How far into a class one of its bases lies.
@@ -94,6 +129,9 @@ impl Sema<'_> {
         path: &[usize],
         pos: Pos,
     ) -> Result<u64> {
+        if self.last_virtual_base(derived, path)?.is_some() {
+            return invalid(pos, "this conversion cannot go through a virtual base");
+        }
         let (mut class, mut offset) = (derived, 0);
         for &index in path {
             offset += self.layout(class, pos)?.bases[index].offset;

@@ -76,7 +76,12 @@ impl Sema<'_> {
             if &*name == DESTRUCTOR {
                 return self.destructor(class);
             }
-            for candidate in self.own_functions(class, &name)? {
+            let mut own = self.own_functions(class, &name)?;
+            if &*name == "operator=" {
+                own = self.assignment_operators(class)?.to_vec();
+                own.retain(|&it| self.decls[it].class == Some(class));
+            }
+            for candidate in own {
                 if self.overrides(candidate, decl)? {
                     return Ok(candidate);
                 }
@@ -87,6 +92,7 @@ impl Sema<'_> {
 
     pub(in crate::sema) fn is_abstract(&mut self, class: ClassId) -> Result<bool> {
         let classes = self.with_all_bases(class)?;
+        let classes = self.derived_first(classes, |&it| it)?;
         for marked in self.all_marked_virtual(class)? {
             let overrider = self.final_overrider(&classes, marked)?;
             if matches!(self.decls[overrider].body(), FunctionBody::Pure) {

@@ -8,6 +8,7 @@ use crate::ir::{self, ExprKind};
 use crate::sema::Sema;
 use crate::sema::classes::{ClassId, SpecialMember};
 use crate::sema::error::{Result, invalid};
+use crate::sema::names::{Entity, LookupKind};
 use crate::sema::types::Ty;
 
 type Elements = VecDeque<Operand>;
@@ -28,7 +29,12 @@ impl Sema<'_> {
     }
 
     /// From a string literal; or from another array, as a copy of a class or a capture does.
-    pub(super) fn initialize_array_from(&mut self, ty: Ty, operand: Operand) -> Result<Value> {
+    pub(super) fn initialize_array_from(
+        &mut self,
+        ty: Ty,
+        operand: Operand,
+        is_direct: bool,
+    ) -> Result<Value> {
         let pos = operand.pos();
         match (operand, self.array(ty)) {
             (Operand::Value(value), _) if self.is_text_for(&value, ty) => {
@@ -55,8 +61,7 @@ impl Sema<'_> {
                             sema.element_value(array, index.clone())?,
                             sema.element_value(source, index)?,
                         );
-                        let copy =
-                            sema.initialize(element, Init::Direct(vec![from.into()]), pos)?;
+                        let copy = sema.initialize_from(element, from.into(), is_direct)?;
                         sema.store(slot, copy, body)
                     })
                 }),
@@ -219,6 +224,14 @@ impl Sema<'_> {
                 Some(Operand::Designated(name, operand)) if name == field.name => {
                     Some(self.initialize(field.ty, Init::Copy(*operand), pos)?)
                 }
+                Some(next)
+                    if let Some(inner) =
+                        self.class_of(field.ty).filter(|_| field.name.is_empty())
+                        && self.designates_within(&next, inner)? =>
+                {
+                    elements.push_front(next);
+                    Some(self.take_class(field.ty, inner, elements, pos)?)
+                }
                 Some(next @ (Operand::Value(_) | Operand::List(..) | Operand::Functions(_))) => {
                     elements.push_front(next);
                     Some(self.take_member(field.ty, elements, pos)?)
@@ -240,6 +253,15 @@ impl Sema<'_> {
             }
         }
         Ok(fields)
+    }
+
+    /// Whether an operand names a member of an anonymous union or struct.
+    fn designates_within(&mut self, operand: &Operand, class: ClassId) -> Result<bool> {
+        let Operand::Designated(name, _) = operand else { return Ok(false) };
+        Ok(matches!(
+            self.lookup_member(class, name, LookupKind::Anything)?,
+            Some(Entity::Field(..))
+        ))
     }
 
     /// The parts of an [`ExprKind::Aggregate`], if the values can simply be listed.

@@ -87,6 +87,9 @@ impl Sema<'_> {
             let sign = 1 << (bits.width - 1);
             whole = self.with_constant(whole, BinaryOp::BitXor, sign)?;
             whole = self.with_constant(whole, BinaryOp::Subtract, sign)?;
+            if self.module.size_of(lowered) > self.module.size_of(whole.code.ty) {
+                whole = self.cast_scalar(whole, Ty::INT, false);
+            }
         }
         let value = self.cast_scalar(whole, field.ty, false);
         Ok(self.value_after(effects, value))

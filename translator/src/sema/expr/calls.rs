@@ -97,7 +97,7 @@ impl Sema<'_> {
             None => Vec::new(),
             Some(entity @ Entity::Functions(_)) => {
                 let callee = self.entity_operand(
-                    Resolved { entity, naming_class: None },
+                    Resolved { entity, naming_class: None, align: None },
                     name,
                     None,
                     scope,
@@ -435,7 +435,11 @@ impl Sema<'_> {
             let address = self.evaluate(&address.code).map_err(Error::fatal)?;
             return Ok(self.pointee_value(address, call.ty, call.category));
         }
-        Ok(Value::prvalue(call.ty, self.evaluate(&call.code).map_err(Error::fatal)?))
+        let constant = Value::prvalue(call.ty, self.evaluate(&call.code).map_err(Error::fatal)?);
+        if call.built_in.is_none() || self.is_trivial(call.ty, SpecialMember::Destructor)? {
+            return Ok(constant);
+        }
+        self.build_in_place(call.ty, call.pos(), |sema, it, out| sema.store(it, constant, out))
     }
 
     /// Which special member this is, if the language writes it and it only copies bytes.
@@ -518,6 +522,9 @@ impl Sema<'_> {
             let value = self.operand_value(extra)?;
             let defined = self.require_function_definition(instance, pos)?;
             if self.builtin_name(&self.decl_of(defined).attributes.clone())?.is_none() {
+                let ty = value.ty.unqualified();
+                let is_copied = self.class_of(ty).is_some() && self.is_passed_by_address(ty)?;
+                let value = if is_copied { self.convert(value.into(), ty)? } else { value };
                 self.discard(value, out)?;
                 continue;
             }

@@ -134,13 +134,13 @@ impl Sema<'_> {
         let is_valid = match (self.pointee(value.ty), self.pointee(to)) {
             (Some(from), Some(target)) => {
                 if may_convert
-                    && let Some(offset) = self.hierarchy_offset(from, target, value.pos())?
+                    && let Some(moves) = self.hierarchy_moves(from, target, value.pos())?
                 {
                     self.check_hierarchy_cast(kind, from, target, value.pos())?;
                     let adjust = |sema: &mut Self, object: Value| {
                         Ok(sema.within_hierarchy(object.clone(), target)?.unwrap_or(object))
                     };
-                    return self.adjust_pointer(value, to, offset != 0, adjust).map(Some);
+                    return self.adjust_pointer(value, to, moves, adjust).map(Some);
                 }
                 kind != CastKind::Static
                     || from.is(Ty::VOID)
@@ -181,16 +181,12 @@ impl Sema<'_> {
         }
     }
 
-    /// How far apart two classes lie, if one is a base of the other.
-    fn hierarchy_offset(&mut self, a: Ty, b: Ty, pos: Pos) -> Result<Option<u64>> {
+    /// Whether two classes may lie apart, if one is a base of the other.
+    fn hierarchy_moves(&mut self, a: Ty, b: Ty, pos: Pos) -> Result<Option<bool>> {
         let (Some(a), Some(b)) = (self.class_of(a), self.class_of(b)) else { return Ok(None) };
         for (derived, base) in [(a, b), (b, a)] {
             if let Some(path) = self.base_path(derived, base)?.filter(|path| !path.is_empty()) {
-                return if self.body.is_unevaluated {
-                    Ok(Some(0))
-                } else {
-                    self.base_offset(derived, &path, pos).map(Some)
-                };
+                return self.base_moves(derived, &path, pos).map(Some);
             }
         }
         Ok(None)

@@ -22,17 +22,19 @@ impl Sema<'_> {
         let caller = &self.unit.tokens[self.body.defaulted_call.unwrap_or(pos)];
         let long_double = Ty::of(ast::Fundamental::LongDouble);
         Ok(Some(match (name, arguments) {
-            ("expect" | "expect_with_probability", [value, ..]) => {
+            ("expect" | "expect_with_probability", [value, hints @ ..]) => {
                 let operand = self.operand(value, scope)?;
-                if operand.ty().is_some_and(|ty| ty.is(Ty::BOOL)) {
+                let value = if operand.ty().is_some_and(|ty| ty.is(Ty::BOOL)) {
                     self.truth(operand)?
                 } else {
                     self.convert(operand, Ty::LONG)?
-                }
+                };
+                self.after_hints(hints, value, scope)?
             }
-            ("assume_aligned", [pointer, ..]) => {
+            ("assume_aligned", [pointer, hints @ ..]) => {
                 let (operand, untyped) = (self.operand(pointer, scope)?, self.pointer_to(Ty::VOID));
-                self.explicit_cast(CastKind::CStyle, untyped, operand, pos)?
+                let value = self.explicit_cast(CastKind::CStyle, untyped, operand, pos)?;
+                self.after_hints(hints, value, scope)?
             }
             ("launder", [pointer]) => {
                 self.value(pointer, scope).and_then(|value| self.rvalue(value))?
@@ -74,6 +76,15 @@ impl Sema<'_> {
             ("nanf" | "nansf", [payload]) => self.nan(Ty::FLOAT, name == "nansf", payload)?,
             _ => return Ok(None),
         }))
+    }
+
+    /// Arguments that are only hints still have their effects.
+    fn after_hints(&mut self, hints: &[ast::Expr], value: Value, scope: ScopeId) -> Result<Value> {
+        let mut effects = Vec::new();
+        for hint in hints {
+            self.value(hint, scope).and_then(|it| self.discard(it, &mut effects))?;
+        }
+        Ok(self.value_after(effects, value))
     }
 
     /// A literal of the IR is the plain quiet NaN, so any other is made from its bits. nvcc's

@@ -48,7 +48,13 @@ impl Sema<'_> {
         if let Some(target) = self.lambda_as_function(value.ty, to)? {
             let address =
                 self.function_address(target, self.pointee(to).unwrap_or(to), value.pos())?;
-            return Ok(self.int_value(address, to, value.pos()));
+            let (pointer, mut effects) = (self.int_value(address, to, value.pos()), Vec::new());
+            // Making a closure that captures nothing has no effect.
+            let is_called = &mut |it: &ir::Expr| matches!(it.kind, ir::ExprKind::Call(..));
+            if value.built_in.is_none() || value.code.contains(is_called) {
+                self.discard(value, &mut effects)?;
+            }
+            return Ok(self.value_after(effects, pointer));
         }
         if let Some(class) = self.class_of(value.ty) {
             let operand = value.into();
@@ -90,8 +96,7 @@ impl Sema<'_> {
     ) -> Result<Value> {
         self.check_base_access(derived, base, pointer.pos())?;
         let path = self.base_path(derived, base)?.unwrap_or_default();
-        let moves =
-            !self.body.is_unevaluated && self.base_offset(derived, &path, pointer.pos())? != 0;
+        let moves = self.base_moves(derived, &path, pointer.pos())?;
         self.adjust_pointer(pointer, to, moves, |sema, object| sema.as_class(object, base))
     }
 

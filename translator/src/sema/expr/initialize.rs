@@ -1,5 +1,6 @@
 //! Initialisation in each of its forms, and the choice of a constructor.
 
+use super::calls::Callee;
 use super::{Category, Operand, Value};
 use crate::front::ast::{self, Initializer, ReferenceKind};
 use crate::front::item::FunctionBody;
@@ -8,10 +9,12 @@ use crate::ir;
 use crate::sema::Sema;
 use crate::sema::classes::{ClassId, SpecialMember};
 use crate::sema::error::Failure;
-use crate::sema::error::{Result, invalid};
+use crate::sema::error::{Result, invalid, unsupported};
 use crate::sema::functions::{Call, Conversion, DeclId, InstanceId};
 use crate::sema::names::ScopeId;
 use crate::sema::types::{CONST, Ty};
+
+const INHERITED_WITH_VIRTUAL_BASES: &str = "an inherited constructor of a class with virtual bases";
 
 #[derive(Clone)]
 pub(in crate::sema) enum Init {
@@ -74,7 +77,12 @@ impl Sema<'_> {
         }
     }
 
-    fn initialize_from(&mut self, ty: Ty, operand: Operand, is_direct: bool) -> Result<Value> {
+    pub(super) fn initialize_from(
+        &mut self,
+        ty: Ty,
+        operand: Operand,
+        is_direct: bool,
+    ) -> Result<Value> {
         let pos = operand.pos();
         if self.reference(ty).is_some() {
             let referent = self.bind_reference(operand, ty, is_direct)?;
@@ -82,7 +90,7 @@ impl Sema<'_> {
             return Ok(Value::prvalue(ty, self.address_of(referent)?.code).keeping(temporaries));
         }
         if self.array(ty).is_some() {
-            return self.initialize_array_from(ty, operand);
+            return self.initialize_array_from(ty, operand, is_direct);
         }
         let Some(class) = self.class_of(ty) else {
             return self.convert_scalar(operand, ty.unqualified(), is_direct);
@@ -219,7 +227,10 @@ impl Sema<'_> {
         }
         match (class, elements.len()) {
             (_, 0) => self.initialize_empty(ty, true, pos),
-            (Some(class), _) => self.construct_from_list(class, elements, is_direct, pos),
+            (Some(class), _) => {
+                let (chosen, arguments) = self.choose_from_list(class, elements, is_direct, pos)?;
+                self.call_constructor(class, chosen, arguments, pos)
+            }
             (None, 1) if is_direct && self.enum_of(ty).is_some() => {
                 self.explicit_cast(ast::CastKind::Static, ty, elements.remove(0), pos)
             }
@@ -252,14 +263,14 @@ impl Sema<'_> {
             .keeping(temporaries))
     }
 
-    /// Constructors that take an `initializer_list` go first.
-    fn construct_from_list(
+    /// A constructor and its arguments. Those that take an `initializer_list` go first.
+    fn choose_from_list(
         &mut self,
         class: ClassId,
         elements: Vec<Operand>,
         is_direct: bool,
         pos: Pos,
-    ) -> Result<Value> {
+    ) -> Result<(InstanceId, Vec<Operand>)> {
         let (mut listing, mut others) = (Vec::new(), Vec::new());
         for &decl in self.constructors(class)?.iter() {
             let first =
@@ -281,9 +292,59 @@ impl Sema<'_> {
                 format!("this constructor of `{}` is explicit", self.spell_class(class)),
             );
         }
+        Ok((constructor, self.copy_in_order(constructor, arguments)?))
+    }
 
-        let arguments = self.copy_in_order(constructor, arguments)?;
-        self.call_constructor(class, constructor, arguments, pos)
+    /// Whether the virtual bases of what is being built or destroyed belong to a larger object.
+    pub(in crate::sema) fn is_base_with_virtual_bases(&mut self, object: &Value) -> Result<bool> {
+        match self.class_of(object.ty).zip(object.placement) {
+            Some((class, placement)) if placement.complete != class => {
+                self.has_virtual_bases(class)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Builds such a base. Only a constructor can, as a whole object would not fit.
+    pub(in crate::sema) fn construct_base(
+        &mut self,
+        base: Value,
+        class: ClassId,
+        init: Init,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let (pos, zeroes) = (base.pos(), !matches!(init, Init::Default));
+        let (constructor, arguments) = match init {
+            Init::Braces(all) if !all.is_empty() => self.choose_from_list(class, all, true, pos)?,
+            Init::Direct(all) => (self.choose_constructor(class, &all, true, pos)?, all),
+            _ => (self.choose_constructor(class, &[], true, pos)?, Vec::new()),
+        };
+        self.check_not_deleted(constructor, pos)?;
+        if self.decl_of(constructor).class != Some(class) {
+            return unsupported(pos, INHERITED_WITH_VIRTUAL_BASES);
+        }
+        let is_generated = matches!(self.decl_of(constructor).body(), FunctionBody::Defaulted);
+        if zeroes && is_generated && arguments.is_empty() {
+            let zero = Value::prvalue(base.ty, self.zero_code(base.ty, pos));
+            self.store(base.clone(), zero, out)?;
+        }
+        self.call_on_base(constructor, base, arguments, out)
+    }
+
+    /// Calls the constructor or the destructor that is built for where a base lies.
+    pub(super) fn call_on_base(
+        &mut self,
+        instance: InstanceId,
+        base: Value,
+        arguments: Vec<Operand>,
+        out: &mut ir::Block,
+    ) -> Result<()> {
+        let pos = base.pos();
+        let target = Callee::Function(self.function_for_base(instance, &base)?);
+        let mut codes = vec![self.address_of(base)?.code];
+        codes.extend(self.call_arguments(instance, arguments, pos, out)?);
+        out.push(self.call_target(target, codes, Ty::VOID, pos)?.code.statement());
+        Ok(())
     }
 
     fn construct(
@@ -445,6 +506,9 @@ impl Sema<'_> {
         out: &mut ir::Block,
     ) -> Result<()> {
         let (pos, owner) = (object.pos(), self.decl_of(constructor).class.unwrap_or(class));
+        if self.has_virtual_bases(class)? {
+            return unsupported(pos, INHERITED_WITH_VIRTUAL_BASES);
+        }
         let index = self
             .base_path(class, owner)?
             .and_then(|path| path.first().copied())

@@ -63,6 +63,7 @@ impl Sema<'_> {
         let mut operator =
             Decl::member("operator()".into(), pos, class, inside, Origin::Lambda(closure.into()));
         operator.template = syntax.template.clone();
+        operator.flags.is_consteval = syntax.is_consteval;
         let operator = self.decls.add(operator);
         self.classes[class].call_operator = Some(operator);
         self.bind(inside, &"operator()".into(), Entity::Functions([operator].into()));
@@ -85,7 +86,9 @@ impl Sema<'_> {
     ) -> Result<()> {
         let pos = capture.pos;
         let (entities, is_pack) = match self.bound_in_chain(scope, &capture.name) {
-            _ if capture.initializer.is_some() => (Vec::new(), false),
+            _ if let Some(value) = &capture.initializer => {
+                (Vec::new(), matches!(value.kind, ast::ExprKind::Expansion(..)))
+            }
             Some(Entity::Pack(elements, None)) => (elements.to_vec(), true),
             Some(entity) => (vec![entity.element()], false),
             None => {
@@ -95,11 +98,10 @@ impl Sema<'_> {
                 );
             }
         };
-        let mut sources: Vec<_> = capture
-            .initializer
-            .iter()
-            .map(|expr| self.value(expr, scope))
-            .collect::<Result<_>>()?;
+        let mut sources = Vec::new();
+        for operand in self.operands(capture.initializer.as_slice(), scope)? {
+            sources.push(self.operand_value(operand)?);
+        }
         let mut variables = Vec::new();
         for entity in entities {
             let Entity::Local(local) = entity else {

@@ -174,10 +174,12 @@ impl Sema<'_> {
                 let ty = self.type_of_argument(argument, scope)?;
                 self.check_already_defined(self.without_reference(ty), pos)?;
                 let (size, mut align) = self.size_and_align(self.without_reference(ty), pos)?;
-                if let (ExprKind::AlignOf(_), ast::Argument::Expr(object)) =
-                    (&expr.kind, &**argument)
-                {
-                    align = self.declared_alignment(object, scope)?.unwrap_or(align);
+                if matches!(expr.kind, ExprKind::AlignOf(_)) {
+                    let mut declared = self.argument_alignment(argument, scope)?;
+                    if let (None, ast::Argument::Expr(object)) = (declared, &**argument) {
+                        declared = self.declared_alignment(object, scope)?;
+                    }
+                    align = declared.unwrap_or(align);
                 }
                 Ok(self.int_value(
                     if matches!(expr.kind, ExprKind::SizeOf(_)) { size } else { align }.into(),

@@ -2,10 +2,11 @@
 
 use super::{Category, Operand, Value};
 use crate::front::ast::{self, ExprKind, ReferenceKind, Word};
+use crate::front::item::{CONSTRUCTOR, CONVERSION, DESTRUCTOR};
 use crate::front::token::Pos;
 use crate::ir;
 use crate::sema::Sema;
-use crate::sema::body::Local;
+use crate::sema::body::{Local, Mentioned};
 use crate::sema::classes::ClassId;
 use crate::sema::error::{Result, dependent, invalid};
 use crate::sema::functions::{InstanceId, OverloadSet};
@@ -23,6 +24,12 @@ impl Sema<'_> {
         if let (Word::Plain(word), Some(function)) = (&segment.word, self.body.instance()) {
             let text = match &**word {
                 "__func__" | "__FUNCTION__" => Some(self.plain_name(function)),
+                "__PRETTY_FUNCTION__"
+                    if [CONSTRUCTOR, CONVERSION, DESTRUCTOR]
+                        .contains(&&*self.decl_of(function).name) =>
+                {
+                    Some(self.spell_instance(function))
+                }
                 "__PRETTY_FUNCTION__" => {
                     let result = self.declared_result(function)?;
                     Some(format!("{} {}", self.spell(result), self.spell_instance(function)))
@@ -203,13 +210,19 @@ impl Sema<'_> {
         let ty = local.value.as_ref().map_or(self.without_reference(local.ty), |value| value.ty);
         let value = match (&local.value, &local.constant) {
             (Some(value), _) if self.body.owns(local) => value.clone(),
+            (_, constant)
+                if self.body.is_constant_expression()
+                    && self.signature_of(ty).is_none()
+                    && constant.iter().all(|_| self.reference(local.ty).is_none()) =>
+            {
+                self.stand_in_variable(Mentioned::Local(local), ty, constant.clone(), pos)
+            }
             (_, Some(constant)) if self.is_scalar(ty) && !self.body.is_unevaluated => {
                 Value::lvalue(ty, constant.clone())
             }
             (_, Some(constant)) if !self.is_scalar(ty) || self.body.is_unevaluated => self
                 .materialize(Value::prvalue(ty, constant.clone()))?
                 .with_category(Category::Lvalue),
-            // A constant expression may mention a variable, so long as it does not read it.
             _ if self.body.is_scratch() => {
                 let reference = self.reference_to(ty, ReferenceKind::Lvalue);
                 self.placeholder(reference, pos)
@@ -263,6 +276,7 @@ impl Sema<'_> {
         self.require_definition(class, segment.pos)?;
         let resolved = match segment.word {
             Word::Destructor => Resolved {
+                align: None,
                 entity: Entity::Functions([self.destructor(class)?].into()),
                 naming_class: None,
             },
@@ -295,7 +309,7 @@ impl Sema<'_> {
         match self.operand(inner, scope)? {
             Operand::Functions(set) => Ok(Operand::Functions(Box::new(OverloadSet {
                 is_address: true,
-                object: None,
+                object: set.object.filter(|_| matches!(inner.kind, ExprKind::Member { .. })),
                 ..*set
             }))),
             other => {
@@ -336,7 +350,11 @@ impl Sema<'_> {
         let function_type = self.function_type_of(function, set.pos)?;
         let address = self.function_address(function, function_type, set.pos)?;
         let category = if set.is_address { Category::Prvalue } else { Category::Lvalue };
-        Ok(Value::new(ty, category, self.int_code(address, Ty::SIZE, set.pos)))
+        let mut effects = Vec::new();
+        if let Some(object) = set.object.clone() {
+            self.discard(object, &mut effects)?;
+        }
+        Ok(Value::new(ty, category, self.int_code(address, Ty::SIZE, set.pos).after(effects)))
     }
 
     /// The function of a set that a pointer of this type can hold.

@@ -11,6 +11,9 @@ use crate::sema::functions::{Call, DeclId};
 use crate::sema::names::{Entity, LookupKind, ScopeId};
 use crate::sema::types::Ty;
 
+/// Past this, C++ passes the alignment to an `operator new` that takes one.
+const NEW_ALIGNMENT: u64 = 16;
+
 /// What a `new` makes.
 struct Allocation {
     /// An array whose length is no constant has none here.
@@ -50,7 +53,10 @@ impl Sema<'_> {
         let value = match self.array(ty) {
             Some((_, None)) if matches!(syntax.kind, ast::TypeKind::Array(_, Some(_))) => None,
             _ => {
-                Some(self.init_of(initializer, scope).and_then(|it| self.initialize(ty, it, pos))?)
+                let build = |sema: &mut Self| {
+                    sema.init_of(initializer, scope).and_then(|it| sema.initialize(ty, it, pos))
+                };
+                Some(if may_fail { self.conditionally(build)? } else { build(self)? })
             }
         };
         let result = self.pointer_to(element);
@@ -79,11 +85,15 @@ impl Sema<'_> {
             self.emit(call.code, &mut construction);
         }
         if may_fail {
-            if construction.iter().any(|it| self.builds_temporary(it)) {
-                return unsupported(pos, "a temporary with a destructor in a `new` that may fail");
-            }
             let has_storage = self.truth(address.clone().into())?;
-            construction = vec![ir::Stmt::when(has_storage.code, construction)];
+            // The temporaries of an expression outlive it, and those of a block do not.
+            construction = if construction.iter().any(|it| self.builds_temporary(it)) {
+                let [built, not_built] =
+                    [construction, Vec::new()].map(|it| self.void_value(it, pos));
+                vec![has_storage.code.select(built.code, not_built.code).statement()]
+            } else {
+                vec![ir::Stmt::when(has_storage.code, construction)]
+            };
         }
         effects.extend(construction);
         let address = self.value_after(effects, address);
@@ -168,6 +178,26 @@ impl Sema<'_> {
         name: &str,
         start: Pos,
     ) -> Result<Vec<DeclId>> {
+        let decls = self.allocation_functions(ty, name, start)?;
+        if decls.is_empty() || self.body.is_unevaluated {
+            return Ok(decls);
+        }
+        let element = self.innermost_element(ty);
+        if let Some(Entity::Type(alignment)) = self.standard_name("align_val_t", start)?
+            && self.class_of(element).is_some()
+            && self.size_and_align(element, start)?.1 > NEW_ALIGNMENT
+        {
+            for &decl in &decls {
+                if self.parameter_patterns(decl)?.contains(&alignment) {
+                    let what = "an `operator new` or `operator delete` that takes an alignment";
+                    return unsupported(start, what);
+                }
+            }
+        }
+        Ok(decls)
+    }
+
+    fn allocation_functions(&mut self, ty: Ty, name: &str, start: Pos) -> Result<Vec<DeclId>> {
         let is_global = &*self.unit.tokens[start].text == "::";
         if let Some(class) = self.class_of(self.innermost_element(ty)).filter(|_| !is_global)
             && let Some(Entity::Functions(decls)) =

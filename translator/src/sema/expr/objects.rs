@@ -164,10 +164,14 @@ impl Sema<'_> {
                 for (index, field) in
                     self.module.records[record].fields.clone().into_iter().enumerate()
                 {
+                    // Virtual bases lie past the end.
+                    if field.offset >= size {
+                        break;
+                    }
                     self.copy_fields(
                         &to.clone().field(field.ty, index),
                         &from.clone().field(field.ty, index),
-                        size.saturating_sub(field.offset),
+                        size - field.offset,
                         out,
                     )?;
                 }
@@ -260,6 +264,9 @@ impl Sema<'_> {
         if let Some(class) = self.class_of(object.ty) {
             let decl = self.destructor(class)?;
             let destructor = self.plain_instance(decl)?;
+            if self.is_base_with_virtual_bases(&object)? {
+                return self.call_on_base(destructor, object, Vec::new(), out);
+            }
             let call = self.call_instance(destructor, Some(object), Vec::new(), false, pos)?;
             self.emit(call.code, out);
         }

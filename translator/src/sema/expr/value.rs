@@ -4,7 +4,7 @@ use crate::front::ast::{Qualifiers, ReferenceKind};
 use crate::front::token::{Pos, Symbol};
 use crate::ir::{self, ExprKind, StmtKind};
 use crate::sema::Sema;
-use crate::sema::classes::BitField;
+use crate::sema::classes::{BitField, Placement};
 use crate::sema::constant;
 use crate::sema::error::{Result, invalid};
 use crate::sema::functions::OverloadSet;
@@ -40,6 +40,8 @@ pub(in crate::sema) struct Value {
     pub promotion: Option<Ty>,
     /// The test and the arms of a `?:` that may mean a bit-field, which no place can stand for.
     pub choice: Option<Box<[Value; 3]>>,
+    /// Where it lies, if it is being built or destroyed, or is a base of what is.
+    pub placement: Option<Placement>,
 }
 
 /// An expression, or something that only becomes one when its target is known.
@@ -65,6 +67,7 @@ impl Value {
             temporaries: Vec::new(),
             promotion: None,
             choice: None,
+            placement: None,
         }
     }
 

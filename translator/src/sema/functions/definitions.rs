@@ -7,7 +7,9 @@ use crate::front::token::Pos;
 use crate::ir;
 use crate::sema::Sema;
 use crate::sema::attributes::check_attributes;
+use crate::sema::classes::Placement;
 use crate::sema::error::{Error, Recover, Result, unsupported};
+use crate::sema::expr::Value;
 use crate::sema::names::{ScopeId, ScopedItem, is_specialization};
 use crate::sema::templates::{Arg, Deduction};
 use crate::sema::types::Ty;
@@ -18,6 +20,8 @@ pub(in crate::sema) struct Source {
     /// The declaration that a call found, which knows whether a member is static.
     pub declared: InstanceId,
     pub defined: InstanceId,
+    /// Where the object lies, if it is a base whose virtual bases belong to a larger object.
+    pub placement: Option<Placement>,
     pub is_started: bool,
     pub is_built: bool,
 }
@@ -180,9 +184,12 @@ impl Sema<'_> {
             std::mem::discriminant(&a.kind) == std::mem::discriminant(&b.kind)
                 && a.is_pack == b.is_pack
         };
+        // It repeats no constraints, and means the overload that a call would choose.
+        let is_specialized_member = others.is_empty()
+            && matches!(&self.decls[other].origin, Origin::Item(it) if it.is_explicit_specialization());
         if own.len() != others.len()
             || !own.iter().zip(others.iter()).all(same_kind)
-            || !self.has_same_constraints(decl, other)
+            || !(is_specialized_member || self.has_same_constraints(decl, other))
         {
             return Ok(None);
         }
@@ -258,6 +265,42 @@ impl Sema<'_> {
         if let Some(known) = self.instances[defined].function {
             return Ok(known);
         }
+        let function = self.new_function(declared, defined, None)?;
+        Ok(*self.instances[defined].function.insert(function))
+    }
+
+    /// The constructor or the destructor of a base that has virtual bases.
+    pub(in crate::sema) fn function_for_base(
+        &mut self,
+        declared: InstanceId,
+        base: &Value,
+    ) -> Result<ir::FunctionId> {
+        let (pos, placement) = (base.pos(), base.placement);
+        let defined = self.require_function_definition(declared, pos)?;
+        self.check_callable(declared, defined, pos)?;
+        if self.definition_of(declared)?.is_none() {
+            let what =
+                "a base with virtual bases, whose constructor or destructor is in another file,";
+            return unsupported(pos, what);
+        }
+        if let Some(&known) = self.base_functions.get(&(defined, placement)) {
+            return Ok(known);
+        }
+        let function = self.new_function(declared, defined, placement)?;
+        if let Some(Placement { complete, .. }) = placement {
+            let suffix = format!("_in_{}", self.class_identifier(complete));
+            self.module.functions[function].name += &suffix;
+        }
+        self.base_functions.insert((defined, placement), function);
+        Ok(function)
+    }
+
+    fn new_function(
+        &mut self,
+        declared: InstanceId,
+        defined: InstanceId,
+        placement: Option<Placement>,
+    ) -> Result<ir::FunctionId> {
         for instance in [declared, defined] {
             check_attributes(&self.decl_of(instance).attributes)?;
         }
@@ -268,9 +311,9 @@ impl Sema<'_> {
             Flags { force_inline: true, .. } => ir::Inlining::Always,
             _ => ir::Inlining::Free,
         };
-        self.sources
-            .insert(function, Source { declared, defined, is_started: false, is_built: false });
-        Ok(*self.instances[defined].function.insert(function))
+        let source = Source { declared, defined, placement, is_started: false, is_built: false };
+        self.sources.insert(function, source);
+        Ok(function)
     }
 
     /// A function with no parameters and no body yet, named after an instance.

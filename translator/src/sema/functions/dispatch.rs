@@ -12,8 +12,8 @@ use crate::front::token::Pos;
 use crate::ir::{self, ExprKind, StmtKind};
 use crate::sema::Sema;
 use crate::sema::body::Body;
-use crate::sema::classes::ClassId;
-use crate::sema::error::{Result, unsupported};
+use crate::sema::classes::{ClassId, Located, Placement};
+use crate::sema::error::Result;
 use crate::sema::expr::{Category, Value};
 use crate::sema::linking::Head;
 use crate::sema::types::Ty;
@@ -24,7 +24,7 @@ pub(in crate::sema) struct Dispatch {
     addressed: Vec<(i128, InstanceId, Ty)>,
     /// The functions that templates take as arguments, and that device code cannot call.
     uncallable: Vec<(i128, InstanceId)>,
-    /// Each polymorphic base of each class that is constructed.
+    /// Each base with a virtual pointer of each class that is constructed.
     subobjects: Vec<Subobject>,
     dispatchers: FxHashMap<Switch, ir::FunctionId>,
     switches: FxHashMap<ir::FunctionId, Switch>,
@@ -35,12 +35,14 @@ pub(in crate::sema) struct Dispatch {
 pub(in crate::sema) enum Switch {
     Pointer(Ty),
     Virtual(InstanceId),
+    /// Gives the distance from an object of the first class to its virtual base.
+    VirtualBase(ClassId, ClassId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tagged {
     Function(ir::FunctionId),
-    Object(ClassId, u64),
+    Object(ClassId, Placement, u64),
     /// By the whole hash of its name, which all its declarations share.
     Uncallable(u64),
 }
@@ -48,8 +50,9 @@ enum Tagged {
 #[derive(Clone)]
 struct Subobject {
     tag: i128,
-    /// The classes from the whole object's down to this one, each with its offset in the whole.
-    path: Vec<(ClassId, u64)>,
+    complete: ClassId,
+    /// The classes that hold it, from the one under construction down to this one.
+    path: Vec<Located>,
 }
 
 impl Dispatch {
@@ -173,6 +176,24 @@ impl Sema<'_> {
         })
     }
 
+    /// It takes the dynamic type of an object of `class`.
+    pub(in crate::sema) fn offset_dispatcher(
+        &mut self,
+        class: ClassId,
+        base: ClassId,
+    ) -> ir::FunctionId {
+        self.dispatcher(Switch::VirtualBase(class, base), |sema| {
+            let [inner, outer] = [base, class].map(|it| sema.class_identifier(it));
+            let (name, pos) = (format!("offset_of_{inner}_in_{outer}"), sema.classes[class].pos);
+            let function = ir::Function {
+                cpp_name: format!("the offset of the virtual base {}", sema.spell_class(base)),
+                is_library: true,
+                ..ir::Function::new(name, pos, sema.ir_type(Ty::LONG))
+            };
+            sema.module.functions.add(function)
+        })
+    }
+
     fn dispatcher(
         &mut self,
         switch: Switch,
@@ -194,50 +215,76 @@ impl Sema<'_> {
         class: ClassId,
         out: &mut ir::Block,
     ) -> Result<()> {
-        self.mark_subobject(object.clone(), vec![(class, 0)], out)
+        if !self.is_dynamic(class)? {
+            return Ok(());
+        }
+        let virtual_bases = self.virtual_bases(class)?;
+        let placement = object.placement.filter(|_| !virtual_bases.is_empty());
+        let placement = placement.unwrap_or(Placement::complete(class));
+        for path in self.base_holders(class, placement)? {
+            let ((own, offset), complete) = (path[path.len() - 1], placement.complete);
+            if self.is_dynamic(own)? {
+                let tag = self.object_tag(class, placement, offset);
+                if !self.dispatch.subobjects.iter().any(|it| it.tag == tag && it.path == path) {
+                    self.dispatch.subobjects.push(Subobject { tag, complete, path });
+                }
+            }
+        }
+        let object = Value { placement: Some(placement), ..object.clone() };
+        self.mark_subobject(object.clone(), (class, placement), out)?;
+        for base in virtual_bases {
+            let inner = self.virtual_base(object.clone(), class, base)?;
+            self.mark_subobject(inner, (class, placement), out)?;
+        }
+        Ok(())
     }
 
+    /// The dynamic type at `offset` in the complete object, while the `class` in it is being built.
+    fn object_tag(&mut self, class: ClassId, placement: Placement, offset: u64) -> i128 {
+        let shared = self.shared_tag(|sema| {
+            let [own, complete] = [class, placement.complete].map(|it| sema.class_name(it));
+            let own = sema.name(Head::Numbered(placement.offset), vec![own]);
+            sema.name(Head::Numbered(offset), vec![own, complete])
+        });
+        let name = format!("{} {offset}", self.spell_class(class));
+        shared.unwrap_or_else(|| self.dispatch.tag(&name, Tagged::Object(class, placement, offset)))
+    }
+
+    /// Marks a base of `whole`, and those of its own bases that are not virtual.
     fn mark_subobject(
         &mut self,
         object: Value,
-        path: Vec<(ClassId, u64)>,
+        whole: (ClassId, Placement),
         out: &mut ir::Block,
     ) -> Result<()> {
-        let ((whole, _), (class, offset), pos) = (path[0], path[path.len() - 1], object.pos());
-        if !self.is_polymorphic(class)? {
+        let pos = object.pos();
+        let Some((class, placement)) = self.class_of(object.ty).zip(object.placement) else {
             return Ok(());
-        }
-        let shared = self.shared_tag(|sema| {
-            let whole = sema.class_name(whole);
-            sema.name(Head::Numbered(offset), vec![whole])
-        });
-        let name = format!("{} {offset}", self.spell_class(whole));
-        let tag = shared.unwrap_or_else(|| self.dispatch.tag(&name, Tagged::Object(whole, offset)));
-        if !self.dispatch.subobjects.iter().any(|known| known.path == path) {
-            self.dispatch.subobjects.push(Subobject { tag, path: path.clone() });
-        }
-        let layout = self.layout(class, pos)?;
-        if layout.has_own_vptr {
+        };
+        if self.layout(class, pos)?.has_own_vptr {
+            let tag = self.object_tag(whole.0, whole.1, placement.offset);
             let (slot, tag) =
                 (self.dynamic_type(object.clone(), class)?, self.int_code(tag, Ty::SIZE, pos));
             self.emit(slot.assign(tag), out);
         }
         for (index, base) in self.bases(class)?.iter().enumerate() {
-            let inner = self.direct_base(object.clone(), class, index)?;
-            self.mark_subobject(
-                inner,
-                [&path[..], &[(base.class, offset + layout.bases[index].offset)]].concat(),
-                out,
-            )?;
+            if !base.is_virtual && self.is_dynamic(base.class)? {
+                let inner = self.direct_base(object.clone(), class, index)?;
+                self.mark_subobject(inner, whole, out)?;
+            }
         }
         Ok(())
     }
 
-    /// The place where an object of a polymorphic class holds its dynamic type.
-    fn dynamic_type(&mut self, object: Value, class: ClassId) -> Result<ir::Expr> {
+    /// The place where an object holds its dynamic type.
+    pub(in crate::sema) fn dynamic_type(
+        &mut self,
+        object: Value,
+        class: ClassId,
+    ) -> Result<ir::Expr> {
         let pos = object.pos();
         for (index, base) in self.bases(class)?.iter().enumerate() {
-            if self.is_polymorphic(base.class)? {
+            if !base.is_virtual && self.is_dynamic(base.class)? {
                 let primary = self.direct_base(object, class, index)?;
                 return self.dynamic_type(primary, base.class);
             }
@@ -248,73 +295,106 @@ impl Sema<'_> {
 
     /// Writes a dispatcher's body anew, for the targets known now.
     pub(in crate::sema) fn build_dispatcher(&mut self, function: ir::FunctionId) -> Result<()> {
-        let pos = self.module.functions[function].pos;
         let switch = self.dispatch.switches[&function];
-        self.with_body(Body::dispatcher(), |sema| {
-            let (selector_type, ty) = match switch {
-                Switch::Pointer(ty) => (Ty::SIZE, ty),
-                Switch::Virtual(method) => {
-                    let class =
-                        sema.decl_of(method).class.map_or(Ty::VOID, |class| sema.class_type(class));
-                    (
-                        sema.pointer_to(class.with(sema.instances[method].qualifiers)),
-                        sema.function_type_of(method, pos)?,
-                    )
-                }
-            };
-            let signature = sema.signature_of(ty).expect("a dispatcher has a function type");
-            let slot = sema.result_slot(signature.result, pos)?;
-            let mut parameters: Vec<_> = slot.iter().cloned().collect();
-            let selector = sema.new_local(
-                if selector_type == Ty::SIZE { "target" } else { "self" },
-                selector_type,
-                pos,
-            )?;
-            parameters.push(selector.clone());
-            let mut rest = Vec::new();
-            for &ty in &signature.parameters {
-                let ty = sema.passed_type(ty)?;
-                rest.push(sema.new_local("argument", ty, pos)?);
+        self.with_body(Body::dispatcher(), |sema| match switch {
+            Switch::Pointer(ty) => sema.dispatch_call(function, ty, None),
+            Switch::Virtual(method) => {
+                let ty = sema.function_type_of(method, sema.module.functions[function].pos)?;
+                sema.dispatch_call(function, ty, Some(method))
             }
-            parameters.extend(rest.iter().cloned());
-            let result = if slot.is_some() { Ty::VOID } else { signature.result };
-            let (value, targets) = match switch {
-                Switch::Pointer(ty) => (selector, sema.pointer_targets(ty, pos)?),
-                Switch::Virtual(method) => sema.virtual_targets(method, selector, selector_type)?,
-            };
-            let mut cases = Vec::new();
-            for (tag, target, object) in targets {
-                let mut rest = rest.clone();
-                let function = match switch {
-                    Switch::Virtual(_) => sema.callable_function(target, pos)?,
-                    Switch::Pointer(_) => {
-                        if object.is_none() {
-                            sema.give_object_its_class(target, &mut rest);
-                        }
-                        sema.pointed_function(target, pos)?
-                    }
-                };
-                let arguments = slot.iter().cloned().chain(object).chain(rest).collect();
-                let body = sema.forward(target, function, arguments, result, pos)?;
+            Switch::VirtualBase(class, base) => sema.dispatch_offset(function, class, base),
+        })
+    }
+
+    fn dispatch_offset(
+        &mut self,
+        function: ir::FunctionId,
+        class: ClassId,
+        base: ClassId,
+    ) -> Result<()> {
+        let pos = self.module.functions[function].pos;
+        let (selector, mut cases) = (self.new_local("dynamic_type", Ty::SIZE, pos)?, Vec::new());
+        for Subobject { tag, complete, path } in self.dispatch.subobjects.clone() {
+            if let Some(&(_, own)) = path.last().filter(|it| it.0 == class) {
+                let offset = i128::from(self.virtual_base_offset(complete, base)?);
+                let distance = self.int_code(offset - i128::from(own), Ty::LONG, pos);
+                let body = vec![ir::Stmt { pos, kind: StmtKind::Return(Some(distance)) }];
                 cases.push(ir::Case { values: vec![tag], is_default: false, body });
             }
-            // The pointer or the object came from the host, or from another file.
-            let trap = ir::Expr::new(
-                pos,
-                sema.ir_type(Ty::VOID),
-                ExprKind::Builtin(ir::Intrinsic::Trap, Vec::new()),
-            );
-            let mut body = vec![
-                ir::Stmt { pos, kind: StmtKind::Switch { value, cases } },
-                ir::Stmt { pos, kind: StmtKind::Expr(trap) },
-            ];
-            if !result.is(Ty::VOID) {
-                let zero = sema.zero_code(result, pos);
-                body.push(ir::Stmt { pos, kind: StmtKind::Return(Some(zero)) });
-            }
-            sema.finish_function(function, &parameters, result, body);
-            Ok(())
-        })
+        }
+        let body = self.switch_or_trap(selector.clone(), cases, Ty::LONG, pos);
+        self.finish_function(function, &[selector], Ty::LONG, body);
+        Ok(())
+    }
+
+    /// A call of a virtual `method`, or else through a pointer, to a function of type `ty`.
+    fn dispatch_call(
+        &mut self,
+        function: ir::FunctionId,
+        ty: Ty,
+        method: Option<InstanceId>,
+    ) -> Result<()> {
+        let pos = self.module.functions[function].pos;
+        let selector_type = method.map_or(Ty::SIZE, |method| {
+            let class = self.decl_of(method).class.map_or(Ty::VOID, |it| self.class_type(it));
+            self.pointer_to(class.with(self.instances[method].qualifiers))
+        });
+        let signature = self.signature_of(ty).expect("a dispatcher has a function type");
+        let slot = self.result_slot(signature.result, pos)?;
+        let mut parameters: Vec<_> = slot.iter().cloned().collect();
+        let selector = self.new_local(method.map_or("target", |_| "self"), selector_type, pos)?;
+        parameters.push(selector.clone());
+        let mut rest = Vec::new();
+        for &ty in &signature.parameters {
+            let ty = self.passed_type(ty)?;
+            rest.push(self.new_local("argument", ty, pos)?);
+        }
+        parameters.extend(rest.iter().cloned());
+        let result = if slot.is_some() { Ty::VOID } else { signature.result };
+        let (value, targets) = match method {
+            None => (selector, self.pointer_targets(ty, pos)?),
+            Some(method) => self.virtual_targets(method, selector, selector_type)?,
+        };
+        let mut cases = Vec::new();
+        for (tag, target, object) in targets {
+            let mut rest = rest.clone();
+            let function = match method {
+                Some(_) => self.callable_function(target, pos)?,
+                None => {
+                    if object.is_none() {
+                        self.give_object_its_class(target, &mut rest);
+                    }
+                    self.pointed_function(target, pos)?
+                }
+            };
+            let arguments = slot.iter().cloned().chain(object).chain(rest).collect();
+            let body = self.forward(target, function, arguments, result, pos)?;
+            cases.push(ir::Case { values: vec![tag], is_default: false, body });
+        }
+        let body = self.switch_or_trap(value, cases, result, pos);
+        self.finish_function(function, &parameters, result, body);
+        Ok(())
+    }
+
+    /// No case fits if the pointer or the object came from the host, or from another file.
+    fn switch_or_trap(
+        &mut self,
+        value: ir::Expr,
+        cases: Vec<ir::Case>,
+        result: Ty,
+        pos: Pos,
+    ) -> ir::Block {
+        let trap = ExprKind::Builtin(ir::Intrinsic::Trap, Vec::new());
+        let trap = ir::Expr::new(pos, self.ir_type(Ty::VOID), trap);
+        let mut body = vec![
+            ir::Stmt { pos, kind: StmtKind::Switch { value, cases } },
+            ir::Stmt { pos, kind: StmtKind::Expr(trap) },
+        ];
+        if !result.is(Ty::VOID) {
+            let zero = self.zero_code(result, pos);
+            body.push(ir::Stmt { pos, kind: StmtKind::Return(Some(zero)) });
+        }
+        body
     }
 
     /// A pointer to a method is called with an untyped object first.
@@ -366,7 +446,7 @@ impl Sema<'_> {
         let class = self.decls[decl].class.expect("a virtual function is a member");
         let object = self.pointee_value(this, pointee, Category::Lvalue);
         let mut targets = Vec::new();
-        for Subobject { tag, path } in self.dispatch.subobjects.clone() {
+        for Subobject { tag, path, .. } in self.dispatch.subobjects.clone() {
             let (own, offset) = path[path.len() - 1];
             if own != class {
                 continue;
@@ -414,10 +494,8 @@ impl Sema<'_> {
         let value = match self.reference(own) {
             _ if own.is(result) => call,
             Some(_) => {
-                return unsupported(
-                    self.decl_of(target).pos,
-                    "an override that returns a covariant reference",
-                );
+                let referent = self.returned_value(own, call);
+                self.convert(referent.into(), result)?.code
             }
             None => self.convert(Value::prvalue(own, call).into(), result)?.code,
         };

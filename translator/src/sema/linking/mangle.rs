@@ -58,7 +58,7 @@ impl Sema<'_> {
         Ok(mangler.text)
     }
 
-    /// A function's own variable has no name. `header` is that of a variable template.
+    /// A string, and a function's own variable, have no name. `header` is that of a variable template.
     pub(super) fn mangle_variable(
         &mut self,
         global: GlobalId,
@@ -66,7 +66,7 @@ impl Sema<'_> {
     ) -> Result<String> {
         let (name, pos) =
             (self.module.globals[global].name.clone(), self.module.globals[global].pos);
-        let scope = self.global_scopes[&global];
+        let Some(&scope) = self.global_scopes.get(&global) else { return Ok(String::new()) };
         let arguments = self.variable_arguments.get(&scope).map(|it| gather_pack(header, it));
         let has_c_linkage = self.unit.has_c_linkage(pos);
         let mut mangler = Mangler::new(self);

@@ -19,8 +19,8 @@ pub(in crate::sema) type NameId = Handle<Name>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(in crate::sema) struct Name {
-    head: Head,
-    parts: Vec<NameId>,
+    pub head: Head,
+    pub parts: Vec<NameId>,
 }
 
 /// Each says what its parts are.
@@ -40,6 +40,8 @@ pub(in crate::sema) enum Head {
     Function,
     /// Of a class, by its offset; or a function's static variable, by its rank among its namesakes.
     Numbered(u64),
+    /// A class, and its virtual base.
+    VirtualBase,
     /// Of the type that is its part.
     Value(i128),
     Pack,

@@ -201,11 +201,22 @@ impl Sema<'_> {
         match switch {
             Switch::Pointer(ty) => self.type_name(ty),
             Switch::Virtual(method) => self.link_name(method),
+            Switch::VirtualBase(class, base) => {
+                let parts = [class, base].map(|it| self.class_name(it));
+                self.name(Head::VirtualBase, parts.into())
+            }
         }
     }
 
     /// This file's dispatcher for another's, if it has any target to add.
     pub(super) fn offer_targets(&mut self, name: NameId, pos: Pos) -> Option<ir::FunctionId> {
+        let Name { head, parts } = self.linkage.names.borrow()[name].clone();
+        if head == Head::VirtualBase {
+            let [class, base] =
+                [0, 1].map(|at| self.find_type(parts[at]).and_then(|ty| self.class_of(ty)));
+            let (class, base) = class.zip(base).filter(|it| self.dispatch.has_objects_of(it.0))?;
+            return Some(self.offset_dispatcher(class, base));
+        }
         match self.find_function(name) {
             Some(method) => {
                 let has_objects = self.dispatch.has_objects_of(self.decl_of(method).class?);

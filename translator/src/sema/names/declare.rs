@@ -67,17 +67,15 @@ impl Sema<'_> {
             _ if is_template => Entity::Template(self.template_named(scope, item)),
             ItemKind::Class(_) | ItemKind::Enum(_) => Entity::Type(self.declare_tag(scope, item)?),
             ItemKind::Alias { target } => {
-                let ty = self.aliased_type(item, *target, scope)?;
+                let (ty, align) = self.aliased_type(item, *target, scope)?;
                 if &*self.unit.tokens[target.end.previous()].text == "}" {
                     self.name_for_linkage(ty, &item.name);
                 }
-                Entity::Type(ty)
+                align.map_or(Entity::Type(ty), |align| Entity::AlignedType(ty, align))
             }
             ItemKind::Typedef(declared) => {
                 let declarator = self.parse_declared(item, declared, scope)?;
-                let ty = self.declared_type(&declarator, scope)?;
-                self.name_for_linkage(ty, &item.name);
-                Entity::Type(ty)
+                self.typedef(&declarator, scope)?
             }
             ItemKind::Variable(declared) | ItemKind::Function(declared, _) => {
                 match self.class_at(scope) {

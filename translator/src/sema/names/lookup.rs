@@ -201,17 +201,18 @@ impl Sema<'_> {
         if *self.classes[class].name == *name {
             return Ok(Some(Entity::InjectedClass(class)));
         }
+        if self.has_virtual_bases(class)? {
+            return self.lookup_dominant(class, name, wanted, in_dependent_bases);
+        }
         let mut found = None;
         for base in
             self.bases(class)?.iter().filter(|base| in_dependent_bases || !base.is_dependent)
         {
             match (&found, self.lookup_member(base.class, name, wanted)?) {
                 (None, inherited) => found = inherited,
-                // All bases lend their conversions, and what a virtual base declares may be hidden.
+                // All bases lend their conversions.
                 (Some(first), Some(second))
-                    if !name.starts_with('<')
-                        && !self.is_same_member(first, &second)
-                        && !self.has_virtual_bases(class)? =>
+                    if !name.starts_with('<') && !self.is_same_member(first, &second) =>
                 {
                     return invalid(
                         self.classes[class].pos,
@@ -222,6 +223,30 @@ impl Sema<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// A class hides what its virtual base declares, also where another path leads to that base.
+    fn lookup_dominant(
+        &mut self,
+        class: ClassId,
+        name: &str,
+        wanted: LookupKind,
+        in_dependent_bases: bool,
+    ) -> Result<Option<Entity>> {
+        let mut bases = Vec::new();
+        for base in self.bases(class)?.iter().filter(|it| in_dependent_bases || !it.is_dependent) {
+            bases.extend(self.with_all_bases(base.class)?);
+        }
+        for base in self.derived_first(bases, |&it| it)? {
+            let Some(definition) = self.definition(base)? else { continue };
+            if let Some(found) = self.lookup_here(definition.scope, name, Pos(u32::MAX), wanted)? {
+                return Ok(Some(found));
+            }
+            if *self.classes[base].name == *name {
+                return Ok(Some(Entity::InjectedClass(base)));
+            }
+        }
+        Ok(None)
     }
 
     /// The names of two instances of one template pass for one, as the name of that template.

@@ -76,6 +76,8 @@ enum Entry {
 pub(super) enum Entity {
     Namespace(ScopeId),
     Type(Ty),
+    /// A typedef that raises the alignment of what is declared with it. It resolves to its type.
+    AlignedType(Ty, u64),
     /// A class's own name, seen from inside: a type, and also its template.
     InjectedClass(ClassId),
     /// A class, alias or variable template.

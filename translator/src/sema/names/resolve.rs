@@ -15,6 +15,8 @@ pub(in crate::sema) struct Resolved {
     pub entity: Entity,
     /// The class before the last `::`.
     pub naming_class: Option<ClassId>,
+    /// What a typedef raises its type's alignment to.
+    pub align: Option<u64>,
 }
 
 /// The name under which a segment is indexed.
@@ -70,11 +72,15 @@ impl Sema<'_> {
         wanted: LookupKind,
     ) -> Result<Resolved> {
         let mut current = start;
-        let mut naming_class = None;
+        let (mut naming_class, mut align) = (None, None);
         for (index, segment) in segments.iter().enumerate() {
             let wanted = if index + 1 == segments.len() { wanted } else { LookupKind::Container };
             naming_class = current.as_ref().and_then(|container| self.container_class(container));
-            let entity = self.resolve_segment(current, segment, scope, wanted)?;
+            let entity;
+            (entity, align) = match self.resolve_segment(current, segment, scope, wanted)? {
+                Entity::AlignedType(ty, align) => (Entity::Type(ty), Some(align)),
+                other => (other, None),
+            };
             // The access of a function waits for overload resolution, and that of a field for its object.
             if let (Some(class), Word::Plain(word)) = (naming_class, &segment.word)
                 && !matches!(entity, Entity::Functions(_))
@@ -83,7 +89,7 @@ impl Sema<'_> {
             }
             current = Some(self.apply_arguments(entity, segment, scope)?);
         }
-        Ok(Resolved { entity: current.expect("a name has a segment"), naming_class })
+        Ok(Resolved { entity: current.expect("a name has a segment"), naming_class, align })
     }
 
     pub(in crate::sema) fn container_class(&self, container: &Entity) -> Option<ClassId> {

@@ -150,7 +150,7 @@ impl Sema<'_> {
             Entity::InjectedClass(class) if self.classes[*class].template.is_some() => {
                 NameKind::TypeTemplate
             }
-            Entity::Type(_) | Entity::InjectedClass(_) => NameKind::Type,
+            Entity::Type(_) | Entity::AlignedType(..) | Entity::InjectedClass(_) => NameKind::Type,
             Entity::Template(template) if self.is_variable_template(*template) => {
                 NameKind::ValueTemplate
             }

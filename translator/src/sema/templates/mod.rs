@@ -289,7 +289,7 @@ impl Sema<'_> {
             ItemKind::Alias { target } => {
                 let scope = self.scope_with_arguments(&declaration, &arguments);
                 Entity::Type(
-                    self.substituting(scope, |sema| sema.aliased_type(&item, target, scope))?,
+                    self.substituting(scope, |sema| sema.aliased_instance(&item, target, scope))?,
                 )
             }
             _ if is_class && is_dependent => {

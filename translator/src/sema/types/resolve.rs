@@ -35,12 +35,7 @@ impl Sema<'_> {
         scope: ScopeId,
     ) -> Result<Ty> {
         let ty = self.resolve_type(&declarator.ty, scope)?;
-        let mut ty = self.attributed_type(ty, &declarator.attributes)?;
-        if declarator.flags.is_typedef {
-            let defines_type = matches!(declarator.ty.kind, ast::TypeKind::Defined(_));
-            ty =
-                self.aligned_name(ty, &declarator.attributes, defines_type, declarator.pos, scope)?;
-        }
+        let ty = self.attributed_type(ty, &declarator.attributes)?;
         Ok(if declarator.flags.is_constexpr { self.qualify(ty, super::CONST) } else { ty })
     }
 
@@ -67,6 +62,11 @@ impl Sema<'_> {
                     _ => return invalid(attribute.pos, "an alignment must be a power of two"),
                 };
                 strictest = strictest.max(Some(align));
+            }
+            if let Some(span) = attribute.arguments
+                && let [only] = &self.parse_arguments(span, scope)?[..]
+            {
+                strictest = strictest.max(self.argument_alignment(only, scope)?);
             }
         }
         Ok(strictest)
@@ -153,7 +153,7 @@ impl Sema<'_> {
     pub(in crate::sema) fn entity_as_type(&mut self, entity: Entity, pos: Pos) -> Result<Ty> {
         let name = &self.unit.tokens[pos].text;
         match entity.element() {
-            Entity::Type(ty) => Ok(ty),
+            Entity::Type(ty) | Entity::AlignedType(ty, _) => Ok(ty),
             Entity::InjectedClass(class) => {
                 Ok(self.classes[class].stands_for.unwrap_or_else(|| self.class_type(class)))
             }

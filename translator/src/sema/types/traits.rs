@@ -146,6 +146,12 @@ impl Sema<'_> {
             }
             "__is_standard_layout" => return self.is_standard_layout(ty),
             "__is_literal_type" => return self.is_literal_type(ty),
+            "__has_trivial_copy" | "__has_trivial_destructor" if self.reference(ty).is_some() => {
+                return Ok(true);
+            }
+            "__has_trivial_destructor" if ty.is(Ty::VOID) || self.signature_of(ty).is_some() => {
+                return Ok(false);
+            }
             "__has_trivial_destructor" => {
                 let element = self.class_of(self.innermost_element(ty));
                 let is_virtual = element.map_or(Ok(false), |it| self.has_virtual_destructor(it))?;
@@ -155,7 +161,9 @@ impl Sema<'_> {
             }
             "__has_trivial_constructor" => &[DefaultConstructor],
             "__has_trivial_copy" => &[CopyConstructor],
-            "__has_trivial_assign" if self.has_unassignable_field(ty)? => return Ok(false),
+            "__has_trivial_assign" if ty.cv.is_const || self.has_unassignable_field(ty)? => {
+                return Ok(false);
+            }
             "__has_trivial_assign" => &[CopyAssignment],
             "__is_trivially_copyable" => &[CopyConstructor, CopyAssignment, Destructor],
             "__is_pod" if !self.is_standard_layout(ty)? => return Ok(false),

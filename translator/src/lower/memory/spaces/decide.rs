@@ -178,8 +178,10 @@ impl Facts {
             || spaces.len() > 1
             || is_observed && buffers > 1
             || is_idle && (is_observed || flags.has(Flags::NULL_TESTED) || buffers > 1);
-        // A pointer that is only ever null may have any space that suits its uses.
-        let free = if flags.has(Flags::SHARED_ACCESS) { Space::Global } else { Space::Private };
+        // A pointer that is only ever null may have any space that suits its uses. A global one has
+        // no tag as a number, so `(size_t)&((T *)0)->field` is an offset.
+        let is_global = flags.has(Flags::SHARED_ACCESS | Flags::EXPOSED);
+        let free = if is_global { Space::Global } else { Space::Private };
         let space =
             if is_number { Space::Address } else { spaces.first().copied().unwrap_or(free) };
         let origin = region.origins.first().copied().filter(|_| is_observed && !is_number);
