@@ -7,7 +7,7 @@ use crate::front::token::Pos;
 use crate::ir::{self, ExprKind};
 use crate::sema::Sema;
 use crate::sema::classes::{ClassId, SpecialMember};
-use crate::sema::error::{Result, invalid};
+use crate::sema::error::{Result, invalid, unsupported};
 use crate::sema::names::{Entity, LookupKind};
 use crate::sema::types::Ty;
 
@@ -220,6 +220,11 @@ impl Sema<'_> {
         let (declared, is_union) = (self.fields(class)?, self.is_union(class));
         let mut fields = Vec::new();
         for (index, field) in declared.iter().enumerate().filter(|(_, field)| !field.is_padding()) {
+            if let (Some((_, None)), Some(next)) = (self.array(field.ty), elements.front())
+                && !matches!(next, Operand::List(_, inner) if inner.is_empty())
+            {
+                return unsupported(next.pos(), "a value for a flexible array member");
+            }
             let value = match elements.pop_front() {
                 Some(Operand::Designated(name, operand)) if name == field.name => {
                     Some(self.initialize(field.ty, Init::Copy(*operand), pos)?)

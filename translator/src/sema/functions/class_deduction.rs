@@ -10,11 +10,11 @@ use crate::front::ast::ReferenceKind;
 use crate::front::item::{CONSTRUCTOR, Flags, Item, ItemKind, TemplateParameter, guide_name};
 use crate::front::token::Pos;
 use crate::sema::Sema;
-use crate::sema::error::{Recover, Result, invalid};
+use crate::sema::error::{Recover, Result, invalid, unsupported};
 use crate::sema::expr::{Category, Init, Operand};
 use crate::sema::names::{ScopeId, ScopedItem};
 use crate::sema::templates::{Arg, Deduction, TemplateId};
-use crate::sema::types::{Ty, TypeKind};
+use crate::sema::types::{CONST, Ty, TypeKind};
 
 /// Where a guide comes from. Of two that are otherwise as good, the earlier kind wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,6 +86,14 @@ impl Sema<'_> {
         if viable.is_empty() && arguments.is_empty() && !has_constructors {
             return self.class_with(template, &[], pos);
         }
+        let is_aggregate = !has_constructors && self.is_cxx20();
+        if viable.is_empty()
+            && is_aggregate
+            && (is_list || matches!(init, Init::Direct(_)))
+            && let Some(ty) = self.deduce_aggregate(&target, arguments, pos)?
+        {
+            return Ok(ty);
+        }
         self.best_guide(&viable)?.map_or_else(
             || {
                 let types: Vec<_> = arguments.iter().map(|it| self.describe(it)).collect();
@@ -94,6 +102,54 @@ impl Sema<'_> {
             },
             Ok,
         )
+    }
+
+    /// C++20 deduces from an aggregate's fields. This does not, where it has bases, or where the
+    /// braces of a field are left out.
+    fn deduce_aggregate(
+        &mut self,
+        target: &Target,
+        arguments: &[Operand],
+        pos: Pos,
+    ) -> Result<Option<Ty>> {
+        let parameters = target.primary.parameters();
+        let placeholders = parameters.iter().map(|it| self.placeholder_argument(it)).collect();
+        let inside = self.stand_in(target.template, &target.primary, placeholders)?;
+        let class = inside.and_then(|it| self.class_at(it.scope));
+        let (Some(class), ItemKind::Class(head)) = (class, &target.primary.item.kind) else {
+            return Ok(None);
+        };
+        if !head.bases.is_empty() {
+            return unsupported(pos, "deducing the arguments of an aggregate with bases");
+        }
+        let (fields, mut deduction) = (self.fields(class)?, Deduction::new(&parameters));
+        let mut fields = fields.iter().filter(|it| !it.is_padding());
+        for argument in arguments {
+            let (field, argument) = match argument {
+                Operand::Designated(name, value) => (fields.find(|it| it.name == *name), &**value),
+                _ => (fields.next(), argument),
+            };
+            let Some(mut pattern) = field.map(|it| it.ty.unqualified()) else { return Ok(None) };
+            let is_array = self.array(pattern).is_some();
+            if let Operand::Value(value) = argument
+                && self.array(value.ty).is_none()
+                && (is_array || self.class_of(pattern).is_some())
+                && self.implicit_conversion(argument, pattern, true)?.is_none()
+            {
+                return unsupported(
+                    value.pos(),
+                    "deducing the arguments of an aggregate from these",
+                );
+            }
+            if is_array {
+                pattern = self.reference_to(pattern.plus(CONST), ReferenceKind::Lvalue);
+            }
+            if !self.deduce_from_operand(pattern, argument, &mut deduction)? {
+                return Ok(None);
+            }
+        }
+        let arguments = self.class_arguments(target, &mut deduction, pos)?;
+        self.class_with(target.template, &arguments, pos).map(Some)
     }
 
     /// The result of a written guide that takes another instance of the template, as a copy would.
