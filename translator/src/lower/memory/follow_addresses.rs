@@ -258,7 +258,9 @@ impl Follower<'_, '_> {
             return self.refuse(input.pos);
         };
         if pointer.space == Space::Address {
-            *input = self.native(input.take(), pointer, space);
+            let is_holder = self.module().has_pointer(pointer.pointee);
+            let pointee = if is_holder { self.editor.basics.void } else { pointer.pointee };
+            *input = self.native(input.take(), PointerType { pointee, ..pointer }, space);
         }
         if space == Space::Local {
             *input = Expr::builtin(
