@@ -7,7 +7,7 @@ use crate::ir;
 use crate::sema::Sema;
 use crate::sema::classes::{ClassId, Field, SpecialMember};
 use crate::sema::error::{Result, invalid};
-use crate::sema::expr::{Category, Init, Value};
+use crate::sema::expr::{Category, Init, Operand, Value};
 use crate::sema::names::{Entity, LookupKind, ScopeId, ScopeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -196,9 +196,25 @@ impl Sema<'_> {
             {
                 return sema.construct_base(slot, class, init, out);
             }
+            let init = sema.without_elision(&slot, init)?;
             let value = sema.initialize(slot.ty, init, slot.pos())?;
             sema.store(slot, value, out)
         })
+    }
+
+    /// nvcc builds a base in place from a prvalue only in braces. A function may fill all of its
+    /// result, so we do not even then if a virtual base may lie in the tail padding.
+    fn without_elision(&mut self, part: &Value, init: Init) -> Result<Init> {
+        if let Some((class, placement)) = self.class_of(part.ty).zip(part.placement)
+            && let Some(Operand::Value(value)) = init.only()
+            && value.ty.is(part.ty)
+            && placement.complete != class
+            && self.is_passed_by_address(part.ty)?
+            && (matches!(init, Init::Direct(_)) || self.has_virtual_bases(placement.complete)?)
+        {
+            return Ok(Init::Direct(vec![self.materialize(value.clone())?.into()]));
+        }
+        Ok(init)
     }
 
     /// The value of a field's own initialiser, in which `this` is the object being built.

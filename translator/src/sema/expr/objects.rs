@@ -62,12 +62,24 @@ impl Sema<'_> {
             let mut statements = Vec::new();
             self.hoist_effects(value.code, &mut statements);
             for mut statement in statements.into_iter().skip(1) {
+                let is_base = place.placement.is_some()
+                    && matches!(&statement.kind, StmtKind::Expr(ir::Expr { kind: ExprKind::Assign(to, _), .. })
+                        if matches!(to.kind, ExprKind::Local(local) if local == temporary));
                 statement.each_expr_mut(&mut |expr| {
                     if matches!(expr.kind, ExprKind::Local(local) if local == temporary) {
                         *expr = place.code.clone();
                     }
                 });
-                out.push(statement);
+                match statement.kind {
+                    // What was the whole of the temporary is a base, whose tail padding is not its own.
+                    StmtKind::Expr(ir::Expr { kind: ExprKind::Assign(_, source), .. })
+                        if is_base =>
+                    {
+                        let code = self.assign_object(place.clone(), *source)?;
+                        self.emit(code, out);
+                    }
+                    _ => out.push(statement),
+                }
             }
             return Ok(());
         }
