@@ -23,6 +23,9 @@ const CCCL: &str = "cccl";
 /// With this, a CPU runs a thread as a work-item wherever the block fits.
 const NO_THREAD_LOOPS: (&str, &str) = ("CULANTRO_THREAD_LOOPS", "0");
 
+/// So many programs are on the disk at a time. All of them would take gigabytes.
+const AT_ONCE: usize = 32;
+
 type Test = fn(&Fixture);
 
 const MODES: &[(&str, Test)] = &[
@@ -54,11 +57,25 @@ struct Fixture {
     program: OnceLock<PathBuf>,
 }
 
+impl Drop for Fixture {
+    fn drop(&mut self) {
+        self.program.get().iter().for_each(|program| _ = std::fs::remove_file(program));
+    }
+}
+
 fn main() {
     let (errors, programs): (Vec<_>, Vec<_>) = fixtures().partition(|f| f.topic == ERRORS);
     let mut trials: Vec<_> =
         errors.iter().map(|f| trial(f, "message", Fixture::is_refused)).collect();
-    // Mode by mode, so that no thread waits for a program that another is building.
+    trials.extend(programs.chunks(AT_ONCE).flat_map(trials_of));
+    // A fixture now ends with its last trial.
+    drop(programs);
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// Mode by mode, so that no thread waits for a program that another is building.
+fn trials_of(programs: &[Arc<Fixture>]) -> Vec<Trial> {
+    let mut trials = Vec::new();
     for &(mode, test) in MODES {
         let fixtures = programs.iter().filter(|f| f.words(&format!("skip {mode}")).is_empty());
         let fixtures = fixtures.filter(|f| !f.tests_library() || mode != "snapshot");
@@ -78,7 +95,7 @@ fn main() {
             trial(f, mode, test).with_ignored_flag(!is_wanted)
         }));
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+    trials
 }
 
 fn trial(fixture: &Arc<Fixture>, mode: &str, test: Test) -> Trial {
