@@ -345,6 +345,33 @@ fn a_warmed_program_builds_no_general_variant() {
 }
 
 #[test]
+fn a_first_run_that_goes_on_tunes_its_kernel() {
+    use std::io::BufRead;
+    let folder = Folder::new();
+    folder.write(
+        "loop.cu",
+        "#include <unistd.h>\n\
+         __global__ void add(int* p, int n) { p[threadIdx.x] += n; }\n\
+         int main() {\n\
+           int* p;\n\
+           cudaMalloc(&p, 128);\n\
+           alarm(300);\n\
+           while (access(\"stop\", F_OK)) add<<<1, 32>>>(p, 7), usleep(500);\n\
+           return cudaDeviceSynchronize();\n\
+         }\n",
+    );
+    succeed(&mut folder.culantro("cc loop.cu -o loop"));
+    let mut run = command(folder.path("loop"));
+    as_on_a_gpu(&mut run, &folder).current_dir(folder.path("")).stderr(std::process::Stdio::piped());
+    let mut child = run.spawn().unwrap();
+    let mut log = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let choice = log.find(|it| it.contains("chose")).unwrap();
+    assert!(choice.contains("general: ") && choice.contains("= 7: "), "{choice}");
+    folder.write("stop", "");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn a_first_run_builds_kernels_before_their_launch() {
     use std::io::BufRead;
     let folder = Folder::new();

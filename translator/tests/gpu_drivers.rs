@@ -128,6 +128,13 @@ fn atomics_use_a_copy_where_host_memory_has_none() {
 }
 
 #[test]
+fn a_run_of_launches_sends_managed_memory_once() {
+    let run = Run::of(on_stand_in("arc", "run_of_launches").env("CULANTRO_SPECIALIZE", "0"));
+    // To the device, and there to a snapshot.
+    assert_eq!(run.numbers("copy").iter().filter(|&&it| it >= MANAGED).count(), 2, "{run:?}");
+}
+
+#[test]
 fn a_texture_kernel_copies_only_what_textures_read() {
     let run = Run::of(on_stand_in("rocm", "textures").env("CULANTRO_PORTABLE", "1"));
     assert_eq!(run.kinds(DEVICE), ["buffer"]);
@@ -151,8 +158,8 @@ fn a_gpu_specialises_even_on_the_portable_path() {
     let cache = tempfile::tempdir().unwrap();
     let mut run = on_stand_in("arc", "large_blocks");
     run.env("CULANTRO_PORTABLE", "1").env("CULANTRO_CACHE_DIR", cache.path());
-    let run = Run::of(run.env("CULANTRO_PROFILE", cache.path().join("trace")));
-    assert!(run.log.contains("-D CULANTRO_BLOCK_X=1024"), "{run:?}");
+    let runs = [Run::of(&mut run), Run::of(&mut run)];
+    assert!(runs.iter().any(|it| it.log.contains("-D CULANTRO_BLOCK_X=1024")), "{runs:?}");
 }
 
 #[test]

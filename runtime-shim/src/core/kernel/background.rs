@@ -34,7 +34,13 @@ struct Jobs {
 
 impl Background {
     pub fn with_threads(most: usize) -> Self {
-        Self(Arc::default(), most)
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        Self(Arc::default(), (cores / 2).clamp(1, most))
+    }
+
+    /// How many jobs may run at once.
+    pub fn most(&self) -> usize {
+        self.1
     }
 
     /// The job may never run, so nothing must depend on it.
@@ -44,8 +50,7 @@ impl Background {
             return;
         }
         jobs.waiting.push_back(Box::new(job));
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        if jobs.threads < (cores / 2).clamp(1, self.1) {
+        if jobs.threads < self.1 {
             let (shared, thread) = (self.0.clone(), crate::opencl::own_thread("build"));
             jobs.threads +=
                 usize::from(thread.stack_size(STACK_BYTES).spawn(move || shared.work()).is_ok());

@@ -1,18 +1,19 @@
 //! Builds one variant of one kernel, from the cache if it is there.
 
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::autotuner::Search;
 use super::background::Background;
-use super::cache::{Cache, Key};
+use super::cache::{Binary, Cache, Key};
 use super::facts::{Facts, Variant};
 use super::fitting::OneItem;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
+use super::tuning_queue::TuningQueue;
 use super::variants::Job;
 use super::{ahead, split_grid};
 use crate::core::discovery::DeviceInfo;
@@ -33,11 +34,27 @@ pub struct BuildRequest {
     pub key: Key,
 }
 
+pub struct Compiled {
+    pub program: Program,
+    /// How long the driver took, in this run or the one that cached it.
+    pub price: Duration,
+}
+
+impl Compiled {
+    pub fn load(context: &Context, entry: &[u8], options: &CStr) -> Option<Compiled> {
+        let Binary { price, bytes } = Binary::of(entry)?;
+        Some(Compiled { program: Program::load(context, bytes, options).ok()?, price })
+    }
+}
+
 pub struct Builder {
     context: Arc<Context>,
     cache: Option<Arc<Cache>>,
+    stores_binaries: bool,
     preloaded: Mutex<PreloadCache>,
+    /// Loads variants from the cache, and saves timings.
     pub(super) background: Background,
+    pub(super) tuning: TuningQueue,
     /// Builds what no launch has asked for yet.
     pub(super) ahead: Background,
     /// Writes binaries to the cache. Unlike a build in the background, none of that is dropped.
@@ -79,7 +96,7 @@ impl Builder {
             ThreadLoops::WhereFaster if is_cpu => Some(OneItem::WhereBuiltSooner),
             _ => None,
         };
-        let key = parts.into_iter().fold(Key::default(), Key::and);
+        let key = parts.into_iter().fold(Key::default().and(Binary::FORMAT), Key::and);
         let specialize = settings.specialize.unwrap_or(usual);
         let cache = settings.cache.as_deref().and_then(Cache::open).map(Arc::new);
 
@@ -87,8 +104,10 @@ impl Builder {
             Specialize::Measure if !driver.is_thread_safe => Specialize::Off,
             other => other,
         };
+        // A second compilation pays only where there are many variants to load.
+        let stores_binaries = !driver.rebuilds_for_binary || specialize != Specialize::Off;
         let (start, preloading) =
-            (Instant::now(), cache.as_ref().filter(|_| specialize == Specialize::Measure));
+            (Instant::now(), cache.as_ref().filter(|_| stores_binaries && driver.is_thread_safe));
         let preloaded = preloading.map(|cache| PreloadCache::load(cache, key, context));
         if let (Some(profiler), Some(_)) = (&profiler, &preloaded) {
             profiler.add_host_work(Activity::new("load", "what the last run used", "cache"), start);
@@ -99,6 +118,9 @@ impl Builder {
             driver,
             context: context.clone(),
             cache,
+            stores_binaries,
+            // With no cache, every run would count as the first.
+            tuning: TuningQueue::new(preloaded.as_ref().is_some_and(PreloadCache::is_empty)),
             preloaded: Mutex::new(preloaded.unwrap_or_default()),
             background: Background::default(),
             ahead: Background::with_threads(ahead::THREADS),
@@ -143,7 +165,7 @@ impl Builder {
         BuildRequest { lowering: lowering.clone(), variant, options, key }
     }
 
-    pub(super) fn take_preloaded(&self, order: &BuildRequest) -> Option<(Program, opencl::Kernel)> {
+    pub(super) fn take_preloaded(&self, order: &BuildRequest) -> Option<(Compiled, opencl::Kernel)> {
         let program = lock(&self.preloaded).take_program(order.key, order.spec().ok()?)?;
         self.log(&order.lowering, format_args!("loaded {}", order.variant));
         Some(program)
@@ -160,17 +182,21 @@ impl Builder {
             Entry::Vacant(entry) => entry.insert(Some(Arc::new(Job::new(order)))).clone(),
             Entry::Occupied(_) => None,
         };
-        job.iter().for_each(|job| _ = job.finish(self));
+        job.iter().for_each(|job| _ = self.tuning.with_priority(|| job.finish(self)));
     }
 
     pub(super) fn claim(&self, key: Key) -> Option<Arc<Job>> {
         lock(&self.early).insert(key, None).flatten()
     }
 
-    pub(super) fn build(&self, order: &BuildRequest) -> Result<Program> {
+    pub(super) fn is_cached(&self, order: &BuildRequest) -> bool {
+        self.cache.as_ref().is_some_and(|cache| cache.holds(order.key))
+    }
+
+    pub(super) fn build(&self, order: &BuildRequest) -> Result<Compiled> {
         let (start, BuildRequest { lowering, variant, options, key }) = (Instant::now(), order);
-        let binary = self.cache.as_ref().and_then(|cache| cache.load(*key));
-        let loaded = binary.and_then(|it| Program::load(&self.context, &it, options).ok());
+        let entry = self.cache.as_ref().and_then(|cache| cache.load(*key));
+        let loaded = entry.and_then(|it| Compiled::load(&self.context, &it, options));
         let (kind, done) = if loaded.is_some() { ("load", "loaded") } else { ("build", "built") };
         let outcome = loaded.map_or_else(|| self.compile(order), Ok);
         match &outcome {
@@ -184,7 +210,8 @@ impl Builder {
         outcome
     }
 
-    fn compile(&self, order: &BuildRequest) -> Result<Program> {
+    fn compile(&self, order: &BuildRequest) -> Result<Compiled> {
+        let start = Instant::now();
         let Lowering { text, needs, .. } = &*order.lowering;
         let is_at_risk =
             || needs.iter().any(|it| it == Feature::Fp64.name()) && text.contains("fmod(");
@@ -197,15 +224,15 @@ impl Builder {
                 &format!(" Its log:\n{}", program.log(&self.context).unwrap_or_default()),
             )
         })?;
-        // A second compilation pays only where there are many variants to load.
-        if (!self.driver.rebuilds_for_binary || self.specialize != Specialize::Off)
+        let price = start.elapsed();
+        if self.stores_binaries
             && let Some(cache) = self.cache.clone()
-            && let Ok(binary) = program.binary()
+            && let Ok(bytes) = program.binary()
         {
             let key = order.key;
-            self.storing.add(move || cache.store(key, &binary));
+            self.storing.add(move || cache.store(key, &Binary { price, bytes: &bytes }.entry()));
         }
-        Ok(program)
+        Ok(Compiled { program, price })
     }
 
     /// Begins a search, or goes on with that of earlier runs.
@@ -234,6 +261,7 @@ impl Builder {
     pub fn finish(&self) {
         self.ahead.close();
         self.background.close();
+        self.tuning.close();
         self.storing.wait();
         if let Some(cache) = &self.cache {
             let searches = lock(&self.searches).clone();

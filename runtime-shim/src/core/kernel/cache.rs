@@ -7,7 +7,7 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
@@ -34,6 +34,26 @@ impl Key {
     }
 }
 
+/// A program's entry: how long it took to compile, and the driver's binary.
+pub struct Binary<'a> {
+    pub price: Duration,
+    pub bytes: &'a [u8],
+}
+
+impl Binary<'_> {
+    /// Goes into the key of every such entry.
+    pub const FORMAT: &'static str = "microseconds, binary";
+
+    pub fn of(entry: &[u8]) -> Option<Binary<'_>> {
+        let (price, bytes) = entry.split_first_chunk()?;
+        Some(Binary { price: Duration::from_micros(u64::from_le_bytes(*price)), bytes })
+    }
+
+    pub fn entry(&self) -> Vec<u8> {
+        [&(self.price.as_micros() as u64).to_le_bytes(), self.bytes].concat()
+    }
+}
+
 pub struct Cache {
     folder: PathBuf,
     most_bytes: u64,
@@ -56,6 +76,10 @@ impl Cache {
         let (checksum, contents) = bytes.split_first_chunk()?;
         let _ = File::open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
         (key.and(contents).0 == *checksum).then(|| contents.to_vec())
+    }
+
+    pub fn holds(&self, key: Key) -> bool {
+        self.path(key).exists()
     }
 
     pub fn store(&self, key: Key, contents: &[u8]) {
@@ -108,7 +132,6 @@ fn is_ours(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
-    use std::time::Duration;
 
     use super::*;
 

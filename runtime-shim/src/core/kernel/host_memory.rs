@@ -3,8 +3,9 @@
 //! A loop that polls shadowed memory will never see the host's store, so it must give up. One that
 //! polls memory which the host shares may rightly wait for as long as the program likes.
 
+use super::limits::Launch;
 use crate::core::discovery::DeviceInfo;
-use crate::core::memory::{Location, MemoryKind, Shadows, may_poll};
+use crate::core::memory::{Joiner, Location, MemoryKind, Shadows, may_poll};
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Message, Usage};
 use crate::opencl::{DeviceKind, is_only_thread};
@@ -25,7 +26,9 @@ pub struct HostMemory {
     /// It may have, of that or of managed memory.
     pub may_poll_shared: bool,
     /// It has such reads of pinned or registered memory that is shadowed.
-    pub polls_shadowed: bool,
+    polls_shadowed: bool,
+    /// It writes memory that a program may read while kernels run.
+    writes_watched: bool,
 }
 
 pub fn has_waits(manifest: &KernelManifest) -> bool {
@@ -43,6 +46,8 @@ impl HostMemory {
             return;
         };
         let is_mapped = matches!(allocation.kind, MemoryKind::Pinned | MemoryKind::Registered);
+        self.writes_watched |= usage.writes
+            && (is_mapped || !location.is_shadowed && !allocation.kind.is_device_only());
         if location.is_shadowed {
             self.polls_shadowed |= is_mapped && may_poll(usage);
             allocation
@@ -68,6 +73,16 @@ impl HostMemory {
             )));
         }
         Ok(publishes && can_wait)
+    }
+
+    /// `None` if the launch talks with the host, and so needs shadow copies of its own.
+    pub fn joiner(&self, manifest: &KernelManifest, launch: Launch) -> Option<Joiner> {
+        let may_signal = self.writes_watched
+            || self.may_poll_shared
+            || self.shadows.may_reorder_flags()
+            || (launch.blocks(), launch.threads()) == (1, 1);
+        let kernel = std::ptr::from_ref(manifest).addr();
+        (!self.polls_shadowed && !talks_with_host(manifest)).then_some(Joiner { kernel, may_signal })
     }
 
     pub fn wait_limit(&self, device: &DeviceInfo) -> u8 {

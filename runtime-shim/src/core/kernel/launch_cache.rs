@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::arguments::{Piece, Sources};
 use super::facts::{IndexSet, Integer, Variant};
 use super::variants::Variants;
-use super::{Kernel, Launch, Launcher, Parameters};
+use super::{Builds, Kernel, Launch, Launcher, Parameters};
 use crate::core::stream::{Stream, Timing};
 use crate::manifest::Source;
 use crate::opencl::{self, padded_word};
@@ -128,7 +128,12 @@ impl Kernel {
             (it.asked, it.memory_changes) == (launch, state.memory.changes)
                 && it.lists.suit(parameters)
         })?;
-        let kernel = forms[known.lowering].builds.variants.kernel_at(known.build)?;
+        let Builds { variants, autotuner, .. } = &mut forms[known.lowering].builds;
+        if !autotuner.may_repeat(variants, launch.blocks()) {
+            cache.known.clear();
+            return None;
+        }
+        let kernel = variants.kernel_at(known.build)?;
         for (index, step) in known.lists.steps.iter().enumerate() {
             match *step {
                 Step::Read(piece) => kernel.set_bytes(index, piece.of(parameters)?),

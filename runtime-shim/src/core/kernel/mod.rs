@@ -21,6 +21,7 @@ mod real_addresses;
 mod registers;
 mod spilling;
 mod split_grid;
+mod tuning_queue;
 mod variants;
 
 use std::sync::atomic::AtomicUsize;
@@ -34,7 +35,7 @@ pub(crate) use cache::{Cache, Key};
 use children::Children;
 use facts::{BufferUse, Facts, Variant, prove_restrict};
 use fitting::{Fit, GroupLimits, OneItem};
-use host_memory::{NO_LIMIT, has_waits, talks_with_host};
+use host_memory::{NO_LIMIT, has_waits};
 use launch_cache::{LaunchCache, LaunchPlan};
 pub use limits::{Dim3, Launch};
 use native::NativeForm;
@@ -467,9 +468,9 @@ impl Kernel {
         let after = if may_wait_for_host { stream_queue.pending()? } else { None };
         let wants_event =
             timing != Timing::Unneeded || log_arguments.is_some() || may_wait_for_host;
-        let talks = host_memory.polls_shadowed || talks_with_host(manifest);
+        let joiner = host_memory.joiner(manifest, launch);
         let on_device =
-            host_memory.shadows.copy_in(&state.memory, stream_queue, &state.fault, talks)?;
+            host_memory.shadows.copy_in(&state.memory, stream_queue, &state.fault, joiner)?;
         let can_repeat = !wants_event && batches.is_none() && on_device.is_none();
         let queue = stream_queue.queue();
         let most_items = device.info().driver().max_global_size;

@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use super::background::Background;
+use super::builder::Compiled;
 use super::cache::{Cache, Key};
 use crate::lock;
-use crate::opencl::{Context, Kernel, Program};
+use crate::opencl::{Context, Kernel};
 
 /// This bounds what a run can waste on things that only the last one needed.
 const MOST_ITEMS: usize = 1024;
@@ -25,10 +26,10 @@ pub struct KernelSpec {
 }
 
 impl KernelSpec {
-    fn load(&self, context: &Context, binary: &[u8]) -> Option<(Program, Kernel)> {
-        let program = Program::load(context, binary, &self.options).ok()?;
-        let kernel = program.kernel(&self.name, self.arguments).ok()?;
-        Some((program, kernel))
+    fn load(&self, context: &Context, entry: &[u8]) -> Option<(Compiled, Kernel)> {
+        let compiled = Compiled::load(context, entry, &self.options)?;
+        let kernel = compiled.program.kernel(&self.name, self.arguments).ok()?;
+        Some((compiled, kernel))
     }
 }
 
@@ -41,7 +42,7 @@ pub struct PreloadCache {
     key: Option<Key>,
     listed: List,
     used: List,
-    programs: BTreeMap<Key, (Program, Kernel)>,
+    programs: BTreeMap<Key, (Compiled, Kernel)>,
     values: BTreeMap<Key, Vec<u8>>,
 }
 
@@ -74,7 +75,7 @@ impl PreloadCache {
     }
 
     /// This and [`PreloadCache::take_json`] also list the entry for the next run.
-    pub fn take_program(&mut self, key: Key, spec: KernelSpec) -> Option<(Program, Kernel)> {
+    pub fn take_program(&mut self, key: Key, spec: KernelSpec) -> Option<(Compiled, Kernel)> {
         // One text may hold several kernels.
         let is_same = self.listed.get(&key).is_some_and(|it| it.as_ref() == Some(&spec));
         self.list(key, Some(spec));

@@ -1,16 +1,18 @@
 //! The builds of one kernel. Each is made when it is first wanted, and their number is bounded.
 
 use std::io::IsTerminal;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
-use super::builder::{BuildRequest, Builder};
+use super::builder::{BuildRequest, Builder, Compiled};
 use super::facts::Variant;
+use super::tuning_queue::{Account, Compilation};
 use crate::core::settings::Specialize;
 use crate::error::Result;
 use crate::manifest::Lowering;
-use crate::opencl::{self, Program};
+use crate::opencl;
 
 /// The most special variants that are built for one kernel merely in the hope of speed.
 const MOST_VARIANTS: usize = 48;
@@ -37,6 +39,8 @@ impl Built {
 /// How far a variant has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
+    /// It waits in the tuning queue, perhaps for ever.
+    Queued,
     Building,
     Ready,
     /// The driver rejects it, or the kernel has too many.
@@ -45,6 +49,7 @@ pub enum Progress {
 
 pub struct Variants {
     pub lowering: Arc<Lowering>,
+    pub account: Arc<Account>,
     builds: Vec<Build>,
 }
 
@@ -58,16 +63,43 @@ struct Build {
 /// Whichever thread comes to it first builds it, and any other waits.
 pub struct Job {
     order: BuildRequest,
-    program: OnceLock<Result<Program>>,
+    has_begun: AtomicBool,
+    program: OnceLock<Result<Compiled>>,
 }
 
 impl Job {
     pub fn new(order: BuildRequest) -> Job {
-        Job { order, program: OnceLock::new() }
+        Job { order, has_begun: false.into(), program: OnceLock::new() }
     }
 
-    pub fn finish(&self, builder: &Builder) -> Result<&Program> {
+    pub fn finish(&self, builder: &Builder) -> Result<&Compiled> {
+        self.has_begun.store(true, Ordering::Relaxed);
         self.program.get_or_init(|| builder.build(&self.order)).as_ref().map_err(Clone::clone)
+    }
+}
+
+/// It ends with its kernel.
+struct QueuedJob {
+    job: Weak<Job>,
+    builder: Weak<Builder>,
+    account: Arc<Account>,
+}
+
+impl Compilation for QueuedJob {
+    fn account(&self) -> &Arc<Account> {
+        &self.account
+    }
+
+    fn has_begun(&self) -> bool {
+        self.job.upgrade().is_none_or(|job| job.has_begun.load(Ordering::Relaxed))
+    }
+
+    fn run(&self) {
+        if let (Some(job), Some(builder)) = (self.job.upgrade(), self.builder.upgrade())
+            && let Ok(compiled) = job.finish(&builder)
+        {
+            self.account.note_price(compiled.price);
+        }
     }
 }
 
@@ -93,7 +125,7 @@ fn announced<T>(kernel: &str, wait: impl FnOnce() -> T) -> T {
 
 impl Variants {
     pub fn new(lowering: Lowering) -> Variants {
-        Variants { lowering: Arc::new(lowering), builds: Vec::new() }
+        Variants { lowering: Arc::new(lowering), account: Arc::default(), builds: Vec::new() }
     }
 
     /// Waits for a variant to be built.
@@ -101,7 +133,9 @@ impl Variants {
         let index = self.position(variant).unwrap_or_else(|| self.add(builder, variant));
         let Build { job, built, .. } = &mut self.builds[index];
         let make = || {
-            let program = announced(&self.lowering.manifest.cuda_name, || job.finish(builder))?;
+            let finish = || job.finish(builder).inspect(|it| self.account.note_price(it.price));
+            let name = &self.lowering.manifest.cuda_name;
+            let Compiled { program, .. } = announced(name, || builder.tuning.with_priority(finish))?;
             Ok(Built::new(builder, job.order.kernel_of(program)?))
         };
         built.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
@@ -115,21 +149,32 @@ impl Variants {
                 && (builder.specialize == Specialize::Always || self.get(builder, variant).is_ok())
     }
 
-    /// Has a variant built in the background.
+    /// Has a variant loaded in the background, or else compiled when that can be afforded.
     pub fn request(&mut self, builder: &Arc<Builder>, variant: Variant) -> Progress {
         let index = match self.position(variant) {
             Some(index) => index,
             None if !self.has_room(variant, MOST_VARIANTS) => return Progress::Unavailable,
             None => {
                 let index = self.add(builder, variant);
-                let (job, owner) = (self.builds[index].job.clone(), builder.clone());
-                if job.program.get().is_none() {
-                    builder.background.add(move || _ = job.finish(&owner));
-                }
+                self.start(builder, &self.builds[index].job);
                 index
             }
         };
         self.builds[index].progress()
+    }
+
+    fn start(&self, builder: &Arc<Builder>, job: &Arc<Job>) {
+        if job.program.get().is_some() {
+            return;
+        }
+        let (account, owner) = (self.account.clone(), Arc::downgrade(builder));
+        let queued = QueuedJob { job: Arc::downgrade(job), builder: owner, account };
+        if builder.is_cached(&job.order) {
+            job.has_begun.store(true, Ordering::Relaxed);
+            builder.background.add(move || queued.run());
+        } else {
+            builder.tuning.add(queued);
+        }
     }
 
     pub fn is_ready(&self, variant: Variant) -> bool {
@@ -151,7 +196,10 @@ impl Variants {
         let early = (variant == Variant::General).then(|| builder.claim(order.key)).flatten();
         let (program, kernel) = builder.take_preloaded(&order).unzip();
         let job = match program {
-            Some(program) => Arc::new(Job { order, program: Ok(program).into() }),
+            Some(compiled) => {
+                self.account.note_price(compiled.price);
+                Arc::new(Job { order, has_begun: true.into(), program: Ok(compiled).into() })
+            }
             None => early.unwrap_or_else(|| Arc::new(Job::new(order))),
         };
         let built = kernel.map(|it| Ok(Built::new(builder, it)));
@@ -172,7 +220,8 @@ impl Variants {
 impl Build {
     fn progress(&self) -> Progress {
         match self.job.program.get() {
-            None => Progress::Building,
+            None if self.job.has_begun.load(Ordering::Relaxed) => Progress::Building,
+            None => Progress::Queued,
             Some(Ok(_)) => Progress::Ready,
             Some(Err(_)) => Progress::Unavailable,
         }

@@ -7,6 +7,7 @@ mod heap;
 mod merge;
 mod out_of_bounds;
 mod ranges;
+mod residency;
 mod shadows;
 mod sharing;
 mod staging;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use allocation::Location;
+pub(crate) use residency::{Joiner, Residency};
 pub(crate) use shadows::{HostRange, Shadows, may_poll};
 pub(crate) use sharing::Sharing;
 pub(crate) use table::Memory;

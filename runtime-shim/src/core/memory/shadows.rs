@@ -12,6 +12,7 @@ use std::thread;
 
 use super::backing::Backing;
 use super::merge::{WORD, merge_changes, read_shared};
+use super::residency::{Joiner, Residency};
 use super::table::Memory;
 use crate::core::device::StickyError;
 use crate::core::stream::StreamQueue;
@@ -23,6 +24,8 @@ use crate::opencl::{Buffer, Context, Failure, PinnedBlock, Pointer, Queue, Rows,
 /// Memory comes back in pieces of this size, on up to this many threads.
 const PIECE: usize = 2 << 20;
 const MOST_THREADS: usize = 8;
+/// Fewer bytes than this go to an idle device at once, and wait for no other launch.
+const SMALLEST_LINGERING: usize = 1 << 20;
 /// How often memory that the host keeps changing is read again.
 const MOST_READS: usize = 64;
 
@@ -36,19 +39,21 @@ pub struct HostRange {
     pub(super) snapshot: Arc<OnceLock<Buffer>>,
 }
 
+#[derive(Clone)]
 struct Shadow {
     host_range: HostRange,
     usage: Usage,
 }
 
-/// What one launch shadows, in order of address.
-#[derive(Default)]
+/// What some launches shadow, in order of address.
+#[derive(Clone, Default)]
 pub struct Shadows(Vec<Shadow>);
 
 /// Shadow copies that have been sent to the device.
-pub struct OnDevice {
-    shadows: Arc<Shadows>,
-    shadower: Arc<Shadower>,
+pub enum OnDevice {
+    /// For one launch.
+    Alone(Arc<Shadows>, Arc<Shadower>),
+    Shared(Arc<Residency>),
 }
 
 /// What a device's shadow copies share.
@@ -59,7 +64,7 @@ pub struct Shadower {
     /// Each holds two pieces.
     staging: Mutex<Vec<PinnedBlock>>,
     internal_queue: Arc<Queue>,
-    context: Arc<Context>,
+    pub(super) context: Arc<Context>,
 }
 
 /// Whether a kernel may read some memory to learn what another thread has done.
@@ -110,28 +115,66 @@ impl Shadows {
         Ok([self.0.len()].into_iter().chain(rows).collect())
     }
 
+    fn overlapping(&self, HostRange { span, .. }: &HostRange) -> impl Iterator<Item = &Shadow> {
+        let first = self.0.partition_point(|it| it.host_range.span.end <= span.start);
+        self.0[first..].iter().take_while(|it| it.host_range.span.start < span.end)
+    }
+
     fn conflict_with(&self, others: &Shadows) -> bool {
-        self.0.iter().any(|Shadow { host_range: HostRange { span, .. }, usage }| {
-            let first = others.0.partition_point(|it| it.host_range.span.end <= span.start);
-            let met = others.0[first..].iter().take_while(|it| it.host_range.span.start < span.end);
-            met.into_iter().any(|other| usage.writes || other.usage.writes)
+        self.0.iter().any(|Shadow { host_range, usage }| {
+            others.overlapping(host_range).any(|other| usage.writes || other.usage.writes)
+        })
+    }
+
+    /// Whether the two have the very same copies of the bytes that they both hold.
+    pub(super) fn agree_with(&self, others: &Shadows) -> bool {
+        self.0.iter().map(|it| &it.host_range).all(|own| {
+            others.overlapping(own).map(|it| &it.host_range).all(|other| {
+                (&own.span, own.offset) == (&other.span, other.offset)
+                    && Arc::ptr_eq(&own.backing, &other.backing)
+            })
+        })
+    }
+
+    /// Sends and takes in what these lack of others, with which they agree.
+    pub(super) fn send_more(
+        &mut self,
+        others: &Shadows,
+        context: &Context,
+        queue: &Queue,
+    ) -> Result<(), Failure> {
+        others.0.iter().try_for_each(|shadow @ Shadow { host_range, usage }| {
+            let known = self.overlapping(host_range).next().map(|it| it.usage);
+            // Nothing may come back unless it has a snapshot.
+            self.add(host_range.clone(), Usage { writes: false, ..*usage });
+            if !known.is_some_and(|it| it.writes) {
+                shadow.send(context, queue, known.is_some())?;
+            }
+            self.add(host_range.clone(), *usage);
+            Ok(())
         })
     }
 
     /// Has a stream queue wait for its turn, and then send the memory. Unless this fails, or there
-    /// is nothing to copy, [`OnDevice::copy_back`] must follow.
+    /// is nothing to copy, [`OnDevice::copy_back`] must follow. A kernel that talks with the host
+    /// is no joiner.
     pub fn copy_in(
         self,
         memory: &Memory,
         stream_queue: &mut StreamQueue,
         fault: &StickyError,
-        talks_with_host: bool,
+        joiner: Option<Joiner>,
     ) -> Result<Option<OnDevice>> {
         if self.is_empty() {
             return Ok(None);
         }
-        let (shadows, shadower) = (Arc::new(self), memory.shadower.clone());
-        let polls = talks_with_host && shadows.any(may_poll);
+        let shadower = memory.shadower.clone();
+        if let Some(residency) = self.residency(&shadower, stream_queue, fault, joiner)? {
+            let outcome = residency.send(&self, stream_queue);
+            return OnDevice::Shared(residency).after(outcome, stream_queue, fault);
+        }
+        let polls = joiner.is_none() && self.any(may_poll);
+        let shadows = Arc::new(self);
         if polls || stream_queue.pending()?.is_some() || !shadower.take_turn(&shadows, false) {
             let (shadows, shadower, fault) = (shadows.clone(), shadower.clone(), fault.clone());
             stream_queue.call(&memory.context, move |_| {
@@ -144,14 +187,25 @@ impl Shadows {
         let outcome = shadows.0.iter().try_for_each(|it| {
             it.send(&memory.context, stream_queue.queue(), polls && may_poll(it.usage))
         });
-        let on_device = OnDevice { shadows, shadower };
-        match outcome {
-            Ok(()) => Ok(Some(on_device)),
-            Err(failure) => {
-                on_device.copy_back(stream_queue, false, fault);
-                Err(failure.into())
-            }
+        OnDevice::Alone(shadows, shadower).after(outcome.map_err(Into::into), stream_queue, fault)
+    }
+
+    /// One that the launch has joined or begun, unless it is to go alone.
+    fn residency(
+        &self,
+        shadower: &Arc<Shadower>,
+        stream_queue: &mut StreamQueue,
+        fault: &StickyError,
+        joiner: Option<Joiner>,
+    ) -> Result<Option<Arc<Residency>>> {
+        let Some(joiner) = joiner.filter(|_| !stream_queue.runs_on_caller) else { return Ok(None) };
+        if let Some(residency) = Residency::join(stream_queue, self, joiner) {
+            return Ok(Some(residency));
         }
+        let bytes = self.0.iter().map(|it| it.host_range.span.len()).sum();
+        let is_worthwhile = bytes >= SMALLEST_LINGERING || stream_queue.pending()?.is_some();
+        let open = || Residency::open(shadower, stream_queue, fault, (joiner, bytes));
+        is_worthwhile.then(open).transpose()
     }
 }
 
@@ -176,22 +230,25 @@ impl Shadow {
 }
 
 impl OnDevice {
+    fn after(
+        self,
+        sending: Result<()>,
+        stream_queue: &mut StreamQueue,
+        fault: &StickyError,
+    ) -> Result<Option<OnDevice>> {
+        let Err(error) = sending else { return Ok(Some(self)) };
+        self.copy_back(stream_queue, false, fault);
+        Err(error)
+    }
+
     /// Has the stream queue bring back what the kernel changed, if one ran, and end its turn. A
     /// failure is sticky.
     pub fn copy_back(self, stream_queue: &mut StreamQueue, has_run: bool, fault: &StickyError) {
-        let (OnDevice { shadows, shadower }, later_fault) = (self, fault.clone());
-        let job = {
-            let (shadows, shadower) = (shadows.clone(), shadower.clone());
-            move |outcome: Result<(), Failure>| {
-                if has_run
-                    && outcome.is_ok()
-                    && let Err(error) = shadower.receive(&shadows)
-                {
-                    let _ = later_fault.set(error);
-                }
-                shadower.end_turn(&shadows);
-            }
+        let (shadows, shadower) = match self {
+            OnDevice::Alone(shadows, shadower) => (shadows, shadower),
+            OnDevice::Shared(residency) => return residency.leave_in(stream_queue),
         };
+        let job = shadower.bring_back(&shadows, has_run, fault);
         if let Err(error) = stream_queue.call(&shadower.context, job) {
             let _ = fault.set(error);
             shadower.end_turn(&shadows);
@@ -211,7 +268,26 @@ impl Shadower {
         }
     }
 
-    fn take_turn(&self, shadows: &Arc<Shadows>, waits: bool) -> bool {
+    /// The host function that ends a turn.
+    pub(super) fn bring_back(
+        self: &Arc<Self>,
+        shadows: &Arc<Shadows>,
+        has_run: bool,
+        fault: &StickyError,
+    ) -> impl FnOnce(Result<(), Failure>) + Send + use<> {
+        let (shadower, shadows, fault) = (self.clone(), shadows.clone(), fault.clone());
+        move |outcome| {
+            if has_run
+                && outcome.is_ok()
+                && let Err(error) = shadower.receive(&shadows)
+            {
+                let _ = fault.set(error);
+            }
+            shadower.end_turn(&shadows);
+        }
+    }
+
+    pub(super) fn take_turn(&self, shadows: &Arc<Shadows>, waits: bool) -> bool {
         let is_taken = |all: &mut Vec<Arc<Shadows>>| all.iter().any(|it| it.conflict_with(shadows));
         let waited = self.turn_ended.wait_while(lock(&self.active), |it| waits && is_taken(it));
         let mut active = waited.unwrap_or_else(|it| it.into_inner());

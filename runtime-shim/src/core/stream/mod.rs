@@ -7,6 +7,7 @@ mod spares;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub(crate) use callbacks::Caller;
 pub(crate) use queues::{HostWait, Retained, StreamId, StreamQueue, StreamQueues, Timing};
 
 use crate::core::device::{Device, DeviceState};

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
-use super::callbacks::{Job, Worker};
+use super::callbacks::{Caller, Worker};
 use super::spares::Spares;
 use crate::core::kernel::SharedBuffer;
-use crate::core::memory::Address;
+use crate::core::memory::{Address, Residency};
 use crate::error::Result;
 use crate::opencl::{Context, Event, Failure, Queue};
 
@@ -97,8 +97,10 @@ pub struct StreamQueue {
     retained: VecDeque<(Option<Arc<Event>>, Retained)>,
     pub spares: Spares,
     /// Set if the driver would spin on a user event, and let no other thread in to open it.
-    runs_on_caller: bool,
+    pub runs_on_caller: bool,
     worker: Option<Worker>,
+    /// The shadow copies that the last launches used. Any other command must follow their return.
+    pub residency: Option<Arc<Residency>>,
     pub shared_buffer: SharedBuffer,
 }
 
@@ -134,12 +136,14 @@ impl StreamQueue {
             spares: Spares::default(),
             runs_on_caller,
             worker: None,
+            residency: None,
             shared_buffer: SharedBuffer::default(),
         })
     }
 
     /// The queue, for one or more commands.
     pub fn queue(&mut self) -> &Queue {
+        self.residency.take().iter().for_each(|residency| residency.close());
         self.commands += 1;
         self.tail = Tail::Unmarked;
         &self.queue
@@ -276,14 +280,16 @@ impl StreamQueue {
             job(self.queue.finish());
             return Ok(None);
         }
-        let (end, after) = (Arc::new(Event::user_event(context)?), self.mark()?);
+        let [after, end] = self.caller()?.call(context, Box::new(job))?;
+        Ok(Some(HostWait { after: Some(after), end }))
+    }
+
+    /// It serves until the stream queue next gets a command in any other way.
+    pub fn caller(&mut self) -> Result<Caller> {
         let worker = self.worker.take().map_or_else(Worker::start, Ok)?;
-        // The barrier goes in before the user event can open: some drivers miss an opening
-        // meanwhile.
-        let outcome = self.queue().wait_for(&end);
-        let job = Job { after: after.clone(), callback: Box::new(job), user_event: end.clone() };
-        self.worker.insert(worker).send(job);
-        Ok(outcome.map(|()| Some(HostWait { after: Some(after), end }))?)
+        let worker = self.worker.insert(worker).clone();
+        self.queue();
+        Ok(Caller { queue: self.queue.clone(), worker })
     }
 
     fn follow(&mut self, leader: &mut StreamQueue) -> Outcome {
@@ -291,6 +297,7 @@ impl StreamQueue {
     }
 
     fn backlog(&self, id: StreamId) -> Option<Backlog> {
+        self.residency.iter().for_each(|residency| residency.close());
         let is_finished = matches!(self.tail, Tail::Finished);
         (!is_finished).then(|| Backlog { id, queue: self.queue.clone(), commands: self.commands })
     }

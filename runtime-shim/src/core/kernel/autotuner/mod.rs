@@ -2,7 +2,7 @@
 //! launches.
 //!
 //! Launches are compared only with others of the same class. The first runs the general kernel,
-//! while the others are built in the background; each is then timed a few times. The timings are
+//! while the others wait in the tuning queue; each is then timed a few times. The timings are
 //! cached, so a search goes on from run to run, even for a kernel that is launched only once.
 
 mod hot_values;
@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use hot_values::Frequency;
 pub use search::Search;
+use search::Stage;
 
 use super::builder::Builder;
 use super::facts::{Facts, IndexSet, Values, Variant};
@@ -66,9 +67,25 @@ pub struct Autotuner {
     searches: Vec<(LaunchClass, Arc<Mutex<Search>>)>,
     /// The one that made the last choice.
     current: usize,
+    /// The blocks that are yet to go on the kernel's account.
+    blocks: u64,
+    /// The launches that have gone by without a choice.
+    repeats: u64,
+    has_dormant: bool,
 }
 
 impl Autotuner {
+    /// Counts a launch that repeats an earlier choice. Gives `false` if all choices are to be made
+    /// again: a variant has come, or the kernel may have earned one.
+    pub fn may_repeat(&mut self, variants: &Variants, blocks: u64) -> bool {
+        self.blocks = self.blocks.saturating_add(blocks);
+        self.repeats += 1;
+        let is_due = || self.repeats.is_power_of_two() || variants.account.take_news();
+        let wakes = self.has_dormant && is_due();
+        self.has_dormant &= !wakes;
+        !wakes
+    }
+
     pub fn choose(
         &mut self,
         builder: &Arc<Builder>,
@@ -85,9 +102,16 @@ impl Autotuner {
         let hot = (frequency == Frequency::Hot).then_some(LaunchClass { facts, ..broad });
         self.current = hot.and_then(|it| self.find_search(builder, variants, it)).unwrap_or(index);
         let search = &self.searches[self.current].1;
-        let (choice, has_ended) = lock(search).choose(builder, variants, &facts.values);
-        if has_ended {
-            builder.save_soon(search);
+        let (choice, stage) = lock(search).choose(builder, variants, &facts.values, blocks);
+        self.blocks = self.blocks.saturating_add(blocks);
+        if let Some(time) = lock(search).time_of(self.blocks) {
+            variants.account.add_use(time);
+            self.blocks = 0;
+        }
+        match stage {
+            Stage::JustEnded => builder.save_soon(search),
+            Stage::Dormant if !std::mem::replace(&mut self.has_dormant, true) => builder.tuning.review(),
+            _ => {}
         }
         Choice { rests_on: choice.rests_on.filter(|_| frequency != Frequency::Profiled), ..choice }
     }

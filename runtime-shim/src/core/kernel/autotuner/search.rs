@@ -19,6 +19,19 @@ const MOST_IN_FLIGHT: usize = 9;
 /// for something that the host has yet to do.
 const LONGEST_THROTTLE: Duration = Duration::from_secs(1);
 
+/// Timing every launch would slow a kernel that is briefer than this.
+const BRIEF: Duration = Duration::from_micros(20);
+
+/// Where a search stands after a choice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Timing,
+    /// It can do nothing until another variant has been compiled.
+    Dormant,
+    JustEnded,
+    Ended,
+}
+
 pub struct Search {
     /// They have no values.
     facts: Facts,
@@ -50,22 +63,32 @@ impl Search {
         self.profile.see(&mut self.timings.hot_values, now, &self.timings.invariant)
     }
 
-    /// What to run in a launch with these integers, and whether that has just ended the search.
+    /// How long so many blocks take at best, if any have been timed.
+    pub fn time_of(&self, blocks: u64) -> Option<Duration> {
+        let each = self.timings.time(self.timings.best(|_| true)?)?;
+        Duration::try_from_secs_f32(each * blocks as f32 * 1e-9).ok()
+    }
+
+    /// What to run in a launch with these integers and so many blocks.
     pub fn choose(
         &mut self,
         builder: &Arc<Builder>,
         variants: &mut Variants,
         now: &Values,
-    ) -> (Choice, bool) {
+        blocks: u64,
+    ) -> (Choice, Stage) {
         let starts_run = !std::mem::replace(&mut self.has_run, true);
         if starts_run || !self.timings.is_final() {
             self.timings.observe(now, starts_run);
         }
         if self.timings.is_final() {
-            return (self.fastest(builder, variants, now), false);
+            return (self.fastest(builder, variants, now), Stage::Ended);
         }
         self.throttle();
         let timed = self.next_to_time(builder, variants, starts_run);
+        if timed.is_none() && self.is_dormant(builder, variants, blocks) {
+            return (self.fastest(builder, variants, now), Stage::Dormant);
+        }
         let variant = timed.unwrap_or_else(|| self.fastest(builder, variants, now).variant);
         let has_ended = self.timings.is_final();
         if has_ended {
@@ -79,7 +102,21 @@ impl Search {
             self.candidate(variant).is_some_and(|it| self.timings.samples(it) < ROUNDS);
         let is_timed =
             !has_ended && (needs_samples || !starts_run) && self.in_flight.len() < MOST_IN_FLIGHT;
-        (Choice { variant, is_timed, rests_on: None }, has_ended)
+        let stage = if has_ended { Stage::JustEnded } else { Stage::Timing };
+        (Choice { variant, is_timed, rests_on: None }, stage)
+    }
+
+    /// Whether the candidates that lack samples are all still to come, and not worth holding the
+    /// host back for.
+    fn is_dormant(&self, builder: &Arc<Builder>, variants: &mut Variants, blocks: u64) -> bool {
+        let Some(time) = self.time_of(blocks) else { return false };
+        let mut untimed = self.timings.candidates().filter(|&it| self.timings.samples(it) < ROUNDS);
+        !self.timings.is_final()
+            && untimed.all(|it| match variants.request(builder, self.variant(it)) {
+                Progress::Queued => true,
+                Progress::Building => time < BRIEF,
+                Progress::Ready | Progress::Unavailable => false,
+            })
     }
 
     pub fn add(&mut self, sample: Sample) {
