@@ -362,7 +362,9 @@ fn a_first_run_that_goes_on_tunes_its_kernel() {
     );
     succeed(&mut folder.culantro("cc loop.cu -o loop"));
     let mut run = command(folder.path("loop"));
-    as_on_a_gpu(&mut run, &folder).current_dir(folder.path("")).stderr(std::process::Stdio::piped());
+    as_on_a_gpu(&mut run, &folder)
+        .current_dir(folder.path(""))
+        .stderr(std::process::Stdio::piped());
     let mut child = run.spawn().unwrap();
     let mut log = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let choice = log.find(|it| it.contains("chose")).unwrap();

@@ -15,26 +15,40 @@ namespace __culantro {
 
 typedef unsigned long long __Address;
 
-// Every access to a descriptor or a texel goes through this. It tells the translator that the
-// address leads to no other memory.
+// Where an address leads on the device. Finding that may cost far more than a load, so it is done
+// only for a descriptor and for its first texel.
+typedef unsigned long long __Place;
+
+// Every address that is followed goes through this. It tells the translator that the address leads
+// to no other memory.
 __CULANTRO_BUILTIN("texture_address", __Address, __texture_address, (__Address __address))
 #define __CULANTRO_AT(Type, address) (*(Type *)__culantro::__texture_address(address))
+
+__CULANTRO_BUILTIN("texture_place", __Place, __texture_place, (const void *__pointer))
+__CULANTRO_BUILTIN("texture_bits_8", unsigned char, __texture_bits_8, (__Place __place))
+__CULANTRO_BUILTIN("texture_bits_16", unsigned short, __texture_bits_16, (__Place __place))
+__CULANTRO_BUILTIN("texture_bits_32", unsigned, __texture_bits_32, (__Place __place))
+__CULANTRO_BUILTIN("texture_bits_64", unsigned long long, __texture_bits_64, (__Place __place))
+__CULANTRO_BUILTIN("texture_bits_128", unsigned long long, __texture_bits_128, (__Place __place, bool __is_high))
 
 // How a channel's bits become a word.
 enum __Decoding { __as_unsigned, __as_signed, __as_half, __as_unorm, __as_snorm, __as_srgb };
 
 // One mipmap level. Layers and a cubemap's faces lie along the third axis.
 struct __Level {
-  __Address __texels;
+  // How far its first texel is from the texture's, in the same allocation.
+  unsigned long long __texels;
   unsigned long long __row_pitch, __slice_pitch;
   int __size[3], __texel_bytes;
 };
 
 // Its levels follow it.
 struct __Texture {
-  // For tex1Dfetch: the texels in the first row, if they are just 1, 2 or 4 words, and otherwise 0.
   __Address __first_texel;
-  unsigned __plain_counts[3], __unused;
+  // For tex1Dfetch: the texels in the first row, if they are just 1, 2 or 4 words, and otherwise 0.
+  unsigned __plain_counts[3];
+  // Those words in a texel, if there is one level, and coordinates count texels and are clamped.
+  int __clamped_words;
   int __channels, __channel_bytes, __decoding;
   int __address_modes[3];
   int __is_normalized, __is_linear;
@@ -60,13 +74,41 @@ struct __Taps {
   int __first, __second, __weight;
 };
 
-// These give copies, since following an address costs more than loading from it.
-__device__ inline __Texture __texture_of(cudaTextureObject_t __object) {
-  return __CULANTRO_AT(const __Texture, __object);
+__device__ inline __Place __place_of(__Address __address) {
+  return __texture_place(&__CULANTRO_AT(const char, __address));
 }
 
-__device__ inline __Level __level_of(cudaTextureObject_t __object, int __index) {
-  return __CULANTRO_AT(const __Level, __object + sizeof(__Texture) + __index * sizeof(__Level));
+// The null object gives zeros. A branch for it would keep the compiler from sharing work among fetches.
+__device__ inline __Place __descriptor_of(cudaTextureObject_t __object) {
+  static unsigned long long __no_texture[(sizeof(__Texture) + sizeof(__Level)) / 8];
+  return __place_of(__object ? __object : (__Address)__no_texture);
+}
+
+// The compiler drops the loads of the fields that go unused.
+template <class _Tp> __device__ _Tp __load(__Place __place) {
+  unsigned __words[sizeof(_Tp) / 4];
+#pragma unroll
+  for (int __i = 0; __i < sizeof(_Tp) / 4; ++__i) __words[__i] = __texture_bits_32(__place + 4 * __i);
+  _Tp __value;
+  __builtin_memcpy(&__value, __words, sizeof(_Tp));
+  return __value;
+}
+
+__device__ inline __Place __first_texel_of(__Place __descriptor) {
+  return __place_of(__texture_bits_64(__descriptor));
+}
+
+// The level's texels are given by their place, if the first texel is.
+__device__ inline __Level __level_in(__Place __descriptor, int __index, __Place __first_texel) {
+  __Level __level = __load<__Level>(__descriptor + sizeof(__Texture) + __index * sizeof(__Level));
+  __level.__texels += __first_texel;
+  return __level;
+}
+
+// Here they are given by their address.
+__device__ inline __Level __first_level(cudaTextureObject_t __object) {
+  const __Place __descriptor = __descriptor_of(__object);
+  return __level_in(__descriptor, 0, __texture_bits_64(__descriptor));
 }
 
 __device__ inline int __clamp(int __value, int __last) { return max(0, min(__value, __last)); }
@@ -83,13 +125,12 @@ __device__ inline float __from_srgb(float __value) {
   return __value <= 0.04045f ? __value / 12.92f : exp2f(2.4f * log2f((__value + 0.055f) / 1.055f));
 }
 
-__device__ inline unsigned __read_channel(const __Texture &__texture, __Address __texel,
+__device__ inline unsigned __read_channel(const __Texture &__texture, __Place __texel,
                                           int __channel) {
   if (__channel >= __texture.__channels) return 0;
-  if (__texture.__channel_bytes == 4) return __CULANTRO_AT(const unsigned, __texel + 4 * __channel);
+  if (__texture.__channel_bytes == 4) return __texture_bits_32(__texel + 4 * __channel);
   bool __is_byte = __texture.__channel_bytes == 1;
-  int __bits = __is_byte ? __CULANTRO_AT(const unsigned char, __texel + __channel)
-                         : __CULANTRO_AT(const unsigned short, __texel + 2 * __channel);
+  int __bits = __is_byte ? __texture_bits_8(__texel + __channel) : __texture_bits_16(__texel + 2 * __channel);
   int __largest = __is_byte ? 255 : 65535;
   int __signed_bits = __bits > __largest / 2 ? __bits - __largest - 1 : __bits;
   float __value;
@@ -104,7 +145,7 @@ __device__ inline unsigned __read_channel(const __Texture &__texture, __Address 
   return __float_as_uint(__value);
 }
 
-__device__ inline __Address __texel_at(const __Level &__level, int __x, int __y, int __z) {
+__device__ inline unsigned long long __texel_at(const __Level &__level, int __x, int __y, int __z) {
   return __level.__texels + (long long)__x * __level.__texel_bytes + __y * __level.__row_pitch +
          __z * __level.__slice_pitch;
 }
@@ -188,18 +229,27 @@ __device__ __Words __sample_level(const __Texture &__texture, const __Level &__l
   return __words;
 }
 
+// A texel that needs no decoding.
+template <int _Channels> __device__ __Words __read_plain(__Place __texel) {
+  if (_Channels == 1) return {{__texture_bits_32(__texel)}};
+  unsigned long long __low = _Channels == 2 ? __texture_bits_64(__texel) : __texture_bits_128(__texel, false);
+  unsigned long long __high = _Channels == 2 ? 0 : __texture_bits_128(__texel, true);
+  return {{(unsigned)__low, (unsigned)(__low >> 32), (unsigned)__high, (unsigned)(__high >> 32)}};
+}
+
+// This is long, so all of a kernel's fetches share one copy.
 template <int _Dimensions, int _Channels>
-__device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point, float __detail) {
+__device__ __noinline__ __Words __sample_any(__Place __descriptor, __Place __first_texel, float __x, float __y,
+                                             float __z, int __slice, float __detail) {
+  const __Texture __texture = __load<__Texture>(__descriptor);
   __Words __words = {};
-  if (__object == 0) return __words;
-  const __Texture __texture = __texture_of(__object);
   __detail = fmaxf(__detail + __texture.__level_bias, __texture.__least_level);
   __detail = fminf(fmaxf(fminf(__detail, __texture.__most_level), 0), __texture.__last_level);
   int __fixed = (int)(__detail * 256);
   if (!__texture.__mixes_levels) __fixed = (__fixed + 128) & ~255;
   for (int __next = 0; __next <= (__fixed % 256 != 0); ++__next) {
-    const __Level __level = __level_of(__object, __fixed / 256 + __next);
-    __Words __own = __sample_level<_Dimensions, _Channels>(__texture, __level, __point);
+    const __Level __level = __level_in(__descriptor, __fixed / 256 + __next, __first_texel);
+    __Words __own = __sample_level<_Dimensions, _Channels>(__texture, __level, {{__x, __y, __z}, __slice});
     for (int __c = 0; __c < _Channels && __next; ++__c) {
       float __finer = __uint_as_float(__words.__at[__c]), __coarser = __uint_as_float(__own.__at[__c]);
       __own.__at[__c] = __float_as_uint(fmaf(__fixed % 256 / 256.0f, __coarser - __finer, __finer));
@@ -209,17 +259,43 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
   return __words;
 }
 
+// Gives a texel's index along an axis, and adds to `__weights` if the next texel has any.
+__device__ inline int __nearest(float __at, int __size, int __filter_mask, int &__weights) {
+  int __fixed = (max(__float2int_rd(__at * 512), -1024) - __filter_mask) >> 1;
+  __weights |= __fixed & __filter_mask;
+  return __clamp(__fixed >> 8, __size - 1);
+}
+
+// The usual fetch gives one texel as it is stored, and is done here.
+template <int _Dimensions, int _Channels>
+__device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point, float __detail) {
+  const __Place __descriptor = __descriptor_of(__object), __first_texel = __first_texel_of(__descriptor);
+  const __Level __level = __level_in(__descriptor, 0, __first_texel);
+  const __Texture __texture = __load<__Texture>(__descriptor);
+  const int __mask = __texture.__is_linear * 255;
+  int __weights = __texture.__clamped_words ^ _Channels;
+  unsigned __x = __nearest(__point.__at[0], __level.__size[0], __mask, __weights);
+  unsigned __y = _Dimensions < 2 ? 0 : __nearest(__point.__at[1], __level.__size[1], __mask, __weights);
+  unsigned __z = _Dimensions < 3 ? __clamp(__point.__slice, __level.__size[2] - 1)
+                                 : __nearest(__point.__at[2], __level.__size[2], __mask, __weights);
+  if (__builtin_expect(__weights != 0, false)) {
+    return __sample_any<_Dimensions, _Channels>(__descriptor, __first_texel, __point.__at[0], __point.__at[1],
+                                                __point.__at[2], __point.__slice, __detail);
+  }
+  __Place __row = __first_texel + __z * __level.__slice_pitch + (__Place)__y * (unsigned)__level.__row_pitch;
+  return __read_plain<_Channels>(__row + (__Place)__x * (4 * _Channels));
+}
+
 // The level of detail, from how far the point moves in a step along each of the screen's axes.
 template <int _Dimensions>
 __device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, const __Point &__dy) {
-  if (__object == 0) return 0;
 #ifdef __CUDA_ARCH__
-  if (__texture_of(__object).__is_anisotropic) {
+  if (__load<__Texture>(__descriptor_of(__object)).__is_anisotropic) {
     __assert_fail("maxAnisotropy <= 1, as Culantro does not support anisotropic filtering", "sampling.h",
                   __LINE__, "a texture fetch with gradients");
   }
 #endif
-  const __Level __level = __level_of(__object, 0);
+  const __Level __level = __first_level(__object);
   float __along_x = 0, __along_y = 0;
   for (int __axis = 0; __axis < _Dimensions; ++__axis) {
     float __x = __dx.__at[__axis] * __level.__size[__axis];
@@ -230,40 +306,30 @@ __device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, 
   return log2f(fmaxf(__along_x, __along_y)) / 2;
 }
 
-// A texel that needs no decoding.
-template <int _Channels> struct alignas(4 * _Channels) __Plain {
-  unsigned __at[_Channels];
-};
+template <int _Channels>
+__device__ __noinline__ __Words __fetch_any(__Place __descriptor, __Place __first_texel, unsigned __index) {
+  const __Level __level = __level_in(__descriptor, 0, __first_texel);
+  if (__index >= (unsigned)__level.__size[0]) return {};
+  return __read_texel<_Channels>(__load<__Texture>(__descriptor), __level, __index, 0, 0);
+}
 
 template <int _Channels> __device__ __Words __fetch(cudaTextureObject_t __object, unsigned __index) {
-  __Words __words = {};
-  if (__object == 0) return __words;
-  const __Texture __texture = __texture_of(__object);
-  if (__index < __texture.__plain_counts[_Channels / 2]) {
-    typedef __Plain<_Channels> __Stored;
-    const __Stored __texel =
-        __CULANTRO_AT(const __Stored, __texture.__first_texel + __index * sizeof(__Stored));
-    for (int __c = 0; __c < _Channels; ++__c) __words.__at[__c] = __texel.__at[__c];
-    return __words;
+  const __Place __descriptor = __descriptor_of(__object), __first_texel = __first_texel_of(__descriptor);
+  if (__builtin_expect(__index >= __load<__Texture>(__descriptor).__plain_counts[_Channels / 2], false)) {
+    return __fetch_any<_Channels>(__descriptor, __first_texel, __index);
   }
-  const __Level __level = __level_of(__object, 0);
-  if (__index >= (unsigned)__level.__size[0]) return __words;
-  __Address __texel = __level.__texels + __index * (unsigned)__level.__texel_bytes;
-  for (int __c = 0; __c < _Channels; ++__c) {
-    __words.__at[__c] = __read_channel(__texture, __texel, __c);
-  }
-  return __words;
+  return __read_plain<_Channels>(__first_texel + (__Place)__index * (4 * _Channels));
 }
 
 // One channel of the four texels that a filter would mix, anticlockwise from the lower left.
-__device__ inline __Words __gather(cudaTextureObject_t __object, const __Point &__point,
-                                   int __channel) {
-  __Words __words = {};
-  if (__object == 0) return __words;
-  const __Texture __texture = __texture_of(__object);
-  const __Level __level = __level_of(__object, 0);
+__device__ __noinline__ inline __Words __gather_any(__Place __descriptor, __Place __first_texel, float __at_x,
+                                                    float __at_y, int __channel) {
+  const __Texture __texture = __load<__Texture>(__descriptor);
+  const __Level __level = __level_in(__descriptor, 0, __first_texel);
+  const __Point __point = {{__at_x, __at_y}};
   __Taps __x = __taps_along<2>(0, __texture, __level, __point, true);
   __Taps __y = __taps_along<2>(1, __texture, __level, __point, true);
+  __Words __words;
   for (int __corner = 0; __corner < 4; ++__corner) {
     int __column = __corner == 1 || __corner == 2 ? __x.__second : __x.__first;
     int __row = __corner < 2 ? __y.__second : __y.__first;
@@ -271,6 +337,11 @@ __device__ inline __Words __gather(cudaTextureObject_t __object, const __Point &
         __read_texel<4>(__texture, __level, __column, __row, 0).__at[__channel & 3];
   }
   return __words;
+}
+
+__device__ inline __Words __gather(cudaTextureObject_t __object, const __Point &__point, int __channel) {
+  const __Place __descriptor = __descriptor_of(__object);
+  return __gather_any(__descriptor, __first_texel_of(__descriptor), __point.__at[0], __point.__at[1], __channel);
 }
 
 // A vector's parts across the face that a direction points at, and then out of that face.
@@ -290,7 +361,7 @@ __device__ inline __Point __turn_to_face(float3 __direction, float3 __vector) {
 
 __device__ inline __Point __on_cube(cudaTextureObject_t __object, float3 __direction, int __layer) {
   __Point __point = __turn_to_face(__direction, __direction);
-  int __faces = __object == 0 ? 6 : __level_of(__object, 0).__size[2];
+  int __faces = __first_level(__object).__size[2];
   return {{(__point.__at[0] / __point.__at[2] + 1) / 2, (__point.__at[1] / __point.__at[2] + 1) / 2},
           __point.__slice + 6 * __clamp(__layer, __faces / 6 - 1)};
 }

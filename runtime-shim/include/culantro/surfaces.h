@@ -10,7 +10,7 @@ namespace __culantro {
 template <class _Tp>
 __device__ __Address __on_surface(cudaSurfaceObject_t __object, int __x, int __y, int __z,
                                   cudaSurfaceBoundaryMode __mode) {
-  const __Level __level = __level_of(__object, 0);
+  const __Level __level = __first_level(__object);
   int __values = __level.__size[0] * __level.__texel_bytes / (int)sizeof(_Tp);
   int __column = __clamp(__x / (int)sizeof(_Tp), __values - 1);
   int __row = __clamp(__y, __level.__size[1] - 1), __slice = __clamp(__z, __level.__size[2] - 1);

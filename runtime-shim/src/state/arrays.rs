@@ -24,7 +24,9 @@ static ARRAYS: Handles<Array> = Handles::new(Code::InvalidResourceHandle);
 static MIPMAPS: Handles<Mipmap> = Handles::new(Code::InvalidResourceHandle);
 
 pub struct Array {
-    pub storage: Storage,
+    /// A mipmapped array's levels share one, so that a kernel finds them all from the first.
+    storage: Arc<Storage>,
+    offset: usize,
     pub format: Format,
     pub described: ChannelFormat,
     /// As the program gave it: 0 along an axis that it lacks.
@@ -39,12 +41,23 @@ struct Mipmap {
 }
 
 impl Array {
-    fn new(described: ChannelFormat, extent: Extent, flags: u32, is_level: bool) -> Result<Array> {
+    /// One for each extent.
+    fn new(
+        described: ChannelFormat,
+        extents: &[Extent],
+        flags: u32,
+        is_level: bool,
+    ) -> Result<Vec<Array>> {
         let format = Format::of(described)?;
-        require(is_possible(extent, flags))?;
-        let rows = extent.height.max(1) * extent.depth.max(1);
-        let storage = Storage::new(&contexts::current()?.device, pitch(format, extent) * rows)?;
-        Ok(Array { storage, format, described, extent, flags, is_level })
+        require(is_possible(extents[0], flags))?;
+        let bytes = |it: &Extent| pitch(format, *it) * it.height.max(1) * it.depth.max(1);
+        let before = |level: usize| extents[..level].iter().map(bytes).sum();
+        let storage = Arc::new(Storage::new(&contexts::current()?.device, before(extents.len()))?);
+        let array = |(level, &extent)| {
+            let (storage, offset) = (storage.clone(), before(level));
+            Array { storage, offset, format, described, extent, flags, is_level }
+        };
+        Ok(extents.iter().enumerate().map(array).collect())
     }
 
     /// The texels along each axis.
@@ -58,7 +71,8 @@ impl Array {
 
     pub fn texels(&self) -> Strided {
         let pitch = pitch(self.format, self.extent);
-        Strided { address: self.storage.address, pitch, slice_pitch: pitch * self.size()[1] }
+        let address = Address(self.storage.address.0 + self.offset);
+        Strided { address, pitch, slice_pitch: pitch * self.size()[1] }
     }
 
     /// Where a box of bytes lies, if it fits. The first part of its corner counts bytes too.
@@ -125,7 +139,7 @@ fn free(array: Handle) -> Result<()> {
 }
 
 pub fn create(format: ChannelFormat, extent: Extent, flags: u32) -> Result<Handle> {
-    Ok(ARRAYS.add(Array::new(format, extent, flags, false)?))
+    Ok(ARRAYS.add(Array::new(format, &[extent], flags, false)?.remove(0)))
 }
 
 /// As in CUDA, the count of levels is moved into the range that the extent allows.
@@ -137,10 +151,10 @@ pub fn create_mipmap(
 ) -> Result<Handle> {
     require(is_possible(extent, flags))?;
     let extent_of = |level| extent_of_level(extent, flags, level);
-    let levels = (0..count.max(1))
+    let extents = (0..count.max(1))
         .take_while(|&level| level == 0 || extent_of(level) != extent_of(level - 1))
-        .map(|level| Array::new(format, extent_of(level), flags, true))
-        .collect::<Result<Vec<Array>>>()?;
+        .map(extent_of);
+    let levels = Array::new(format, &Vec::from_iter(extents), flags, true)?;
     let device = levels[0].storage.device.clone();
     let levels = levels.into_iter().map(|level| ARRAYS.add(level)).collect();
     Ok(MIPMAPS.add(Mipmap { device, levels }))

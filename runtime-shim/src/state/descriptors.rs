@@ -145,9 +145,13 @@ impl Texels {
         let Format { channels, channel_bytes, .. } = self.format;
         let (Strided { address: first_texel, .. }, [width, ..]) = self.levels[0];
         let is_plain = |words| channel_bytes == 4 && channels == words;
+        let is_clamped = self.levels.len() == 1
+            && sampling.is_normalized == 0
+            && sampling.address_modes == [cudaAddressModeClamp; 3];
+        let clamped_words = if is_clamped && channel_bytes == 4 { channels as u32 } else { 0 };
         let words = [
             &[1, 2, 4].map(|words| if is_plain(words) { width as u32 } else { 0 })[..],
-            &[0, channels as u32, channel_bytes as u32, decoding as u32],
+            &[clamped_words, channels as u32, channel_bytes as u32, decoding as u32],
             &sampling.address_modes,
             &[sampling.is_normalized as u32, sampling.filter],
             &border,
@@ -158,7 +162,8 @@ impl Texels {
         let mut bytes = first_texel.0.to_ne_bytes().to_vec();
         bytes.extend(words.concat().into_iter().flat_map(u32::to_ne_bytes));
         for &(Strided { address, pitch, slice_pitch }, [width, height, depth]) in &self.levels {
-            bytes.extend([address.0, pitch, slice_pitch].into_iter().flat_map(usize::to_ne_bytes));
+            let offset = address.0.wrapping_sub(first_texel.0);
+            bytes.extend([offset, pitch, slice_pitch].into_iter().flat_map(usize::to_ne_bytes));
             let sizes = [width, height, depth, self.format.texel_bytes()];
             bytes.extend(sizes.into_iter().flat_map(|size| (size as u32).to_ne_bytes()));
         }

@@ -60,6 +60,25 @@ local void *local_pointer(ulong address) {
 // An address in a texture's descriptor, or among its texels.
 ulong texture_address(ulong address) { return address; }
 
+//: texture_place_$0
+// Where texels lie on the device. `texture_bits` reads there, with no need of the segments.
+ulong texture_place_$0(const $0 void *pointer) { return (ulong)pointer; }
+
+/// No kernel may write what it fetches, so these count as pure.
+//: texture_bits_{N} N=8:uchar,16:ushort,32:uint,64:ulong
+{N1} texture_bits_{N}(ulong place) {
+    typedef {N1} __attribute__((may_alias)) Bits;
+    return *(const global Bits *)place;
+}
+
+/// The two loads become one.
+//: texture_bits_128
+ulong texture_bits_128(ulong place, bool is_high) {
+    typedef ulong2 __attribute__((may_alias)) Bits;
+    ulong2 bits = *(const global Bits *)place;
+    return is_high ? bits.y : bits.x;
+}
+
 //: global_pointer hooked
 #ifdef CULANTRO_REAL_ADDRESSES
 // The host's addresses are the device's, bar those in a table: a count, and rows that each hold
@@ -86,6 +105,17 @@ global void *global_pointer(ulong address, const ulong *segments) {
         address &= ~CULANTRO_ZONE_BITS;
     }
 #endif
+#ifdef CULANTRO_SEGMENTS
+    // There are at most so many, in order. With no branch, the table can stay in registers, and
+    // the compiler follows an address only once.
+    ulong shift = segments[1] - segments[0];
+    #pragma unroll
+    for (int i = 2; i < 2 * CULANTRO_SEGMENTS; i += 2) {
+        ulong next = segments[i + 1] - segments[i];
+        shift = address >= segments[i] ? next : shift;
+    }
+    return (global void *)(address + shift);
+#else
     ulong offset = address - segments[0], buffer = segments[1];
     for (segments += 2; segments[0] != ULONG_MAX; segments += 2) {
         if (address - segments[0] < offset) {
@@ -94,6 +124,7 @@ global void *global_pointer(ulong address, const ulong *segments) {
         }
     }
     return (global void *)(buffer + offset);
+#endif
 }
 #endif
 

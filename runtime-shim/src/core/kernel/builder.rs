@@ -165,7 +165,10 @@ impl Builder {
         BuildRequest { lowering: lowering.clone(), variant, options, key }
     }
 
-    pub(super) fn take_preloaded(&self, order: &BuildRequest) -> Option<(Compiled, opencl::Kernel)> {
+    pub(super) fn take_preloaded(
+        &self,
+        order: &BuildRequest,
+    ) -> Option<(Compiled, opencl::Kernel)> {
         let program = lock(&self.preloaded).take_program(order.key, order.spec().ok()?)?;
         self.log(&order.lowering, format_args!("loaded {}", order.variant));
         Some(program)

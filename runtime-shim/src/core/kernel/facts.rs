@@ -95,6 +95,8 @@ pub struct Facts {
     pub group: Option<u32>,
     /// Whether the grid runs in parts. See [`super::split_grid`].
     pub is_split: bool,
+    /// The most buffers that hold the heap, where stored pointers are looked up.
+    pub segments: Option<u32>,
     pub restricted: IndexSet,
     pub values: Values,
 }
@@ -118,6 +120,13 @@ impl Variant {
         }
     }
 
+    pub fn segments(self) -> Option<u32> {
+        match self {
+            Variant::General => None,
+            Variant::Special(facts) => facts.segments,
+        }
+    }
+
     pub fn is_split(self) -> bool {
         matches!(self, Variant::Special(Facts { is_split: true, .. }))
     }
@@ -132,7 +141,8 @@ impl Variant {
 
     /// The macros that tell the text its facts.
     pub fn hooks(self) -> Vec<String> {
-        let Variant::Special(Facts { block, group, is_split, restricted, values }) = self else {
+        let Variant::Special(Facts { block, group, is_split, restricted, values, .. }) = self
+        else {
             return Vec::new();
         };
         let sizes = AXES.into_iter().zip(block);
@@ -150,14 +160,21 @@ impl Variant {
 
 impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Variant::Special(Facts { block: [x, y, z], group, is_split, restricted, values }) =
-            *self
+        let Variant::Special(Facts {
+            block: [x, y, z],
+            group,
+            is_split,
+            segments,
+            restricted,
+            values,
+        }) = *self
         else {
             return out.write_str("general");
         };
         write!(out, "block {x}x{y}x{z}")?;
         group.iter().try_for_each(|items| write!(out, " in a group of {items}"))?;
         out.write_str(if is_split { ", grid in parts" } else { "" })?;
+        segments.iter().try_for_each(|count| write!(out, ", heap in {count}"))?;
         restricted.indexes().try_for_each(|index| write!(out, ", restrict #{index}"))?;
         values.pairs().try_for_each(|(integer, value)| match integer {
             Integer::Grid(axis) => write!(out, ", grid {} = {value}", AXES[axis as usize]),
@@ -175,7 +192,7 @@ impl Facts {
     /// The variants that these facts allow, from the most general to the most special.
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> {
         let restricted = Variant::Special(Facts { values: Values::default(), ..self });
-        let restricted = (self.restricted != IndexSet::default()).then_some(restricted);
+        let restricted = Some(restricted).filter(|it| *it != self.of_shape());
         let folded = (!self.values.is_empty()).then_some(Variant::Special(self));
         [Variant::General, self.of_shape()].into_iter().chain(restricted).chain(folded)
     }

@@ -82,7 +82,8 @@ impl HostMemory {
             || self.shadows.may_reorder_flags()
             || (launch.blocks(), launch.threads()) == (1, 1);
         let kernel = std::ptr::from_ref(manifest).addr();
-        (!self.polls_shadowed && !talks_with_host(manifest)).then_some(Joiner { kernel, may_signal })
+        (!self.polls_shadowed && !talks_with_host(manifest))
+            .then_some(Joiner { kernel, may_signal })
     }
 
     pub fn wait_limit(&self, device: &DeviceInfo) -> u8 {

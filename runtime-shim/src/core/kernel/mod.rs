@@ -326,7 +326,11 @@ impl Kernel {
             return Ok(Some(Choice::for_now(Variant::Special(facts))));
         }
         if let Some(group) = fit.group {
-            let facts = Facts { group: Some(group), ..self.find_facts(sources, buffer_uses)? };
+            let facts = Facts {
+                group: Some(group),
+                segments: None,
+                ..self.find_facts(sources, buffer_uses)?
+            };
             let mut allowed = builder.looped_variants(facts);
             let needed = (!is_optional).then(|| facts.of_shape());
             return Ok(allowed
@@ -365,13 +369,17 @@ impl Kernel {
     }
 
     fn find_facts(&self, sources: &Sources, buffer_uses: &mut Vec<BufferUse>) -> Result<Facts> {
-        let state = self.device().state()?;
+        let mut state = self.device().state()?;
         // A kernel that follows stored pointers reaches more than its arguments say.
-        if !sources.manifest.follows_addresses {
+        let mut segments = None;
+        if sources.manifest.follows_addresses {
+            state.gather_heap()?;
+            segments = state.memory.segments().map(u32::next_power_of_two);
+        } else {
             sources.find_buffer_uses(&state.memory, buffer_uses)?;
         }
         let (restricted, values) = (prove_restrict(buffer_uses), sources.values(&state.memory));
-        Ok(Facts { block: sources.launch.block, restricted, values, ..Facts::default() })
+        Ok(Facts { block: sources.launch.block, segments, restricted, values, ..Facts::default() })
     }
 
     /// A variant may have gone stale, or need more registers than the plainest; and the general
@@ -427,7 +435,8 @@ impl Kernel {
         }
         // Allocations may have been merged since the choice, which moves pointers' offsets.
         let fixed = variant.values();
-        let is_stale = !fixed.is_empty() && !fixed.follow_from(&sources.values(&state.memory));
+        let is_stale = !fixed.is_empty() && !fixed.follow_from(&sources.values(&state.memory))
+            || variant.segments().is_some_and(|most| Some(most) < state.memory.segments());
         let is_whole = !variant.is_split() && self.is_too_long(sources, variant.group());
         let native = builds.native.as_ref();
         let splits_warps = native.is_some_and(|it| !it.holds_warps(device, built, range[1]));

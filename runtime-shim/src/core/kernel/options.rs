@@ -7,7 +7,7 @@ use super::registers;
 use crate::core::discovery::DeviceInfo;
 use crate::core::features::Feature;
 use crate::core::settings::Settings;
-use crate::manifest::Lowering;
+use crate::manifest::{HEAP_BUFFERS, Lowering};
 use crate::opencl::DeviceKind;
 
 pub struct Options {
@@ -45,6 +45,10 @@ impl Options {
         options.extend(limit.map(|it| format!(" {it}")));
         let heap_hooks = self.heap_hooks.iter().filter(|_| manifest.follows_addresses);
         options.extend(variant.hooks().iter().chain(heap_hooks).map(|hook| format!(" -D {hook}")));
+        // Fetches follow the same few addresses again and again, so there it always pays.
+        let segments =
+            variant.segments().or(manifest.follows_only_textures.then_some(HEAP_BUFFERS));
+        options.extend(segments.map(|count| format!(" -D CULANTRO_SEGMENTS={count}")));
         let matrix_hooks = device.native.into_iter().flat_map(|it| it.multiplies.hooks());
         options.extend(matrix_hooks.map(|hook| format!(" -D {hook}")));
         options.extend(self.users.iter().map(|it| format!(" {}", it.to_string_lossy())));

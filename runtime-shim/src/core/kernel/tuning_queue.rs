@@ -113,7 +113,9 @@ impl State {
             Some((lack, std::cmp::Reverse(balance.used), index, price))
         });
         match offers.min() {
-            Some((Duration::ZERO, _, index, price)) if self.urgent == 0 => Next::Begin(index, price),
+            Some((Duration::ZERO, _, index, price)) if self.urgent == 0 => {
+                Next::Begin(index, price)
+            }
             Some(_) if self.closed_at.is_some() => Next::Nothing,
             Some((lack, ..)) => Next::Wait((lack * PARTS).max(MOMENT / PARTS)),
             None => Next::Nothing,

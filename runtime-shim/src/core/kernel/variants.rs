@@ -135,7 +135,8 @@ impl Variants {
         let make = || {
             let finish = || job.finish(builder).inspect(|it| self.account.note_price(it.price));
             let name = &self.lowering.manifest.cuda_name;
-            let Compiled { program, .. } = announced(name, || builder.tuning.with_priority(finish))?;
+            let Compiled { program, .. } =
+                announced(name, || builder.tuning.with_priority(finish))?;
             Ok(Built::new(builder, job.order.kernel_of(program)?))
         };
         built.get_or_insert_with(make).as_mut().map_err(|error| error.clone())

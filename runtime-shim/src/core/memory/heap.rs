@@ -191,6 +191,11 @@ fn groups(runs: &[Run], limit: usize) -> Vec<&[Run]> {
 }
 
 impl Memory {
+    /// How many buffers the heap has, if it is gathered and addresses are virtual.
+    pub fn segments(&self) -> Option<u32> {
+        self.heap().map(|it| it.runs.len() as u32).filter(|&count| count > 0)
+    }
+
     /// The heap that [`DeviceState::gather_heap`] made ready.
     pub fn heap(&self) -> Option<&Heap> {
         self.heap.as_ref()

@@ -1,8 +1,8 @@
 //! Runs host functions in stream order, on a thread that each stream gets when it first needs one.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, Sender};
 use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 
 use crate::error::{Code, Result};
 use crate::opencl::{Context, Event, Failure, Queue};

@@ -110,7 +110,9 @@ impl Autotuner {
         }
         match stage {
             Stage::JustEnded => builder.save_soon(search),
-            Stage::Dormant if !std::mem::replace(&mut self.has_dormant, true) => builder.tuning.review(),
+            Stage::Dormant if !std::mem::replace(&mut self.has_dormant, true) => {
+                builder.tuning.review()
+            }
             _ => {}
         }
         Choice { rests_on: choice.rests_on.filter(|_| frequency != Frequency::Profiled), ..choice }
