@@ -111,9 +111,9 @@ pub fn in_stream_order(
 ) -> Result<()> {
     let Some(device) = peer_owning(stream, at) else { return act(stream) };
     let there = device.stream(StreamKind::NonBlocking)?;
-    there.wait_for(&stream.record()?)?;
+    there.wait_for(&stream.record_untimed()?)?;
     let outcome = act(&there);
-    stream.wait_for(&there.record()?).and(outcome)
+    stream.wait_for(&there.record_untimed()?).and(outcome)
 }
 
 /// Copies by way of the host, and does not wait.

@@ -75,5 +75,5 @@ pub unsafe fn launch(instance: Handle, stream: Handle) -> Result<()> {
     last_launch.iter().try_for_each(|event| entry.stream.wait_for(event))?;
     // SAFETY: the caller vouches for the kernels and the addresses.
     unsafe { work.run(&entry.stream, Completion::Async) }?;
-    entry.stream.record().map(|event| *last_launch = Some(event))
+    entry.stream.record_untimed().map(|event| *last_launch = Some(event))
 }

@@ -4,18 +4,22 @@
 //! It reads neither the manifest nor the table of allocations. Between launches a program's own
 //! work pushes those out of the host's caches, and fetching them would take several microseconds.
 
-use std::collections::VecDeque;
-
 use super::arguments::{Piece, Sources};
 use super::facts::{IndexSet, Integer, Variant};
 use super::variants::Variants;
 use super::{Builds, Kernel, Launch, Launcher, Parameters};
 use crate::core::stream::{Stream, Timing};
-use crate::manifest::Source;
+use crate::manifest::{Argument, Source};
 use crate::opencl::{self, padded_word};
 
-/// How many launches a kernel remembers. A loop may pass several buffers or sizes in turn.
-const MOST_KNOWN: usize = 8;
+/// How many launches a kernel remembers. A network passes it the weights of each layer in turn.
+const MOST_KNOWN: usize = 512;
+/// How many of those may have the same pointers and grid. Looking through them takes time.
+const MOST_ALIKE: usize = 8;
+
+const POINTER: u64 = size_of::<usize>() as u64;
+/// 2^64 over it. A product with this has well mixed high bits.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// How a launch ran, where that would do again.
 #[derive(Clone, Copy)]
@@ -29,7 +33,6 @@ pub struct LaunchPlan {
 
 struct Known {
     asked: Launch,
-    memory_changes: u64,
     lowering: usize,
     /// The variant's place among the lowering's builds.
     build: usize,
@@ -54,11 +57,43 @@ enum Step {
 
 #[derive(Default)]
 pub struct LaunchCache {
-    /// The oldest comes first.
-    known: VecDeque<Known>,
+    /// A hash of each known launch's pointers and grid.
+    hashes: Vec<u32>,
+    /// Any past those are kept only for their room.
+    known: Vec<Known>,
+    /// Where the kernel's pointers lie.
+    pointers: Vec<Piece>,
+    memory_changes: u64,
+    /// How many have been replaced.
+    replaced: usize,
 }
 
 impl LaunchCache {
+    fn hash(&self, launch: Launch, parameters: &dyn Parameters) -> u32 {
+        let word = |it: &Piece| it.of(parameters).and_then(padded_word).map(u64::from_ne_bytes);
+        let words = self.pointers.iter().filter_map(word).chain(launch.grid.map(u64::from));
+        let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(GOLDEN_RATIO);
+        (words.fold(0, mix) >> 32) as u32
+    }
+
+    fn alike(&self, hash: u32) -> impl Iterator<Item = usize> {
+        self.hashes.iter().enumerate().filter(move |it| *it.1 == hash).map(|it| it.0)
+    }
+
+    /// Where a new launch goes.
+    fn place_for(&mut self, hash: u32) -> usize {
+        let is_crowded = self.alike(hash).count() >= MOST_ALIKE;
+        if !is_crowded && self.hashes.len() < MOST_KNOWN {
+            self.hashes.push(hash);
+            return self.hashes.len() - 1;
+        }
+        self.replaced += 1;
+        let alike = self.alike(hash).nth(self.replaced % MOST_ALIKE).filter(|_| is_crowded);
+        let place = alike.unwrap_or(self.replaced % MOST_KNOWN);
+        self.hashes[place] = hash;
+        place
+    }
+
     /// Takes in the launch that has just run, while its variant still has its arguments.
     pub fn remember(
         &mut self,
@@ -68,11 +103,31 @@ impl LaunchCache {
         sources: &Sources,
     ) -> Option<()> {
         let (build, kernel) = variants.find_built(variant)?;
-        let oldest = (self.known.len() == MOST_KNOWN).then(|| self.known.pop_front()).flatten();
-        let mut lists = oldest.map(|it| it.lists).unwrap_or_default();
-        lists.fill(sources, integers, kernel)?;
+        if self.hashes.is_empty() || self.memory_changes != memory_changes {
+            let pointer = |it: &Argument| match it.source {
+                Source::Buffer { parameter, offset, .. } => {
+                    sources.piece(parameter, offset, POINTER).ok()
+                }
+                _ => None,
+            };
+            self.hashes.clear();
+            self.pointers.clear();
+            self.pointers.extend(sources.manifest.arguments.iter().filter_map(pointer));
+            self.memory_changes = memory_changes;
+        }
+        let place = self.place_for(self.hash(asked, sources.parameters));
+        let old = self.known.get_mut(place);
+        let mut lists = old.map(|it| std::mem::take(&mut it.lists)).unwrap_or_default();
+        if lists.fill(sources, integers, kernel).is_none() {
+            self.hashes.clear();
+            return None;
+        }
         let range = sources.launch.range(variant.group());
-        self.known.push_back(Known { asked, memory_changes, lowering, build, range, lists });
+        let known = Known { asked, lowering, build, range, lists };
+        match self.known.get_mut(place) {
+            Some(old) => *old = known,
+            None => self.known.push(known),
+        }
         Some(())
     }
 }
@@ -91,7 +146,7 @@ impl Lists {
                 }
                 Source::Buffer { parameter, offset, .. }
                 | Source::BufferOffset { parameter, offset } => {
-                    let piece = sources.piece(parameter, offset, size_of::<usize>() as u64).ok()?;
+                    let piece = sources.piece(parameter, offset, POINTER).ok()?;
                     (restore()?, Some(piece))
                 }
                 _ => (restore()?, None),
@@ -124,13 +179,13 @@ impl Kernel {
     ) -> Option<()> {
         let device = self.device();
         let state = &mut *device.state().ok()?;
-        let known = cache.known.iter().rfind(|it| {
-            (it.asked, it.memory_changes) == (launch, state.memory.changes)
-                && it.lists.suit(parameters)
-        })?;
+        let hash = (cache.memory_changes == state.memory.changes)
+            .then(|| cache.hash(launch, parameters))?;
+        let suits = |it: &&Known| it.asked == launch && it.lists.suit(parameters);
+        let known = cache.alike(hash).map(|place| &cache.known[place]).find(suits)?;
         let Builds { variants, autotuner, .. } = &mut forms[known.lowering].builds;
         if !autotuner.may_repeat(variants, launch.blocks()) {
-            cache.known.clear();
+            cache.hashes.clear();
             return None;
         }
         let kernel = variants.kernel_at(known.build)?;
