@@ -19,11 +19,18 @@ use crate::manifest::HEAP_BUFFERS;
 use crate::opencl::{Pointer, Rows};
 
 const SMALLEST_ARENA: usize = 1 << 20;
+/// Among this many allocations, an arena gets room for more. Otherwise a program that keeps
+/// allocating would keep merging.
+const MANY_ALLOCATIONS: usize = 64;
+const MOST_HEADROOM: usize = 16 << 20;
+
+static VERSIONS: AtomicU64 = AtomicU64::new(1);
 
 /// Allocations whose homes are next to each other, and that share a backing.
 pub struct Run {
     pub backing: Arc<Backing>,
-    /// From the start of the first to the end of the last.
+    /// From the start of the first to the end of the last. In a heap, this and the members are as
+    /// they were when it was gathered.
     pub(super) span: Range<usize>,
     /// Their addresses.
     members: Vec<usize>,
@@ -48,10 +55,17 @@ pub struct Heap {
     pub has_host_memory: bool,
 }
 
+impl Heap {
+    /// Whether a kernel would find all of an allocation in its backing.
+    fn leads_to(&self, allocation: &Allocation) -> bool {
+        let last = self.runs.iter().rfind(|it| it.backing.span.start < allocation.home().end);
+        last.is_some_and(|it| Arc::ptr_eq(&it.backing, &allocation.backing))
+    }
+}
+
 impl DeviceState {
     /// Makes [`Memory::heap`] ready.
     pub fn gather_heap(&mut self) -> Result<()> {
-        static VERSIONS: AtomicU64 = AtomicU64::new(1);
         if self.memory.heap.is_some() {
             return Ok(());
         }
@@ -142,7 +156,8 @@ impl DeviceState {
         // The program's own memory may start anywhere, and must keep its alignment.
         let (start, end) = (group[0].span.start, group[group.len() - 1].span.end);
         let alignment = if group.len() > 1 { ALIGNMENT } else { 1 };
-        let arena = self.new_arena(start - start % alignment..end)?;
+        let headroom = self.memory.headroom(&group, start..end);
+        let arena = self.new_arena(start - start % alignment..end + headroom)?;
         let DeviceState { queues, memory, .. } = self;
         let members = || group.iter().flat_map(|run| &run.members);
         let kept = members().filter_map(|address| memory.allocations.get(address));
@@ -199,6 +214,45 @@ impl Memory {
     /// The heap that [`DeviceState::gather_heap`] made ready.
     pub fn heap(&self) -> Option<&Heap> {
         self.heap.as_ref()
+    }
+
+    /// What a new arena may cover beyond its allocations.
+    fn headroom(&self, group: &[Run], span: Range<usize>) -> usize {
+        if self.allocations.len() < MANY_ALLOCATIONS || !group[0].is_movable {
+            return 0;
+        }
+        let starts = self.allocations.values().map(|it| it.backing.span.start.min(it.home().start));
+        let gap = starts.filter_map(|it| it.checked_sub(span.end)).min().unwrap_or(usize::MAX);
+        let allowed = self.largest_buffer.saturating_sub(span.len() + ALIGNMENT);
+        (self.allocations.len() * ALIGNMENT)
+            .clamp(SMALLEST_ARENA, MOST_HEADROOM)
+            .min(gap)
+            .min(allowed)
+    }
+
+    /// Counts the start of an allocation. The heap lasts if it is simple to bring up to date.
+    pub(super) fn note_start(&mut self, allocation: &Allocation) {
+        self.changes += 1;
+        let block = allocation.backing.block();
+        let is_kept = |heap: &mut Heap| match block {
+            _ if !allocation.kind.is_device_only() => false,
+            Some(block) if heap.blocks.iter().rev().any(|it| *it == block) => true,
+            Some(block) => {
+                heap.blocks.push(block);
+                heap.version = VERSIONS.fetch_add(1, Ordering::Relaxed);
+                true
+            }
+            None => heap.leads_to(allocation),
+        };
+        self.heap.take_if(|heap| !is_kept(heap));
+    }
+
+    /// The same, for one that has left the table. The heap lasts if others share its arena.
+    pub(super) fn note_end(&mut self, allocation: &Allocation) {
+        self.changes += 1;
+        // It and the heap hold the backing too.
+        let is_shared = allocation.room.is_some() && Arc::strong_count(&allocation.backing) > 2;
+        self.heap.take_if(|_| !(is_shared && allocation.kind.is_device_only()));
     }
 
     fn blocks(&self) -> Vec<Pointer> {

@@ -403,7 +403,7 @@ impl Memory {
     fn insert(&mut self, allocation: Allocation) -> Address {
         let Allocation { ref span, kind, .. } = allocation;
         let address = Address(span.start);
-        self.note_change();
+        self.note_start(&allocation);
         self.free_bytes -= if kind.takes_device_memory() { span.len() } else { 0 };
         self.allocations.insert(address.0, allocation);
         address
@@ -432,13 +432,13 @@ impl Memory {
     /// Ends an allocation that no command uses.
     pub fn remove(&mut self, address: Address) {
         let Some(allocation) = self.allocations.remove(&address.0) else { return };
+        self.note_end(&allocation);
         let (is_shadowed, home) = (allocation.is_shadowed(), allocation.home());
         if self.has_real_addresses() && !self.shares_host_memory() {
             self.ended.extend([&allocation.backing, allocation.holder()].map(Arc::clone));
         }
         let Allocation { span, kind, own_buffer, backing, room, pin, is_exposed, .. } = allocation;
         drop((own_buffer, pin));
-        self.note_change();
         self.free_bytes += if kind.takes_device_memory() { span.len() } else { 0 };
         if let Some(room) = room {
             if is_shadowed {
