@@ -351,12 +351,12 @@ fn a_first_run_that_goes_on_tunes_its_kernel() {
     folder.write(
         "loop.cu",
         "#include <unistd.h>\n\
-         __global__ void add(int* p, int n) { p[threadIdx.x] += n; }\n\
+         __global__ void add(volatile int* p, int n) { for (int i = 0; i < 9999 * n; ++i) ++p[threadIdx.x]; }\n\
          int main() {\n\
            int* p;\n\
            cudaMalloc(&p, 128);\n\
            alarm(300);\n\
-           while (access(\"stop\", F_OK)) add<<<1, 32>>>(p, 7), usleep(500);\n\
+           while (access(\"stop\", F_OK)) add<<<1, 32>>>(p, 7), cudaDeviceSynchronize();\n\
            return cudaDeviceSynchronize();\n\
          }\n",
     );

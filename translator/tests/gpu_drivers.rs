@@ -155,9 +155,9 @@ fn rocm_runs_large_blocks_as_they_are_and_long_grids_in_parts() {
 
 #[test]
 fn a_gpu_specialises_even_on_the_portable_path() {
-    let cache = tempfile::tempdir().unwrap();
     let mut run = on_stand_in("arc", "large_blocks");
-    run.env("CULANTRO_PORTABLE", "1").env("CULANTRO_CACHE_DIR", cache.path());
+    run.env("CULANTRO_PORTABLE", "1").env("CULANTRO_CACHE_DIR", "/dev/null");
+    // A slow build puts tuning off, but the second finds PoCL's own cache.
     let runs = [Run::of(&mut run), Run::of(&mut run)];
     assert!(runs.iter().any(|it| it.log.contains("-D CULANTRO_BLOCK_X=1024")), "{runs:?}");
 }

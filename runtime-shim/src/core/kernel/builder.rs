@@ -13,7 +13,7 @@ use super::facts::{Facts, Variant};
 use super::fitting::OneItem;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
-use super::tuning_queue::TuningQueue;
+use super::tuning_queue::{TuningQueue, priced};
 use super::variants::Job;
 use super::{ahead, split_grid};
 use crate::core::discovery::DeviceInfo;
@@ -214,20 +214,19 @@ impl Builder {
     }
 
     fn compile(&self, order: &BuildRequest) -> Result<Compiled> {
-        let start = Instant::now();
         let Lowering { text, needs, .. } = &*order.lowering;
         let is_at_risk =
             || needs.iter().any(|it| it == Feature::Fp64.name()) && text.contains("fmod(");
         let correction = self.driver.fmod_correction.filter(|_| is_at_risk()).unwrap_or_default();
         let prelude = if order.variant.is_split() { split_grid::PRELUDE } else { "" };
         let program = Program::from_text(&self.context, &[correction, prelude, text].concat())?;
-        program.build(&order.options).map_err(|failure| {
+        let (outcome, price) = priced(|| program.build(&order.options));
+        outcome.map_err(|failure| {
             order.rejection(
                 failure,
                 &format!(" Its log:\n{}", program.log(&self.context).unwrap_or_default()),
             )
         })?;
-        let price = start.elapsed();
         if self.stores_binaries
             && let Some(cache) = self.cache.clone()
             && let Ok(bytes) = program.binary()

@@ -12,11 +12,24 @@ use super::background::Background;
 use crate::lock;
 
 /// What a kernel may spend in a run, beyond the time that it has run for.
-const GRANT: Duration = Duration::from_secs(1);
+const GRANT: Duration = Duration::from_secs(2);
 /// What tuning may add to a run's exit, unless it is the program's first.
 const MOMENT: Duration = Duration::from_secs(1);
 /// It may also add one part in this many of the run so far.
 const PARTS: u32 = 10;
+
+/// Does a compilation, and gives its price: the time that this thread was busy, which leaves out
+/// waits for a core or for the driver's locks. A part of those counts, as a driver may use other threads.
+pub fn priced<T>(compile: impl FnOnce() -> T) -> (T, Duration) {
+    let busy = || {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: there is room for the time.
+        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    };
+    let (start, busy_before) = (Instant::now(), busy());
+    (compile(), (busy() - busy_before).max(start.elapsed() / 4))
+}
 
 /// What a kernel has used and cost in this run.
 #[derive(Default)]
@@ -233,10 +246,10 @@ mod tests {
     #[test]
     fn a_kernel_spends_no_more_than_it_has_earned() {
         let next = |times| state(MOMENT, &[times]).next(ms(1_000_000));
-        assert_eq!(next([0, 900, 100]), Begin(0, ms(100)));
-        assert_eq!(next([0, 1000, 100]), Nothing);
+        assert_eq!(next([0, 1900, 100]), Begin(0, ms(100)));
+        assert_eq!(next([0, 2000, 100]), Nothing);
         assert_eq!(next([5000, 0, 29_000]), Nothing);
-        assert_eq!(next([28_000, 0, 29_000]), Begin(0, ms(29_000)));
+        assert_eq!(next([27_000, 0, 29_000]), Begin(0, ms(29_000)));
     }
 
     #[test]
