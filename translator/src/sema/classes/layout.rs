@@ -49,6 +49,8 @@ pub(in crate::sema) struct Slot {
     pub index: Option<usize>,
     pub bits: Option<BitField>,
     pub align: u64,
+    /// The attribute `packed` lowers its alignment.
+    pub is_packed: bool,
 }
 
 /// A run of bits within an array of bytes.
@@ -294,7 +296,8 @@ impl Sema<'_> {
                 let ty = self.class_type(bases[at].class);
                 index = Some(builder.add_field(&name, self.ir_type(ty), offset, false));
             }
-            builder.layout.bases[at] = Slot { offset, index, bits: None, align: inner.align };
+            builder.layout.bases[at] =
+                Slot { offset, index, align: inner.align, ..Slot::default() };
         }
         Ok(())
     }
@@ -399,6 +402,7 @@ impl Sema<'_> {
             _ => field.ty,
         };
         let (size, natural) = self.size_and_align(ty, field.pos)?;
+        let is_packed = (builder.is_packed || field.is_packed) && natural > 1;
         let natural = if builder.is_packed || field.is_packed {
             1
         } else {
@@ -418,11 +422,11 @@ impl Sema<'_> {
         let align = builder.cap(natural.max(field.align.unwrap_or(1)));
         let offset = builder.place(inner.as_deref(), size, align, may_overlap);
         if may_overlap && inner.is_some_and(|inner| inner.is_empty) {
-            return Ok(Slot { offset, index: None, bits: None, align });
+            return Ok(Slot { offset, align, ..Slot::default() });
         }
         let name = if field.name.is_empty() { "members" } else { &field.name };
         let index = builder.add_field(name, self.ir_type(ty), offset, ty.cv.is_volatile);
-        Ok(Slot { offset, index: Some(index), bits: None, align })
+        Ok(Slot { offset, index: Some(index), bits: None, align, is_packed })
     }
 
     /// Neighbouring bit-fields share one array of bytes.
@@ -465,6 +469,7 @@ impl Sema<'_> {
             index: Some(index),
             bits: Some(BitField { first, width }),
             align,
+            is_packed: false,
         })
     }
 }
