@@ -163,6 +163,17 @@ fn a_gpu_specialises_even_on_the_portable_path() {
 }
 
 #[test]
+fn a_long_build_is_announced_on_a_terminal_and_not_repeated_for_tuning() {
+    let mut run = watched(Path::new("script"), "pocl.icd");
+    run.args(["-qec", r#""$PROGRAM" large_blocks"#, "/dev/null"]).env("PROGRAM", &*MEMORY);
+    run.envs([("SLOW_BUILD", "void reverse"), ("CULANTRO_CACHE_DIR", "/dev/null")]);
+    let shown =
+        succeed(run.envs([("CULANTRO_SPECIALIZE", "measure"), ("CULANTRO_THREAD_LOOPS", "0")]));
+    assert!(shown.contains("the driver is compiling `reverse(int*)`"), "{shown}");
+    assert!(shown.contains("PASS") && !shown.contains("CULANTRO_BLOCK_X"), "{shown}");
+}
+
+#[test]
 fn occupancy_fills_a_compute_unit_unless_blocks_wait() {
     let said = |driver| Run::of(&mut on_stand_in(driver, "occupancy")).output;
     assert_eq!(said("rocm"), "48 units, 8 blocks, 1 that wait\nPASS\n");
