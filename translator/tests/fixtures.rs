@@ -43,6 +43,8 @@ const FALLBACK_MODES: &[(&str, Test, &[&str])] = &[
     ("small_groups", Fixture::passes_in_small_groups, &[]),
     ("spilled", Fixture::passes_without_local_memory, &["devices"]),
     ("software", Fixture::passes_with_arithmetic_in_software, &["doubles"]),
+    #[cfg(feature = "verify-passes")]
+    ("readable", Fixture::passes_as_translate_prints_it, &[]),
     ("ptx", Fixture::compiles_to_ptx, &["builtins", "core", "lowering", "pointers", "warps"]),
     ("amd", Fixture::compiles_for_amd, &[]),
     ("intel", Fixture::compiles_for_intel, &[]),
@@ -303,6 +305,19 @@ impl Fixture {
 
     fn passes(&self) {
         pass(&mut self.runner(None));
+    }
+
+    /// Every other mode runs the text that programs embed, which keeps none of the source's wording.
+    #[cfg(feature = "verify-passes")]
+    fn passes_as_translate_prints_it(&self) {
+        let program = self.output("readable");
+        let mut compiler = self.compiler("cc");
+        compiler.env("CULANTRO_EMBED_READABLE", "1").args(self.words("flags"));
+        succeed(compiler.arg("-o").arg(&program));
+        let mut runner = command("env");
+        runner.arg(&program).args(self.words("arguments")).env("CULANTRO_CACHE_DIR", "/dev/null");
+        pass(runner.envs([("CULANTRO_PORTABLE", "1"), NO_THREAD_LOOPS]));
+        std::fs::remove_file(program).unwrap();
     }
 
     fn passes_on_the_portable_path(&self) {

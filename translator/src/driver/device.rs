@@ -3,7 +3,7 @@
 use culantro_runtime::manifest::Variable;
 
 use super::pass::{HostPass, Indexed};
-use super::{Error, Options, Result, comments, report};
+use super::{Error, Options, Result, comments, report, wording};
 use crate::diagnostic::Diagnostic;
 use crate::front::Unit;
 use crate::front::token::{Pos, Span};
@@ -19,6 +19,8 @@ use rustc_hash::FxHashMap;
 
 pub struct DevicePass {
     pub unit: Unit,
+    /// What the unit was read from.
+    text: Vec<u8>,
     captures: Captures,
     pub kernels: Vec<KernelDefinition>,
 }
@@ -28,8 +30,8 @@ impl DevicePass {
         Indexed::new(text).map(Self::of)
     }
 
-    pub fn of(Indexed { unit, captures, .. }: Indexed) -> Self {
-        Self { kernels: sema::kernel_definitions(&unit), unit, captures }
+    pub fn of(Indexed { text, unit, captures }: Indexed) -> Self {
+        Self { kernels: sema::kernel_definitions(&unit), unit, text, captures }
     }
 
     pub fn report(&self, errors: Vec<Diagnostic>) -> Error {
@@ -88,6 +90,10 @@ impl DevicePass {
         let mut module =
             sema::analyze(&self.unit, requests).map_err(|errors| self.report(errors))?;
         comments::fill(&mut module, &self.unit.tokens);
+        if self.unit.tokens.keeps_wording {
+            wording::fill(&mut module, &self.unit, &self.text);
+            wording::number_lambdas(&mut module, &self.captures);
+        }
         Ok(module)
     }
 
@@ -102,6 +108,7 @@ pub fn lowering(options: &Options, target: Target) -> lower::Options {
         profile: target.profile(),
         double_maths_in_float: options.double_maths_in_float,
         marks_lines: options.sanitize,
+        is_readable: options.readable && !options.sanitize,
         fast_math: options.fast_math && !options.precise,
         flushes_denormals: options.ftz.unwrap_or(options.fast_math),
         fuse: !options.never_fuse,

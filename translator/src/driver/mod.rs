@@ -26,6 +26,7 @@ pub mod nvrtc;
 mod object;
 mod options;
 mod pass;
+mod passages;
 mod progress;
 mod relocatable;
 mod report;
@@ -38,6 +39,7 @@ mod translate;
 mod unoptimised;
 #[cfg(feature = "cli")]
 mod warm;
+mod wording;
 
 pub use crate::lower::pass_names;
 pub use architectures::parse_architecture;

@@ -80,8 +80,9 @@ fn read(compiler: &Compiler, file: &Path, extra: &Extra) -> Result<Passes> {
         let assembly = scope.spawn(move || compiler.assembly(&host_text));
         let text = join(device_text)?;
         let kept = compiler.options.relocatable.then(|| text.clone());
-        let device = DevicePass::new(text)?;
         unoptimised::check_host_pass(&host, compiler.options)?;
+        let mut device = DevicePass::new(text)?;
+        device.unit.tokens.keeps_wording = compiler.options.readable;
         let assembly = join(assembly).or_else(|error| host.reconsider(compiler, &error))?;
         Ok((host, assembly, device, kept))
     })

@@ -45,6 +45,8 @@ pub struct Options {
     pub double_maths_in_float: bool,
     /// The program is to run under the checks of a simulator.
     pub sanitize: bool,
+    /// The OpenCL is for people to read, as that of `translate` always is.
+    pub readable: bool,
     /// Where warnings go.
     pub warnings: Warnings,
     /// Print each command before it runs.

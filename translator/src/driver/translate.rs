@@ -8,7 +8,7 @@ use culantro_runtime::manifest::Manifest;
 use super::compiler::{self, Compiler};
 use super::device::{self, DevicePass};
 use super::pass::HostPass;
-use super::{Options, Result, on_big_stack};
+use super::{Options, Result, on_big_stack, wording};
 use crate::host::DefinitionKind;
 use crate::lower;
 use crate::sema::Request;
@@ -31,6 +31,7 @@ pub fn translate(
     target: Target,
     instantiations: &[String],
 ) -> Result<Translation> {
+    let options = &Options { readable: true, ..options.clone() };
     with_kernels(file, options, instantiations, |device, module, kernels| {
         let program =
             lowered(device, module, kernels, options, device::lowering(options, target), None)?;
@@ -57,6 +58,7 @@ pub fn inspect(
     instantiations: &[String],
     view: View,
 ) -> Result<String> {
+    let options = &Options { readable: matches!(view, View::After(_)), ..options.clone() };
     let lowering = device::lowering(options, target);
     with_kernels(file, options, instantiations, |device, module, kernels| match view {
         View::After(pass) => {
@@ -87,14 +89,16 @@ fn with_kernels<T: Send>(
         let mut device = DevicePass::new(compiler.preprocess_device(file)?)?;
         device.unit.tokens.stripped_folders =
             folders(file, options).map(compiler::operand).collect();
+        device.unit.tokens.keeps_wording = options.readable;
         let mut requests = defined_kernels(&compiler, file, &mut device)?;
         for text in instantiations {
             requests.push(Request::Spelled(device.append(text)?));
         }
         let module = device.analyze(&requests)?;
         let mut seen = rustc_hash::FxHashSet::default();
-        let kernels: Vec<_> =
+        let mut kernels: Vec<_> =
             (0..requests.len()).filter(|&k| seen.insert(module.kernels[k].function)).collect();
+        wording::order_by_lambdas(&module, &mut kernels);
         work(&device, &module, &kernels)
     })
 }

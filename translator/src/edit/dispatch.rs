@@ -34,7 +34,7 @@ pub fn run(editor: &mut Editor, body: &mut Block, start: Expr, entries: Vec<Stri
     let top = (router.targets.len() > count).then(|| StmtKind::Label(DISPATCH.to_owned()));
     let cases = (1..).zip(router.targets);
     let cases =
-        cases.map(|(it, label)| Case { values: vec![it], is_default: false, body: jump(label) });
+        cases.map(|(it, label)| Case { values: vec![it], body: jump(label), ..<_>::default() });
     let switch = StmtKind::Switch { value: next.clone(), cases: cases.collect() };
     body.splice(..0, top.into_iter().chain([switch]).map(|kind| Stmt::new(next.pos, kind)));
     let declarations = lift_variables::lift(editor, body);

@@ -100,6 +100,8 @@ pub struct Tokens {
     pub files: Vec<SourceFile>,
     /// The folders that the preprocessor was told to take out of `__FILE__`.
     pub stripped_folders: Vec<std::path::PathBuf>,
+    /// Whether sema notes how the user wrote things, for a text that people will read.
+    pub keeps_wording: bool,
     /// Each `#pragma unroll`, by the token that follows it.
     pub(super) unrolls: FxHashMap<Pos, Unroll>,
     /// In order, the tokens at which `#pragma pack` changes, and its value from there on.

@@ -13,7 +13,7 @@ mod substitutes;
 mod tests;
 
 pub use definition::{Helper, Style};
-pub use library::signature;
+pub use library::{identifiers, signature};
 pub use names::{find, function, name};
 pub use reserved::{is_reserved, is_reserved_for_fields};
 pub use substitutes::{Family, c_name, computes_in_double, has_native_form, spilled, substitute};

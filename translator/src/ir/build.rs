@@ -65,8 +65,13 @@ impl Module {
         };
         let known = self.records.iter().find(|(_, record)| is_same(record)).map(|(id, _)| id);
         let id = known.unwrap_or_else(|| {
-            let (name, cpp_name) = (name.to_owned(), String::new());
-            self.records.add(Record { name, cpp_name, is_union: false, fields, size, align })
+            self.records.add(Record {
+                name: name.to_owned(),
+                fields,
+                size,
+                align,
+                ..<_>::default()
+            })
         });
         self.types.intern(Type::Record(id))
     }
@@ -123,6 +128,8 @@ impl Function {
             cpp_name: String::new(),
             pos,
             comment: None,
+            source: None,
+            passages: None,
             is_library: true,
             inlining: Inlining::Free,
             parameters: Vec::new(),
@@ -142,7 +149,21 @@ impl Function {
 
 impl Local {
     pub fn new(name: impl Into<String>, ty: TypeId) -> Self {
-        Self { name: name.into(), ty, is_volatile: false, align: None, is_per_thread: false }
+        Self {
+            name: name.into(),
+            ty,
+            is_volatile: false,
+            align: None,
+            is_per_thread: false,
+            declarator: None,
+            promise: None,
+        }
+    }
+}
+
+impl Field {
+    pub fn new(name: impl Into<String>, ty: TypeId, offset: u64) -> Self {
+        Self { name: name.into(), ty, offset, is_volatile: false, declarator: None }
     }
 }
 
@@ -158,7 +179,16 @@ impl Arena<Local> {
 impl Global {
     pub fn new(name: impl Into<String>, pos: Pos, ty: TypeId, storage: Storage) -> Self {
         let name = name.into();
-        Self { name, pos, ty, storage, is_volatile: false, align: None, initializer: None }
+        Self {
+            name,
+            pos,
+            ty,
+            storage,
+            is_volatile: false,
+            align: None,
+            initializer: None,
+            declarator: None,
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! The IR's statements and expressions.
 
-use super::{FunctionId, GlobalId, Intrinsic, LocalId, TypeId};
+use std::sync::Arc;
+
+use super::{Formula, FunctionId, GlobalId, Intrinsic, LocalId, TypeId};
 use crate::front::token::Pos;
 
 pub type Block = Vec<Stmt>;
@@ -57,9 +59,11 @@ pub enum Unroll {
     Costly,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Case {
     pub values: Vec<i128>,
+    /// Those of some of the values.
+    pub formulas: Vec<Arc<Formula>>,
     pub is_default: bool,
     pub body: Block,
 }
@@ -79,6 +83,8 @@ pub struct Expr {
     pub pos: Pos,
     pub ty: TypeId,
     pub kind: ExprKind,
+    /// How the source wrote it, if it is a number.
+    pub formula: Option<Arc<Formula>>,
 }
 
 /// `String`, `Local`, `Global`, `Deref`, and a `Field` or `Index` of a place are *places*: they
@@ -215,7 +221,7 @@ impl BinaryOp {
 
 impl Expr {
     pub fn new(pos: Pos, ty: TypeId, kind: ExprKind) -> Self {
-        Self { pos, ty, kind }
+        Self { pos, ty, kind, formula: None }
     }
 
     pub fn is_place(&self) -> bool {

@@ -16,6 +16,7 @@ pub mod text;
 mod types;
 pub mod verify;
 mod visit;
+mod wording;
 
 pub use build::*;
 pub use code::*;
@@ -23,9 +24,11 @@ pub use image::Image;
 pub use intrinsic::*;
 pub use types::*;
 pub use visit::{Child, each_block_mut, each_inner_block, each_stmt};
+pub use wording::*;
 
 use crate::arena::{Arena, Handle, Interner};
-use crate::front::token::Pos;
+use crate::front::token::{Pos, Span};
+use std::sync::Arc;
 
 pub type FunctionId = Handle<Function>;
 pub type GlobalId = Handle<Global>;
@@ -42,6 +45,8 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     /// The variables that were asked for by name, in order.
     pub symbols: Vec<GlobalId>,
+    /// The driver fills them in.
+    pub macro_uses: Arc<MacroUses>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +70,10 @@ pub struct Function {
     pub pos: Pos,
     /// The comment above it in the source, without its markers. The driver fills it in.
     pub comment: Option<String>,
+    /// The tokens of its body, with the braces.
+    pub source: Option<Span>,
+    /// The driver fills them in.
+    pub passages: Option<Arc<Vec<Passage>>>,
     /// It is defined in one of our headers, or in the system's.
     pub is_library: bool,
     pub inlining: Inlining,
@@ -92,6 +101,17 @@ pub struct Local {
     pub align: Option<u64>,
     /// It is an array with an element for each thread of a work-item, whatever its type's length.
     pub is_per_thread: bool,
+    pub declarator: Option<Arc<Declarator>>,
+    pub promise: Option<Promise>,
+}
+
+/// What a variable's declaration says of it, beyond its type. Only the last passes add one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    Const,
+    Restrict,
+    /// It is an `int` that C knows as a constant, and is declared at the top of its function.
+    Enumerator,
 }
 
 /// A variable that outlives a call, whether a namespace, a class or a function declares it.
@@ -108,6 +128,7 @@ pub struct Global {
     /// Made of `Int`, `Float`, `Zero`, `Aggregate`, and addresses within globals and strings.
     /// Without one, a variable that is not shared starts as zero.
     pub initializer: Option<Expr>,
+    pub declarator: Option<Arc<Declarator>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,4 +147,9 @@ pub enum Storage {
     Scratch { bytes: u64, bytes_per_thread: u64 },
     /// Each thread has its own, which the kernel declares. Only passes make these.
     Thread,
+    /// A `#define` of its initialiser, or one of OpenCL's own if it has none. Only the last passes
+    /// make these.
+    Macro,
+    /// Likewise, but an `int` in an `enum`. Those with one position share their `enum`.
+    Enumerator,
 }

@@ -111,6 +111,10 @@ impl Module {
             });
             function.each_expr(&mut |expr| list(expr.ty));
         }
+        let macros = self.globals.iter().filter(|(_, it)| it.storage == Storage::Macro);
+        for value in macros.flat_map(|(_, it)| &it.initializer) {
+            value.each_expr(&mut |expr| self.list_types(expr.ty, &mut seen, &mut order));
+        }
         order
     }
 

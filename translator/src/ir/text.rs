@@ -74,8 +74,9 @@ impl Writer<'_> {
         let volatile = if local.is_volatile { " volatile" } else { "" };
         let align = local.align.map(|align| format!(" align {align}")).unwrap_or_default();
         let each = if local.is_per_thread { " per thread" } else { "" };
+        let promise = local.promise.map(|it| format!(" {it:?}")).unwrap_or_default();
         format!(
-            "{}%{}: {}{volatile}{align}{each}",
+            "{}%{}: {}{volatile}{align}{each}{promise}",
             local.name,
             id.index(),
             ty(self.module, local.ty)

@@ -1,6 +1,8 @@
 //! The IR's types, and their layout.
 
-use super::Module;
+use std::sync::Arc;
+
+use super::{Declarator, Module};
 use crate::arena::Handle;
 
 pub type TypeId = Handle<Type>;
@@ -56,12 +58,16 @@ pub enum Space {
 /// A base class is a field. An empty base has no field, and its address is a cast of the derived
 /// object's. A field of a struct may start inside the tail padding of a base before it; sema
 /// never stores such a base whole. Bit-fields are bytes that sema shifts and masks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Record {
     pub name: String,
     /// `Binary<Add, Leaf<float>, Constant>`
     pub cpp_name: String,
     pub is_union: bool,
+    /// It is defined in one of our headers, or in the system's.
+    pub is_library: bool,
+    /// It is defined in a header, and its first field is a base class.
+    pub wraps_base: bool,
     /// In order of offset. A class that is declared and never defined has none, and size 0.
     pub fields: Vec<Field>,
     pub size: u64,
@@ -75,6 +81,7 @@ pub struct Field {
     /// In a packed struct it need not be a multiple of the type's alignment.
     pub offset: u64,
     pub is_volatile: bool,
+    pub declarator: Option<Arc<Declarator>>,
 }
 
 impl Module {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 pub fn run(source: &Module, kernels: &[usize]) -> (Module, FxHashMap<GlobalId, u32>) {
     let mut copier = Copier {
         source,
-        module: Module::default(),
+        module: Module { macro_uses: source.macro_uses.clone(), ..Module::default() },
         types: FxHashMap::default(),
         globals: FxHashMap::default(),
     };

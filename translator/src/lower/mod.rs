@@ -17,7 +17,7 @@ mod spell;
 
 pub use options::{Options, Plan, Without};
 pub use pipeline::pass_names;
-pub use program::Program;
+pub use program::{Program, Wording};
 pub use signature::Signature;
 pub use spell::{ALIASING_PREFIX, SOFT_DOUBLE};
 

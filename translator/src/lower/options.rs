@@ -14,6 +14,8 @@ pub struct Options {
     pub hooks: bool,
     /// Whether the text says which line of CUDA each statement comes from.
     pub marks_lines: bool,
+    /// Whether the text is for people: it keeps the source's wording, and its lines are wrapped.
+    pub is_readable: bool,
     pub fast_math: bool,
     /// Whether denormal floats count as zero, as under `-ftz=true`.
     pub flushes_denormals: bool,
@@ -31,6 +33,7 @@ impl Default for Options {
             profile: &Profile::PORTABLE,
             hooks: false,
             marks_lines: false,
+            is_readable: false,
             fast_math: false,
             flushes_denormals: false,
             fuse: true,

@@ -17,7 +17,10 @@ use super::quirks::{intel, nvidia, pocl};
 use super::runner::{Pass, fallible, pass};
 use super::simt::{divergence, emulate, interchange, limit_waits, lockstep, predicate};
 use super::simt::{resumable, schedule, spill_shared, sub_groups, take_turns, thread_loops};
-use super::spell::{elide_conversions, rename, resolve_intrinsics};
+use super::spell::{
+    elide_conversions, keep_qualifiers, melt_wrappers, name_constants, name_ranks, rename,
+    resolve_intrinsics,
+};
 use super::{Options, Plan, Program};
 use crate::edit::hoist::hoist;
 use crate::ir::verify::{Stage, verify};
@@ -110,6 +113,7 @@ const ARGUMENTS: &[Pass] = &[
     pass("merge-specialized", |it| merge_copies::run(&mut it.module)),
     pass("lay-out-records", |it| lay_out_records::run(&mut it.module, &mut it.aliasing)),
     pass("simplify-again", |it| simplify::run(&mut it.module)),
+    pass("melt-wrappers", melt_wrappers::run).when(is_readable),
     pass("merge-simplified", |it| merge_copies::run(&mut it.module)),
 ];
 
@@ -165,6 +169,8 @@ const FINISH: &[Pass] = &[
     pass("align-buffers", |it| nvidia::align_buffers::run(&mut it.module, &it.signatures))
         .when(|options, _| options.hooks)
         .works_round(Quirk::NvidiaBufferAlignment),
+    pass("keep-qualifiers", keep_qualifiers::run).when(is_readable),
+    pass("name-ranks", |it| name_ranks::run(&mut it.module)).when(is_readable),
     fallible("resolve-intrinsics", resolve_intrinsics::run),
     pass("forget-unused-shared", abi::forget_unused_shared),
     pass("keep-integers-unknown", nvidia::keep_integers_unknown::run)
@@ -178,10 +184,11 @@ const FINISH: &[Pass] = &[
 
 /// How C spells it.
 const SPELL: &[Pass] = &[
-    pass("elide-conversions", |it| elide_conversions::run(&mut it.module, &it.helpers)),
+    pass("name-constants", name_constants::run).when(is_readable),
+    pass("elide-conversions", elide_conversions::run),
     pass("store-bools-as-bytes", |it| store_bools_as_bytes::run(&mut it.module)),
     pass("align-arguments", pocl::align_arguments::run).works_round(Quirk::PoclArgumentAlignment),
-    pass("rename", |it| rename::run(&mut it.module, &it.signatures)),
+    pass("rename", rename::run),
 ];
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
@@ -190,6 +197,10 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 
 fn hoist_statements(program: &mut Program) {
     program.module.rewrite_functions(hoist);
+}
+
+fn is_readable(options: &Options, _: &Plan) -> bool {
+    options.is_readable
 }
 
 fn emulates_warps(options: &Options, _: &Plan) -> bool {

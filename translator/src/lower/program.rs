@@ -41,7 +41,17 @@ pub struct Program {
     /// Each with the token that it comes from.
     pub messages: Vec<(Pos, Message)>,
     pub arithmetic: Arithmetic,
+    pub wording: Wording,
     pub(super) notes: Notes,
+}
+
+/// What a text for people has in place of bare numbers.
+#[derive(Clone, Default)]
+pub struct Wording {
+    /// The macros and enumerators that it defines at file scope, each after those that it uses.
+    pub constants: Vec<GlobalId>,
+    /// The lengths of arrays and the labels of cases: by function, formula's token and value.
+    pub integers: FxHashMap<(Option<FunctionId>, Pos, i128), Expr>,
 }
 
 /// What a program asks of a device's arithmetic, and what it supplies itself.

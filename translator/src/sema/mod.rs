@@ -24,6 +24,7 @@ mod templates;
 mod tests;
 mod types;
 mod wide_integers;
+mod wording;
 
 use std::rc::Rc;
 

@@ -120,7 +120,7 @@ impl Splitter<'_, '_> {
     /// Its operands have been split, and keep their types until all code has.
     fn expr(&mut self, mut expr: Expr) -> Result<Expr> {
         self.literal(&mut expr);
-        let Expr { pos, ty, kind } = expr;
+        let Expr { pos, ty, kind, formula } = expr;
         let is_wide = self.sign_of(ty).is_some();
         match kind {
             ExprKind::Unary(op, operand) if is_wide => {
@@ -147,7 +147,7 @@ impl Splitter<'_, '_> {
             ExprKind::Builtin(_, arguments) if arguments.iter().any(|it| self.is_wide(it)) => {
                 unsupported(pos, "a 128-bit argument of this function")
             }
-            kind => Ok(Expr { pos, ty, kind }),
+            kind => Ok(Expr { pos, ty, kind, formula }),
         }
     }
 

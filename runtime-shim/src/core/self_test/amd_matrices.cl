@@ -170,13 +170,13 @@ uint blockDim_z(void) { return get_local_size(2); }
 
 uint blockIdx_x(void) { return get_group_id(0); }
 
-// matrices.cu:6  left(unsigned int, unsigned int, unsigned int)
+// matrices.cu: left(unsigned int, unsigned int, unsigned int)
 // A's elements are the bits of denormals, which CUDA's tensor cores keep.
 static uint left(uint warp, uint row, uint k) {
     return (row * 7 + k * k + warp) % 61;
 }
 
-// matrices.cu:7  right(unsigned int, unsigned int)
+// matrices.cu: right(unsigned int, unsigned int)
 static int right(uint column, uint k) {
     return (int)(column * 5 + k * 3) % 17 - 8;
 }
@@ -191,7 +191,7 @@ static float integer_to_odd_int(int n) {
     return scale * magnitude;
 }
 
-// matrices.cu:37  Lambda::operator()(int, int) const
+// matrices.cu: Lambda::operator()(int, int) const
 static uint Lambda_call(int x, int y) {
     half_ temporary;
     temporary.x = fp16_from_float_rn(integer_to_odd_int(x));
@@ -201,7 +201,7 @@ static uint Lambda_call(int x, int y) {
     return value | ((uint)temporary_2.x << 16);
 }
 
-// matrices.cu:38  Lambda::operator()(float*, unsigned int*, unsigned int*) const
+// matrices.cu: Lambda::operator()(float*, unsigned int*, unsigned int*) const
 static void Lambda_call_2(float *d, uint *a, uint *b, local uint *fragments) {
     {
         float output = d[0];
@@ -255,7 +255,7 @@ static void Lambda_call_2(float *d, uint *a, uint *b, local uint *fragments) {
     }
 }
 
-// matrices.cu:10  check<8, Lambda, Lambda>(unsigned int*, float, Lambda, Lambda)
+// matrices.cu: check<8, Lambda, Lambda>(unsigned int*, float, Lambda, Lambda)
 static void check_8_(global uint *marks, float scale, local uint *fragments) {
     uint own = threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
     uint threads = blockDim_x() * blockDim_y() * blockDim_z();
@@ -292,7 +292,7 @@ static void check_8_(global uint *marks, float scale, local uint *fragments) {
 #ifndef CULANTRO_RESTRICT_0
 #define CULANTRO_RESTRICT_0
 #endif
-// matrices.cu:36  check_f16(unsigned int*)
+// matrices.cu: check_f16(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
@@ -465,23 +465,23 @@ uint blockDim_z(void) { return get_local_size(2); }
 
 uint blockIdx_x(void) { return get_group_id(0); }
 
-// matrices.cu:6  left(unsigned int, unsigned int, unsigned int)
+// matrices.cu: left(unsigned int, unsigned int, unsigned int)
 // A's elements are the bits of denormals, which CUDA's tensor cores keep.
 static uint left(uint warp, uint row, uint k) {
     return (row * 7 + k * k + warp) % 61;
 }
 
-// matrices.cu:7  right(unsigned int, unsigned int)
+// matrices.cu: right(unsigned int, unsigned int)
 static int right(uint column, uint k) {
     return (int)(column * 5 + k * 3) % 17 - 8;
 }
 
-// matrices.cu:46  Lambda::operator()(int, int) const
+// matrices.cu: Lambda::operator()(int, int) const
 static uint Lambda_call(int x, int y) {
     return (as_uint(x * 1.2676506e30f) >> 16) | as_uint(y * 1.2676506e30f);
 }
 
-// matrices.cu:47  Lambda::operator()(float*, unsigned int*, unsigned int*) const
+// matrices.cu: Lambda::operator()(float*, unsigned int*, unsigned int*) const
 static void Lambda_call_2(float *d, uint *a, uint *b, local uint *fragments) {
     {
         float output = d[0];
@@ -563,7 +563,7 @@ static void Lambda_call_2(float *d, uint *a, uint *b, local uint *fragments) {
     }
 }
 
-// matrices.cu:10  check<16, Lambda, Lambda>(unsigned int*, float, Lambda, Lambda)
+// matrices.cu: check<16, Lambda, Lambda>(unsigned int*, float, Lambda, Lambda)
 static void check_16_(global uint *marks, float scale, local uint *fragments) {
     uint own = threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
     uint threads = blockDim_x() * blockDim_y() * blockDim_z();
@@ -600,7 +600,7 @@ static void check_16_(global uint *marks, float scale, local uint *fragments) {
 #ifndef CULANTRO_RESTRICT_0
 #define CULANTRO_RESTRICT_0
 #endif
-// matrices.cu:45  check_bf16(unsigned int*)
+// matrices.cu: check_bf16(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif

@@ -75,23 +75,23 @@ uint sub_group_warp_shuffle_down_uint(uint mask, uint value, uint lane, int widt
     return as_uint(read_lane(as_uint(value), shuffle_down_source(lane_in_sub_group() % 32, lane, width)));
 }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:12  came_from(unsigned int, unsigned int)
+// checks.cu: came_from(unsigned int, unsigned int)
 // A lane that the block lacks may give anything.
 static bool came_from(uint seen, uint source) {
     return source >= threads() || seen == source;
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
@@ -99,7 +99,7 @@ static uint place(void) {
 #ifndef CULANTRO_RESTRICT_0
 #define CULANTRO_RESTRICT_0
 #endif
-// checks.cu:14  check_lanes(unsigned int*)
+// checks.cu: check_lanes(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
@@ -187,28 +187,28 @@ void sub_group_warp_lockstep(void) {
 
 void sub_group_warp_barrier(uint mask) { sub_group_warp_lockstep(); }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-// checks.cu:12  came_from(unsigned int, unsigned int)
+// checks.cu: came_from(unsigned int, unsigned int)
 // A lane that the block lacks may give anything.
 static bool came_from(uint seen, uint source) {
     return source >= threads() || seen == source;
 }
 
-// checks.cu:26  check_divergence(unsigned int*)
+// checks.cu: check_divergence(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
@@ -331,17 +331,17 @@ uint sub_group_warp_redux_add(uint mask, uint value) {
     return result;
 }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
@@ -349,7 +349,7 @@ static uint place(void) {
 #ifndef CULANTRO_RESTRICT_0
 #define CULANTRO_RESTRICT_0
 #endif
-// checks.cu:49  check_votes(unsigned int*)
+// checks.cu: check_votes(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
@@ -440,22 +440,22 @@ void threadfence(void) {
 
 void block_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-// checks.cu:64  check_fences(unsigned int*)
+// checks.cu: check_fences(unsigned int*)
 // The last block to finish must see what all have stored, though it has read those cells before.
 // They lie after the marks, with a counter after them.
 #ifdef CULANTRO_BLOCK_X
@@ -545,17 +545,17 @@ ushort fp16_add(ushort a, ushort b) {
     return fp16_from_float_rn(fp16_to_float(a) + fp16_to_float(b));
 }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
@@ -594,7 +594,7 @@ static half2_ hfma2(half2_ a, half2_ b, half2_ c) {
 #ifndef CULANTRO_RESTRICT_0
 #define CULANTRO_RESTRICT_0
 #endif
-// checks.cu:79  check_halves(unsigned int*)
+// checks.cu: check_halves(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
@@ -692,22 +692,22 @@ uint dp4a_uint(uint a, uint b, uint sum) {
     return (uint)sum + x.s0 * y.s0 + x.s1 * y.s1 + x.s2 * y.s2 + x.s3 * y.s3;
 }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-// checks.cu:89  is_near(float, float, float)
+// checks.cu: is_near(float, float, float)
 static bool is_near(float seen, float exact, float bound) {
     return fabs(seen - exact) <= bound + 2.3841858e-7f * fabs(exact);
 }
@@ -715,7 +715,7 @@ static bool is_near(float seen, float exact, float bound) {
 #ifndef CULANTRO_RESTRICT_0
 #define CULANTRO_RESTRICT_0
 #endif
-// checks.cu:95  check_intrinsics(unsigned int*)
+// checks.cu: check_intrinsics(unsigned int*)
 // The bounds are those that CUDA states.
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
@@ -797,22 +797,22 @@ float atomic_add_float_global(global float *address, float value) {
     return as_float(seen);
 }
 
-// checks.cu:8  threads()
+// checks.cu: threads()
 static uint threads(void) {
     return blockDim_x() * blockDim_y() * blockDim_z();
 }
 
-// checks.cu:7  rank()
+// checks.cu: rank()
 static uint rank(void) {
     return threadIdx_x() + blockDim_x() * (threadIdx_y() + blockDim_y() * threadIdx_z());
 }
 
-// checks.cu:9  place()
+// checks.cu: place()
 static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-// checks.cu:107  check_atomics(unsigned int*)
+// checks.cu: check_atomics(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif

@@ -1,8 +1,13 @@
 //! Expressions, with the parentheses that C needs and those that its compilers ask for.
 
+use super::wrap::{bracketed, enclosed, flat_width, is_mark, ungrouped};
 use super::{Printer, literals};
 use crate::helpers;
 use crate::ir::*;
+
+const LONGEST_STRING: usize = 64;
+/// A longer cast of an address may break after its type.
+const LONGEST_CAST: usize = 88;
 
 /// How tightly an expression binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,8 +72,7 @@ impl Printer<'_> {
     pub fn initializer(&self, value: &Expr) -> String {
         match (&value.kind, self.module.types[value.ty]) {
             (ExprKind::Aggregate(parts), _) if !parts.is_empty() => {
-                let parts: Vec<String> = parts.iter().map(|part| self.initializer(part)).collect();
-                format!("{{{}}}", parts.join(", "))
+                self.listed("{", parts.iter().map(|part| self.initializer(part)), "}")
             }
             (ExprKind::Aggregate(_) | ExprKind::Zero, Type::Record(_) | Type::Array { .. }) => {
                 self.zeros(value.ty)
@@ -105,11 +109,34 @@ impl Printer<'_> {
 
     fn at_least(&self, least: Level, expr: &Expr) -> String {
         let (level, text) = self.leveled(expr);
-        if level < least { format!("({text})") } else { text }
+        if level < least { bracketed(&text) } else { text }
     }
 
-    fn list(&self, exprs: &[Expr]) -> String {
-        exprs.iter().map(|expr| self.expr(expr)).collect::<Vec<_>>().join(", ")
+    /// As it may stand beside any operator.
+    pub fn operand(&self, expr: &Expr) -> String {
+        self.at_least(Level::Postfix, expr)
+    }
+
+    fn call(&self, name: &str, arguments: &[Expr]) -> String {
+        self.listed(&format!("{name}("), arguments.iter().map(|it| self.expr(it)), ")")
+    }
+
+    /// For a reader, a long one is several, which C joins.
+    pub fn string(&self, bytes: &[u8]) -> String {
+        let fits = |bytes: &[u8]| literals::string(bytes).len() <= LONGEST_STRING;
+        if !self.program.options.is_readable || fits(bytes) {
+            return literals::string(bytes);
+        }
+        let mut pieces = Vec::<Vec<u8>>::new();
+        let words = bytes.split_inclusive(|it| b" \n,".contains(it));
+        for word in words.flat_map(|it| it.chunks(if fits(it) { it.len() } else { 1 })) {
+            match pieces.last_mut().filter(|it| fits(&[it, word].concat())) {
+                Some(piece) => piece.extend_from_slice(word),
+                None => pieces.push(word.to_vec()),
+            }
+        }
+        let pieces = pieces.iter().map(|it| literals::string(it));
+        self.group(pieces.reduce(|all, it| self.spaced(all, &it)).unwrap_or_default())
     }
 
     fn prefix(&self, op: &str, operand: &Expr) -> (Level, String) {
@@ -127,13 +154,15 @@ impl Printer<'_> {
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Zero | ExprKind::Aggregate(_) => {
                 return self.literal(expr);
             }
-            ExprKind::String(bytes) => literals::string(bytes),
+            ExprKind::String(bytes) => self.string(bytes),
             ExprKind::Local(local) => {
                 self.function.map(|it| it.locals[*local].name.clone()).unwrap_or_default()
             }
             ExprKind::Global(global) => self.module.globals[*global].name.clone(),
             ExprKind::Field(whole, index) => self.field(whole, *index),
-            ExprKind::Index(whole, index) => format!("{}[{}]", postfix(whole), self.expr(index)),
+            ExprKind::Index(whole, index) => {
+                postfix(whole) + &enclosed('[', &self.expr(index), ']')
+            }
             ExprKind::Deref(pointer) => return self.prefix("*", pointer),
             ExprKind::AddressOf(place) => {
                 return self
@@ -159,16 +188,31 @@ impl Printer<'_> {
                 return self.conditional(condition, then, otherwise);
             }
             ExprKind::Cast { value, .. } => {
-                return self.prefix(&format!("({})", self.type_name(expr.ty)), value);
+                let (cast, operand) =
+                    (format!("({})", self.type_name(expr.ty)), self.at_least(Level::Prefix, value));
+                let is_long = cast.len() + flat_width(&operand) > LONGEST_CAST;
+                let may_break = matches!(value.kind, ExprKind::Cast { .. })
+                    || is_long && matches!(value.kind, ExprKind::AddressOf(_));
+                let text = if may_break {
+                    self.group(self.joined(cast, &operand))
+                } else {
+                    cast + &operand
+                };
+                return (Level::Prefix, text);
             }
             ExprKind::Call(callee, arguments) => {
-                format!("{}({})", self.module.functions[*callee].name, self.list(arguments))
+                self.call(&self.module.functions[*callee].name, arguments)
             }
             ExprKind::Builtin(Intrinsic::Resolved(helper), arguments) => {
-                format!("{}({})", self.program.helpers[*helper].name, self.list(arguments))
+                self.call(&self.program.helpers[*helper].name, arguments)
             }
             ExprKind::Builtin(_, arguments) => return self.at_offset(expr.ty, arguments),
-            ExprKind::Comma(exprs) => self.list(exprs),
+            ExprKind::Comma(exprs) => {
+                let texts = exprs.iter().map(|it| self.expr(it));
+                self.group(
+                    texts.reduce(|list, it| self.spaced(list + ",", &it)).unwrap_or_default(),
+                )
+            }
             ExprKind::Sequence(..) => unreachable!("the verifier lets no sequence through"),
         };
         (Level::Postfix, text)
@@ -186,6 +230,11 @@ impl Printer<'_> {
         };
         match self.module.types[expr.ty] {
             Type::Bool => number((integer != 0).to_string()),
+            Type::Int(IntType::UINT)
+                if self.program.options.is_readable && integer == u32::MAX.into() =>
+            {
+                number("0xffffffffu".to_owned())
+            }
             Type::Int(int) if int.bits >= 32 => {
                 number(literals::integer(integer, int, &self.tokens[expr.pos]))
             }
@@ -194,7 +243,7 @@ impl Printer<'_> {
                 number(format!("{:#x}UL /* {floating:?} */", floating.to_bits()))
             }
             ty @ (Type::Float | Type::Double) => {
-                number(literals::floating(floating, ty == Type::Double, self.function.is_none()))
+                number(literals::floating(floating, ty == Type::Double, self.is_in_table))
             }
             Type::Record(_) | Type::Array { .. } => cast(&self.initializer(expr)),
         }
@@ -224,19 +273,22 @@ impl Printer<'_> {
         let outer = Level::of(op);
         let operand = |operand: &Expr, is_left| {
             let (level, text) = self.leveled(operand);
-            let is_doubted_not =
-                is_left && text.starts_with('!') && outer > Level::And && outer < Level::Shift;
-            if level.is_clear_within(outer, is_left) && !is_doubted_not {
-                text
-            } else {
-                format!("({text})")
+            let is_doubted_not = is_left
+                && text.trim_start_matches(is_mark).starts_with('!')
+                && outer > Level::And
+                && outer < Level::Shift;
+            match level.is_clear_within(outer, is_left) && !is_doubted_not {
+                true if level == outer => ungrouped(text),
+                true => text,
+                false => bracketed(&text),
             }
         };
-        (outer, operand(left, true) + " " + op.spelling() + " " + &operand(right, false))
+        let first = operand(left, true) + " " + op.spelling();
+        (outer, self.group(self.spaced(first, &operand(right, false))))
     }
 
     fn assignment(&self, place: &Expr, op: &str, value: &Expr) -> (Level, String) {
-        (Level::Assignment, format!("{} {op}= {}", self.expr(place), self.expr(value)))
+        (Level::Assignment, self.assigned(format!("{} {op}=", self.expr(place)), &self.expr(value)))
     }
 
     fn conditional(&self, condition: &Expr, then: &Expr, otherwise: &Expr) -> (Level, String) {
@@ -250,17 +302,20 @@ impl Printer<'_> {
                 | Level::Prefix
                 | Level::Postfix
         ) {
-            test = format!("({test})");
+            test = bracketed(&test);
         }
         let (then, otherwise) =
             (self.at_least(Level::Or, then), self.at_least(Level::Conditional, otherwise));
-        (Level::Conditional, format!("{test} ? {then} : {otherwise}"))
+        let arms = self.spaced(format!("? {then}"), &format!(": {otherwise}"));
+        (Level::Conditional, self.group(self.spaced(test, &arms)))
     }
 
     /// The macro cannot spell a pointer to an array.
     fn at_offset(&self, ty: TypeId, arguments: &[Expr]) -> (Level, String) {
         let call = |pointee: &str| {
-            format!("{}({pointee}, {})", helpers::name(Intrinsic::AtOffset), self.list(arguments))
+            let items =
+                [pointee.to_owned()].into_iter().chain(arguments.iter().map(|it| self.expr(it)));
+            self.listed(&format!("{}(", helpers::name(Intrinsic::AtOffset)), items, ")")
         };
         let pointer = self.module.pointer(ty);
         match pointer.filter(|it| !matches!(self.module.types[it.pointee], Type::Array { .. })) {

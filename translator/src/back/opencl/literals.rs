@@ -20,8 +20,7 @@ pub fn integer(value: i128, ty: IntType, token: &Token) -> String {
         IntType::ULONG => "UL",
         _ => "",
     };
-    let is_same_character =
-        matches!(token.text.as_bytes(), [b'\'', byte, b'\''] if i128::from(*byte) == value);
+    let is_same_character = matches!(token.text.as_bytes(), [b'\'', byte @ b' '..=b'~', b'\''] if i128::from(*byte) == value);
     match token.kind {
         TokenKind::Character if is_same_character && suffix.is_empty() => token.text.to_string(),
         TokenKind::Number if value > 9 && token.text.to_ascii_lowercase().starts_with("0x") => {

@@ -1,16 +1,21 @@
 //! Prints a program as OpenCL C 1.2: what it needs, its types, its tables, then its functions.
 
+mod comments;
+mod constants;
 mod expressions;
 mod lines;
 mod literals;
+mod refold;
 mod statements;
 mod types;
+mod wrap;
 
 use super::manifest::is_foldable;
 use crate::front::token::Tokens;
 use crate::helpers::Style;
 use crate::ir::*;
 use crate::lower::{Program, Signature};
+use comments::{Notes, Placed};
 use culantro_runtime::manifest::Source;
 use std::collections::BTreeSet;
 
@@ -22,23 +27,32 @@ const GROUP_SIZE: &str = "__attribute__((reqd_work_group_size(CULANTRO_GROUP, 1,
 
 pub fn print(program: &Program, tokens: &Tokens) -> String {
     let module = &program.module;
-    let printer = Printer { program, module, tokens, function: None };
+    let placed = &Placed::default();
+    let printer =
+        Printer { program, module, tokens, id: None, function: None, placed, is_in_table: false };
     let style = Style {
         is_hooked: program.options.hooks || program.has_thread_loops(),
         attributes: if program.options.marks_lines { lines::STATIC_WITHOUT_LINES } else { "" },
         passed: &program.passed_registers,
     };
-    let tables = module.live_tables().into_iter().map(|id| printer.table(&module.globals[id]));
+    let tables = module
+        .live_tables()
+        .into_iter()
+        .map(|id| Printer { is_in_table: true, ..printer }.table(&module.globals[id]));
     let functions = module.functions.iter().map(|(id, function)| {
         let kernel = module.kernels.iter().position(|kernel| kernel.function == id);
-        let printer = Printer { function: Some(function), ..printer };
-        printer.function(function, kernel.map(|index| &program.signatures[index]))
+        let signature = kernel.map(|index| &program.signatures[index]);
+        let shared = signature.iter().flat_map(|it| &it.shared).map(|id| &module.globals[*id]);
+        let placed = &Placed::new(module, function, shared);
+        Printer { id: Some(id), function: Some(function), placed, ..printer }
+            .function(function, signature)
     });
     let mut sections = vec![
         printer.pragmas(),
-        section(program.preludes.iter().map(|it| (*it).to_owned())),
+        section(program.preludes.iter().map(|it| printer.refolded((*it).to_owned()))),
+        printer.constants(),
         section(printer.type_definitions()),
-        section(program.helpers.iter().map(|it| it.text(style))),
+        section(program.helpers.iter().map(|it| printer.refolded(it.text(style)))),
         section(tables),
         section(functions),
     ];
@@ -66,8 +80,12 @@ struct Printer<'a> {
     program: &'a Program,
     module: &'a Module,
     tokens: &'a Tokens,
-    /// None at file scope.
+    /// These two are None at file scope.
+    id: Option<FunctionId>,
     function: Option<&'a Function>,
+    placed: &'a Placed,
+    /// Only constant expressions may stand there.
+    is_in_table: bool,
 }
 
 impl Printer<'_> {
@@ -86,36 +104,67 @@ impl Printer<'_> {
     }
 
     fn table(&self, table: &Global) -> String {
-        let head = format!(
-            "constant {}{} = ",
-            self.declaration(table.ty, &table.name),
-            aligned(table.align)
-        );
-        match &table.initializer {
+        let variable = Local { is_volatile: false, ..as_variable(table) };
+        let (head, mut out) = (format!("constant {} =", self.variable(&variable)), String::new());
+        let text = match &table.initializer {
             Some(Expr { kind: ExprKind::Aggregate(parts), .. }) if !parts.is_empty() => {
                 let parts: Vec<String> = parts.iter().map(|part| self.initializer(part)).collect();
-                format!("{};\n", wrap(&format!("{head}{{"), &parts, "}", true))
+                return self.rows(&format!("{head} {{"), &parts);
             }
-            Some(value) => format!("{head}{};\n", self.initializer(value)),
-            None => format!("{head}{{0}};\n"),
+            Some(value) => self.assigned(head, &self.initializer(value)),
+            None => format!("{head} {{0}}"),
+        };
+        wrap::line(0, &(text + ";"), &mut out);
+        out
+    }
+
+    /// A table on one line if it fits, and else with as many items to a line as do.
+    fn rows(&self, open: &str, items: &[String]) -> String {
+        let mut out = String::new();
+        let widths: Vec<usize> = items.iter().map(|it| wrap::flat_width(it) + ", ".len()).collect();
+        if wrap::flat_width(open) + widths.iter().sum::<usize>() <= LINE_WIDTH {
+            wrap::line(0, &format!("{open}{}}};", items.join(", ")), &mut out);
+            return out;
         }
+        wrap::line(0, open, &mut out);
+        let mut start = 0;
+        while start < items.len() {
+            let ends = widths[start..].iter().scan(INDENT.len(), |end, width| {
+                *end += width;
+                Some(*end)
+            });
+            let end = start + ends.take_while(|end| *end <= LINE_WIDTH + 1).count().max(1);
+            let comma = if end < items.len() { "," } else { "" };
+            wrap::line(1, &(items[start..end].join(", ") + comma), &mut out);
+            start = end;
+        }
+        out + "};\n"
     }
 
     fn function(&self, function: &Function, signature: Option<&Signature>) -> String {
         let mut text = String::new();
         let hooks = signature.filter(|_| self.program.options.hooks);
-        let mut parameters = Vec::new();
+        let mut parameters = Vec::<(String, _)>::new();
         for (index, local) in function.parameters.iter().enumerate() {
-            let mut local = function.locals[*local].clone();
-            if hooks.is_some_and(|signature| is_restrictable(&signature.sources[index])) {
+            let (notes, mut local) =
+                (self.placed.of(&function.locals[*local]), function.locals[*local].clone());
+            if local.promise.is_none()
+                && hooks.is_some_and(|it| is_restrictable(&it.sources[index]))
+            {
                 let hook = format!("CULANTRO_RESTRICT_{index}");
                 text += &format!("#ifndef {hook}\n#define {hook}\n#endif\n");
                 local.name = format!("{hook} {}", local.name);
             }
-            parameters.push(self.variable(&Local { align: None, ..local }));
+            let own = self.variable(&Local { align: None, ..local });
+            let is_offset = signature
+                .is_some_and(|it| matches!(it.sources[index], Source::BufferOffset { .. }));
+            match parameters.last_mut().filter(|_| is_offset && self.program.options.is_readable) {
+                Some((buffer, _)) => *buffer = self.group(self.spaced(format!("{buffer},"), &own)),
+                None => parameters.push((own, notes)),
+            }
         }
         if parameters.is_empty() {
-            parameters.push("void".to_owned());
+            parameters.push(("void".to_owned(), None));
         }
         text += &self.heading(function);
         text += match (signature.and_then(|it| it.thread_loops), hooks) {
@@ -128,19 +177,51 @@ impl Printer<'_> {
         // The parameters stand in the middle of a declarator whose result points to an array.
         let declarator = self.declaration(function.result, &format!("{}(\0)", function.name));
         let (before, after) = declarator.split_once('\0').unwrap_or_default();
-        text += &wrap(&format!("{start}{before}"), &parameters, &format!("{after} {{"), false);
-        text.push('\n');
+        self.parameters(
+            &format!("{start}{before}"),
+            &parameters,
+            &format!("{after} {{"),
+            &mut text,
+        );
+        let (enumerators, body) = comments::split_enumerators(function);
+        let opened = text.len();
+        self.block(enumerators, 1, &mut text);
         for shared in signature.iter().flat_map(|it| &it.shared).map(|id| &self.module.globals[*id])
         {
-            let Global { name, ty, is_volatile, align, .. } = shared.clone();
-            text += &format!(
-                "{INDENT}local {};\n",
-                self.variable(&Local { is_volatile, align, ..Local::new(name, ty) })
-            );
+            let declaration = format!("local {};", self.variable(&as_variable(shared)));
+            self.noted_line(self.placed.of(shared), 1, &declaration, &mut text);
+        }
+        if self.program.options.is_readable && text.len() > opened && !body.is_empty() {
+            text.push('\n');
         }
         text.extend(signature.map(|signature| self.value_hooks(function, signature)));
-        self.block(&function.body, 1, &mut text);
+        self.block(body, 1, &mut text);
         text + "}\n"
+    }
+
+    /// On one line if they fit and have no comments, and else one to a line.
+    fn parameters(
+        &self,
+        open: &str,
+        items: &[(String, Option<&Notes>)],
+        close: &str,
+        out: &mut String,
+    ) {
+        let texts: Vec<&str> = items.iter().map(|it| it.0.as_str()).collect();
+        let flat = format!("{open}{}{close}", texts.join(", "));
+        let has_comments = items
+            .iter()
+            .filter_map(|it| it.1)
+            .any(|it| it.beside.is_some() || !it.above.is_empty());
+        if wrap::flat_width(&flat) <= LINE_WIDTH && !has_comments {
+            return wrap::line(0, &flat, out);
+        }
+        wrap::line(0, open, out);
+        for (index, (text, notes)) in items.iter().enumerate() {
+            let comma = if index + 1 < items.len() { "," } else { "" };
+            self.noted_line(*notes, 1, &format!("{text}{comma}"), out);
+        }
+        wrap::line(0, close, out);
     }
 
     /// Lets the shim replace integer arguments with constants.
@@ -166,18 +247,18 @@ impl Printer<'_> {
         }
     }
 
-    /// Where a function comes from, and what its author said of it.
+    /// Where a function comes from, and what its author said of it. It names no line, so that an
+    /// edit elsewhere in the file leaves the text as it is.
     fn heading(&self, function: &Function) -> String {
         let token = &self.tokens[function.pos];
         let file = &self.tokens.files[token.file as usize];
         let source = match file.path.file_name().filter(|_| !function.is_library && !file.is_system)
         {
-            Some(name) => {
-                format!("{}:{}  {}", name.to_string_lossy(), token.line, function.cpp_name)
-            }
+            Some(name) => format!("{}: {}", name.to_string_lossy(), function.cpp_name),
             None => function.cpp_name.clone(),
         };
-        comment(&source) + &comment(function.comment.as_deref().unwrap_or_default())
+        self.cpp_comment(&source)
+            + &self.comment(function.comment.as_deref().unwrap_or_default(), 0)
     }
 }
 
@@ -189,39 +270,12 @@ fn aligned(align: Option<u64>) -> String {
     align.map(|align| format!(" __attribute__((aligned({align})))")).unwrap_or_default()
 }
 
-/// Any text as line comments, none of which can continue onto the next line.
-fn comment(text: &str) -> String {
-    let lines = text.lines().map(|line| {
-        let line = line.replace(char::is_control, " ");
-        let line = line.trim_end();
-        let guard = if line.ends_with('\\') || line.ends_with("??/") { " ." } else { "" };
-        format!("//{}{line}{guard}\n", if line.is_empty() { "" } else { " " })
-    });
-    lines.collect()
-}
-
-/// A list on one line if it fits; else one item to a line, or as many as fit if `is_filled`.
-fn wrap(open: &str, items: &[String], close: &str, is_filled: bool) -> String {
-    let flat = format!("{open}{}{close}", items.join(", "));
-    if flat.len() <= LINE_WIDTH {
-        return flat;
-    }
-    let mut lines: Vec<String> = Vec::new();
-    for item in items {
-        match lines.last_mut().filter(|line| is_filled && line.len() + item.len() + 3 <= LINE_WIDTH)
-        {
-            Some(line) => *line += &format!(", {item}"),
-            None => lines.push(format!("{INDENT}{item}")),
-        }
-    }
-    format!("{open}\n{}\n{close}", lines.join(",\n"))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_comment_never_swallows_the_next_line() {
-        let text = super::comment("path\\ \n\nwhat??/\r\none\rtwo");
-        assert_eq!(text, "// path\\ .\n//\n// what??/ .\n// one two\n");
+fn as_variable(global: &Global) -> Local {
+    let Global { name, ty, is_volatile, align, declarator, .. } = global;
+    Local {
+        is_volatile: *is_volatile,
+        align: *align,
+        declarator: declarator.clone(),
+        ..Local::new(name, *ty)
     }
 }

@@ -1,6 +1,6 @@
 //! Types, declarations and the definitions of records.
 
-use super::{INDENT, LINE_WIDTH, Printer, aligned, comment};
+use super::{LINE_WIDTH, Printer, aligned, wrap};
 use crate::ir::*;
 use crate::lower::{ALIASING_PREFIX, SOFT_DOUBLE};
 use std::collections::BTreeSet;
@@ -52,26 +52,32 @@ impl Printer<'_> {
 
     fn record(&self, ty: TypeId, record: &Record) -> String {
         let (keyword, name) = (if record.is_union { "union" } else { "struct" }, &record.name);
-        let heading =
-            if record.cpp_name == *name { String::new() } else { comment(&record.cpp_name) };
+        let heading = if record.cpp_name == *name {
+            String::new()
+        } else {
+            self.cpp_comment(&record.cpp_name)
+        };
         if record.size == 0 {
             return format!("{heading}typedef {keyword} {name} {name};\n");
         }
-        let fields = record.fields.iter().map(|Field { name, ty, is_volatile, .. }| {
-            format!(
-                "{};",
-                self.variable(&Local { is_volatile: *is_volatile, ..Local::new(name, *ty) })
-            )
-        });
+        let fields =
+            record.fields.iter().map(|Field { name, ty, is_volatile, declarator, .. }| {
+                let (is_volatile, declarator) = (*is_volatile, declarator.clone());
+                self.variable(&Local { is_volatile, declarator, ..Local::new(name, *ty) }) + ";"
+            });
 
         let fields: Vec<String> =
             fields.chain(self.program.extra_members.get(&ty).cloned()).collect();
         let start = format!("typedef {keyword}{} {{", self.attributes(ty, record));
         let flat = format!("{start} {} }} {name};", fields.join(" "));
-        if flat.len() <= LINE_WIDTH {
-            return format!("{heading}{flat}\n");
+        let mut out = heading;
+        if wrap::flat_width(&flat) <= LINE_WIDTH {
+            wrap::line(0, &flat, &mut out);
+            return out;
         }
-        format!("{heading}{start}\n{INDENT}{}\n}} {name};\n", fields.join(&format!("\n{INDENT}")))
+        wrap::line(0, &start, &mut out);
+        fields.iter().for_each(|it| wrap::line(1, it, &mut out));
+        out + &format!("}} {name};\n")
     }
 
     fn attributes(&self, ty: TypeId, record: &Record) -> String {
@@ -92,14 +98,36 @@ impl Printer<'_> {
     }
 
     pub fn variable(&self, local: &Local) -> String {
-        let qualifiers = if local.is_volatile { "volatile " } else { "" };
-        let (ty, inner) = match self.module.types[local.ty] {
+        let qualifiers = match local.promise {
+            _ if local.is_volatile => "volatile ",
+            Some(Promise::Const) => "const ",
+            Some(Promise::Restrict) => "restrict ",
+            _ => "",
+        };
+        let (mut ty, mut inner) = match self.module.types[local.ty] {
             Type::Array { element, .. } if local.is_per_thread => {
                 (element, format!("{}[CULANTRO_SLOTS]", local.name))
             }
             _ => (local.ty, local.name.clone()),
         };
-        self.declarator(ty, qualifiers, &inner, Use::Object) + &aligned(local.align)
+        let mut lengths = Vec::new();
+        for formula in local.declarator.iter().flat_map(|it| it.lengths.chunks(1)) {
+            let Type::Array { element, length: length @ 1.. } = self.module.types[ty] else {
+                break;
+            };
+            let written = self.written(formula, length.into());
+            lengths.push(wrap::enclosed('[', &written.unwrap_or(length.to_string()), ']'));
+            ty = element;
+        }
+        inner.extend(
+            lengths.into_iter().reduce(|all, it| self.joined(all, &it)).map(|it| self.group(it)),
+        );
+        let (text, attribute) =
+            (self.declarator(ty, qualifiers, &inner, Use::Object), aligned(local.align));
+        match attribute.strip_prefix(' ') {
+            Some(attribute) => self.group(self.spaced(text, attribute)),
+            None => text,
+        }
     }
 
     pub fn declaration(&self, ty: TypeId, name: &str) -> String {

@@ -50,6 +50,9 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Invocation> {
     let for_compiler = parser.unknown.into_iter().filter(|flag| !is_for_linker(flag));
     parser.invocation.options.host_arguments.extend(for_compiler);
     parser.invocation.options.architectures.extend(parser.last_architectures);
+    // Our tests run the text that `translate` prints in this way.
+    parser.invocation.options.readable =
+        cfg!(feature = "verify-passes") && std::env::var_os("CULANTRO_EMBED_READABLE").is_some();
     Ok(parser.invocation)
 }
 

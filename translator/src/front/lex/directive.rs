@@ -103,7 +103,7 @@ impl<'a> Lexer<'a, '_> {
     }
 }
 
-fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+pub(super) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_start();
     let (word, rest) = text.split_at(scan::word(text));
     (word, rest.trim_ascii_start())

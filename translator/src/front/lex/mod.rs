@@ -2,8 +2,10 @@
 
 mod directive;
 pub(crate) mod escape;
+pub mod macro_uses;
 mod macros;
 mod scan;
+pub mod source;
 
 use rustc_hash::FxHashMap;
 

@@ -30,6 +30,9 @@ use crate::front::Unit;
 use crate::front::item::{ClassHead, Declared, FunctionBody, Item, ItemKind};
 use crate::front::token::{Pos, Span, Tokens};
 
+/// Stands in a struct's name between its function's and its line.
+pub const NAME_INFIX: &str = "_lambda_";
+
 /// Each struct's name, and its template's parameters, which say what it captures.
 pub type Captures = FxHashMap<String, Vec<String>>;
 
@@ -146,7 +149,7 @@ impl Hoister<'_> {
     fn fresh_name(&self, function: &Item, lambda: &Lambda) -> String {
         let is_plain = self.unit.tokens[function.pos].is_identifier();
         let owner = if is_plain { self.unit.tokens.text(function.pos) } else { "operator" };
-        let mut name = format!("{owner}_lambda_{}", self.unit.tokens[lambda.introducer].line);
+        let mut name = format!("{owner}{NAME_INFIX}{}", self.unit.tokens[lambda.introducer].line);
         while self.captures.contains_key(&name) {
             name.push('b');
         }

@@ -323,8 +323,7 @@ impl Rebuilder<'_> {
             return self.prologue.argument(&piece.name, piece.ty, source);
         }
         let name = format!("{}_array", module.short_name(module.innermost_element(piece.ty)));
-        let fields =
-            vec![Field { name: "items".to_owned(), ty: piece.ty, offset: 0, is_volatile: false }];
+        let fields = vec![Field::new("items", piece.ty, 0)];
         let wrapper = module.generated_record(&name, fields, size, align);
         self.prologue.argument(&piece.name, wrapper, source).field(piece.ty, 0)
     }

@@ -116,12 +116,7 @@ fn pad(module: &mut Module, record: &mut Record, cursor: u64, align: u64, offset
     if cursor.next_multiple_of(align.max(1)) < offset {
         let (start, uchar) = (if record.is_union { 0 } else { cursor }, module.basics().uchar);
         let ty = module.array_of(uchar, offset - start);
-        record.fields.push(Field {
-            name: "padding".to_owned(),
-            ty,
-            offset: start,
-            is_volatile: false,
-        });
+        record.fields.push(Field::new("padding", ty, start));
     }
 }
 

@@ -159,6 +159,7 @@ impl Passer<'_> {
                     prologue.signature.shared.push(id);
                     Access::Place(prologue.module.global(pos, id))
                 }
+                Storage::Macro | Storage::Enumerator => continue,
                 Storage::Thread => {
                     let local = prologue.function.locals.add(Local::new(global.name, global.ty));
                     // Whoever makes an array fills it.

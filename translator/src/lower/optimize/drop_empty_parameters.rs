@@ -11,6 +11,11 @@ use std::mem;
 
 /// The module must have no recursion.
 pub fn run(module: &mut Module) {
+    drop_unused(module, Module::is_empty_record);
+}
+
+/// The same for any objects whose type passes a test.
+pub fn drop_unused(module: &mut Module, may_go: impl Fn(&Module, TypeId) -> bool) {
     let mut kept = FxHashMap::<FunctionId, Vec<bool>>::default();
     for id in module.live_functions() {
         let is_kernel = module.kernels.iter().any(|kernel| kernel.function == id);
@@ -20,7 +25,7 @@ pub fn run(module: &mut Module) {
             let is_needed = |local: &LocalId| {
                 let ty = function.locals[*local].ty;
                 let object = module.pointer(ty).map_or(ty, |pointer| pointer.pointee);
-                is_kernel || mentions.contains_key(local) || !module.is_empty_record(object)
+                is_kernel || mentions.contains_key(local) || !may_go(module, object)
             };
             kept.insert(id, function.parameters.iter().map(is_needed).collect());
             function.parameters.retain(is_needed);

@@ -7,6 +7,7 @@
 //!
 //! The first is for the reader. The second spares a pointer whose space would depend on data.
 
+use crate::analysis::constants::integer_value;
 use crate::analysis::places::{root_of, whole_of};
 use crate::analysis::uses::*;
 use crate::edit::editor::Editor;
@@ -26,6 +27,8 @@ pub struct Inliner {
     bodies: FxHashMap<FunctionId, Option<Body>>,
     /// How many nodes a call of each of those may become.
     sizes: FxHashMap<FunctionId, usize>,
+    /// Whether it also takes the user's functions that only give a reference to a member.
+    takes_accessors: bool,
 }
 
 enum Body {
@@ -35,6 +38,10 @@ enum Body {
 }
 
 impl Inliner {
+    pub fn of_accessors() -> Self {
+        Self { takes_accessors: true, ..Self::default() }
+    }
+
     /// Callees are learnt before their callers, so a body that calls an unknown one is recursive.
     pub fn learn(&mut self, module: &Module, id: FunctionId) {
         let function = &module.functions[id];
@@ -49,7 +56,8 @@ impl Inliner {
         });
         let may_inline =
             is_acyclic && function.inlining != Inlining::Never && size <= MOST_EXPANDED_NODES;
-        let body = may_inline.then(|| inlinable_body(module, function)).flatten();
+        let body =
+            may_inline.then(|| inlinable_body(module, function, self.takes_accessors)).flatten();
         self.sizes.extend(body.as_ref().map(|_| (id, size)));
         self.bodies.insert(id, body);
     }
@@ -70,14 +78,26 @@ impl Inliner {
         let parameters = editor.module.functions[*id].parameters.clone();
         let site = Site { callee: *id, parameters, arguments, addressed, pos: call.pos };
         match self.bodies.get(id)?.as_ref()? {
-            Body::Forwards(body) if !is_read => site.forward(editor, body),
+            Body::Forwards(body) if !is_read => {
+                let draws_warning = |it: &Expr| self.takes_accessors && overruns(editor.module, it);
+                site.forward(editor, body).filter(|it| !draws_warning(it))
+            }
             Body::Chooses(body) if is_read => Some(site.choose(editor, body)),
             _ => None,
         }
     }
 }
 
-fn inlinable_body(module: &Module, function: &Function) -> Option<Body> {
+/// Whether it has a constant index outside its array, as code that never runs may.
+fn overruns(module: &Module, expr: &Expr) -> bool {
+    expr.contains(&mut |part| {
+        let ExprKind::Index(array, index) = &part.kind else { return false };
+        let Type::Array { length, .. } = module.types[array.ty] else { return false };
+        integer_value(module, index).is_some_and(|it| !(0..length.into()).contains(&it))
+    })
+}
+
+fn inlinable_body(module: &Module, function: &Function, takes_accessors: bool) -> Option<Body> {
     let body = as_expression(module, function, &function.body)?;
     let mut nodes = 0;
     let is_unfit = body.contains(&mut |part| {
@@ -105,6 +125,10 @@ fn inlinable_body(module: &Module, function: &Function) -> Option<Body> {
             let from =
                 module.pointer(value.ty).filter(|_| matches!(value.kind, ExprKind::Local(_)));
             from.is_some_and(|from| module.is_empty_record(from.pointee))
+        }
+        ExprKind::AddressOf(place) if takes_accessors => {
+            let is_field = &mut |it: &Expr| matches!(it.kind, ExprKind::Field(..));
+            nodes <= MOST_NODES && place.contains(is_field) && !has_effects(place)
         }
         _ => false,
     };

@@ -18,7 +18,10 @@ use rustc_hash::FxHashMap;
 use std::mem;
 
 pub fn run(module: &mut Module) {
-    let mut inliner = Inliner::default();
+    run_with(module, Inliner::default());
+}
+
+pub fn run_with(module: &mut Module, mut inliner: Inliner) {
     for id in module.live_functions() {
         module.rewrite_function(id, |module, function| {
             let addressed = addressed_locals(module, &function.body);
@@ -178,7 +181,7 @@ impl Simplifier<'_> {
             return Some(value.take());
         }
         let literal = convert_literal(&value.kind, module.types[cast.ty])?;
-        Some(Expr::new(value.pos, cast.ty, literal))
+        Some(Expr { ty: cast.ty, kind: literal, ..value.take() })
     }
 
     fn deref(&mut self, pointer: &mut Expr, ty: TypeId) -> Option<Expr> {

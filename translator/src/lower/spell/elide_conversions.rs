@@ -9,18 +9,29 @@
 
 use crate::helpers::Helper;
 use crate::ir::*;
+use crate::lower::Program;
 use std::sync::Arc;
 
-pub fn run(module: &mut Module, helpers: &[Arc<Helper>]) {
+pub fn run(Program { module, helpers, wording, .. }: &mut Program) {
     let basics = module.basics();
     module.rewrite_functions(|module, function| {
         Elider { module, basics, helpers }.block(&mut function.body)
     });
     for id in module.globals.handles() {
         let mut value = module.globals[id].initializer.take();
-        value.iter_mut().for_each(|value| Elider { module, basics, helpers }.assigned(value));
+        let elider = Elider { module, basics, helpers };
+        match (&mut value, module.globals[id].storage) {
+            // A macro has no type but its expression's.
+            (Some(value), Storage::Macro) => elider.expr(value),
+            (Some(value), _) => elider.assigned(value),
+            (None, _) => {}
+        }
         module.globals[id].initializer = value;
     }
+    wording
+        .integers
+        .values_mut()
+        .for_each(|it| Elider { module, basics, helpers }.counted_alone(it));
 }
 
 struct Elider<'a> {
@@ -56,6 +67,11 @@ impl Elider<'_> {
     fn assigned(&self, value: &mut Expr) {
         self.strip(value);
         self.expr(value);
+    }
+
+    fn counted_alone(&self, count: &mut Expr) {
+        self.counted(count);
+        self.expr(count);
     }
 
     fn expr(&self, expr: &mut Expr) {

@@ -1,6 +1,12 @@
-//! The last passes, which choose names and leave out what C supplies by itself.
+//! The passes that serve the reader. They choose names, leave out what C supplies by itself, and
+//! bring back the source's wording.
 
 pub mod elide_conversions;
+mod flatten_bases;
+pub mod keep_qualifiers;
+pub mod melt_wrappers;
+pub mod name_constants;
+pub mod name_ranks;
 pub mod rename;
 pub mod resolve_intrinsics;
 

@@ -6,12 +6,12 @@
 //!
 //! Names come from the source's alone, in the order of the code, so that they are stable.
 
-use crate::analysis::uses::blocks;
+use crate::analysis::uses::{blocks, declared_locals};
 use crate::arena::Arena;
-use crate::helpers;
+use crate::helpers::{self, Style};
 use crate::ir::*;
 use crate::lower::signature::Signature;
-use crate::lower::{ALIASING_PREFIX, SOFT_DOUBLE};
+use crate::lower::{ALIASING_PREFIX, Program, SOFT_DOUBLE};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -19,6 +19,10 @@ use std::hash::Hash;
 const LONGEST_NAME: usize = 64;
 /// A name tells copies apart by at most this many spaces, and then by a number.
 const MOST_SPACES_IN_A_NAME: usize = 3;
+
+/// What the printer writes beside keywords, and a macro would change.
+const PRINTED_WORDS: &str =
+    "aligned always_inline defined may_alias nodebug noinline packed reqd_work_group_size unroll";
 
 /// The names that are in sight.
 struct Scope<'a> {
@@ -94,7 +98,8 @@ fn is_ours(name: &str) -> bool {
         || name.strip_prefix(ALIASING_PREFIX).is_some_and(|it| scalars.contains(&it))
 }
 
-pub fn run(module: &mut Module, signatures: &[Signature]) {
+pub fn run(program: &mut Program) {
+    let Program { module, signatures, .. } = program;
     let records: Vec<TypeId> =
         module.live_types().into_iter().filter(|ty| module.record(*ty).is_some()).collect();
     let mut file = Scope::new(helpers::is_reserved);
@@ -105,6 +110,44 @@ pub fn run(module: &mut Module, signatures: &[Signature]) {
     module.live_tables().into_iter().for_each(|id| file.claim(&mut module.globals[id].name));
     name_shared(module, signatures, &file);
     module.rewrite_functions(|module, function| name_locals(module, function, types.inner()));
+    if !program.wording.constants.is_empty() {
+        name_constants(program, file);
+    }
+}
+
+/// Constants come last, so that they change no other name. A macro reaches into every scope, and
+/// into the text of the helpers.
+fn name_constants(program: &mut Program, mut file: Scope) {
+    let module = &program.module;
+    let shared = program.signatures.iter().flat_map(|it| &it.shared);
+    file.taken.extend(shared.map(|id| module.globals[*id].name.clone()));
+    for (_, function) in module.functions.iter() {
+        let locals = declared_locals(&function.body).into_iter().chain(function.parameters.clone());
+        file.taken.extend(locals.map(|it| function.locals[it].name.clone()));
+        each_stmt(&function.body, &mut |statement| {
+            if let StmtKind::Label(label) = &statement.kind {
+                file.taken.insert(label.clone());
+            }
+        });
+    }
+    let records = module.live_types().into_iter().filter_map(|ty| module.record(ty));
+    file.taken.extend(records.flat_map(|it| &it.fields).map(|it| it.name.clone()));
+    let style = |is_hooked| Style { is_hooked, attributes: "", passed: &program.passed_registers };
+    let helpers =
+        program.helpers.iter().flat_map(|it| [false, true].map(|hooked| it.text(style(hooked))));
+    let fixed = program.preludes.iter().copied().chain([program.kernel_attributes, PRINTED_WORDS]);
+    for text in
+        helpers.chain(fixed.map(str::to_owned)).chain(program.extra_members.values().cloned())
+    {
+        file.taken.extend(helpers::identifiers(&text).map(str::to_owned));
+    }
+    for id in &program.wording.constants {
+        let name = &mut program.module.globals[*id].name;
+        if file.taken.contains(name) && !name.ends_with('_') {
+            name.push('_');
+        }
+        file.claim(name);
+    }
 }
 
 /// Gives the scope that holds only the types.

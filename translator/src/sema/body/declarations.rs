@@ -174,6 +174,8 @@ impl Sema<'_> {
             }
             let place = place.take().map_or_else(|| sema.new_local(name, ty, pos), Ok)?;
             sema.body.locals[local_of(&place)].align = sema.object_alignment(declarator, scope)?;
+            sema.body.locals[local_of(&place)].declarator =
+                sema.written_declarator(declarator, ty, scope);
             sema.body.has_asked_if_constant = false;
             let constant = sema.constant_of(&value, ty, declarator.flags.is_constexpr)?;
             // Running the code again would give another value.

@@ -110,6 +110,9 @@ impl Sema<'_> {
             parameters.insert(0, slot);
             result = Ty::VOID;
         }
+        if let FunctionBody::Defined { block, .. } = self.decls[decl].body() {
+            self.module.functions[function].source = Some(block);
+        }
         self.finish_function(function, &parameters, result, body);
         Ok(())
     }
@@ -208,6 +211,7 @@ impl Sema<'_> {
             };
             let place =
                 self.new_local(if name.is_empty() { "unused" } else { name }, passed, *pos)?;
+            self.body.locals[local_of(&place)].declarator = self.written_name_at(*pos, *ty);
             places.push(place.clone());
             let referent = self.without_reference(*ty);
             values.push(if passed == referent {

@@ -28,10 +28,6 @@ fn add_label(case: &mut ir::Case, values: Option<RangeInclusive<i128>>) {
     case.values.extend(values.into_iter().flatten());
 }
 
-fn empty_case() -> ir::Case {
-    ir::Case { values: Vec::new(), is_default: false, body: Vec::new() }
-}
-
 impl Sema<'_> {
     pub(super) fn switch_statement(
         &mut self,
@@ -87,15 +83,16 @@ impl Sema<'_> {
             _ => std::slice::from_ref(body),
         };
         let (scope, mut done, mut current, mut tail) =
-            (self.child_scope(outer), Vec::new(), empty_case(), Vec::new());
+            (self.child_scope(outer), Vec::new(), ir::Case::default(), Vec::new());
         self.in_frame(FrameKind::Block, &mut tail, |sema, _| {
             sema.note_labels(statements);
             for statement in statements {
                 if let StatementKind::Case(_) | StatementKind::Default = statement.kind {
                     if done.is_empty() || !current.body.is_empty() {
-                        done.push(std::mem::replace(&mut current, empty_case()));
+                        done.push(std::mem::replace(&mut current, ir::Case::default()));
                     }
                     add_label(&mut current, sema.case_values(statement, scope)?);
+                    current.formulas.extend(sema.written_label(statement, scope));
                 } else {
                     sema.statement_or_fault(statement, scope, &mut current.body)?;
                 }
@@ -153,7 +150,7 @@ impl Sema<'_> {
         scope: ScopeId,
         out: &mut ir::Block,
     ) -> Result<()> {
-        let (mut case, name) = (empty_case(), format!("case_{}", self.body.labels.len()));
+        let (mut case, name) = (ir::Case::default(), format!("case_{}", self.body.labels.len()));
         add_label(&mut case, self.case_values(label, scope)?);
         case.body.push(Stmt::new(label.pos, StmtKind::Goto(name.clone())));
         self.body.labels.push(name.as_str().into());

@@ -20,7 +20,7 @@ pub(in crate::sema) type VariableId = Handle<Variable>;
 pub(in crate::sema) struct Variable {
     /// Its definition, if the file has one.
     item: Rc<Item>,
-    scope: ScopeId,
+    pub scope: ScopeId,
     value: Option<Value>,
     is_being_defined: bool,
 }
@@ -314,7 +314,9 @@ impl Sema<'_> {
         }
         let lowered = self.in_constant_expression(|sema| sema.object_type(stored, pos))?;
         let align = self.object_alignment(declarator, scope)?;
+        let written = self.written_declarator(declarator, ty, scope);
         let global = self.module.globals.add(ir::Global {
+            declarator: written,
             is_volatile: ty.cv.is_volatile,
             align,
             initializer,

@@ -131,7 +131,7 @@ impl Builder {
     }
 
     fn add_field(&mut self, name: &str, ty: ir::TypeId, offset: u64, is_volatile: bool) -> usize {
-        self.fields.push(ir::Field { name: name.to_string(), ty, offset, is_volatile });
+        self.fields.push(ir::Field { is_volatile, ..ir::Field::new(name, ty, offset) });
         self.fields.len() - 1
     }
 }
@@ -142,14 +142,8 @@ impl Sema<'_> {
             return record;
         }
         let is_union = self.is_union(class);
-        let record = ir::Record {
-            name: String::new(),
-            cpp_name: String::new(),
-            is_union,
-            fields: Vec::new(),
-            size: 0,
-            align: 1,
-        };
+        let is_library = self.is_library(self.classes[class].pos);
+        let record = ir::Record { is_union, is_library, align: 1, ..<_>::default() };
         *self.classes[class].known.record.insert(self.module.records.add(record))
     }
 
@@ -182,9 +176,11 @@ impl Sema<'_> {
         let built = self.instantiating(pos, scope, |sema| sema.lay_out(class));
         self.classes[class].known.is_being_laid_out = false;
         let Builder { layout, fields, .. } = built?;
-        let record = self.record_of(class);
+        let (record, is_in_header) =
+            (self.record_of(class), self.unit.tokens[self.classes[class].pos].file != 0);
         let record = &mut self.module.records[record];
         (record.fields, record.size, record.align) = (fields, layout.size, layout.align);
+        record.wraps_base = is_in_header && layout.bases.iter().any(|it| it.index == Some(0));
         let layout = self.classes[class].known.layout.insert(Rc::new(layout)).clone();
         self.check_member_assertions(class)?;
         Ok(layout)
@@ -243,6 +239,9 @@ impl Sema<'_> {
                 Some(width) => self.place_bits(field, width, &mut builder)?,
                 None => self.place_field(field, &mut builder)?,
             };
+            if let Some(index) = slot.index {
+                builder.fields[index].declarator.clone_from(&field.declarator);
+            }
             builder.layout.fields.push(slot);
         }
         let layout = &mut builder.layout;

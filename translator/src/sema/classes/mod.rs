@@ -116,6 +116,7 @@ pub(super) struct Field {
     /// `[[no_unique_address]]`
     may_overlap: bool,
     access: Access,
+    declarator: Option<std::sync::Arc<crate::ir::Declarator>>,
 }
 
 impl Field {
@@ -131,6 +132,7 @@ impl Field {
             type_align: None,
             is_packed: false,
             may_overlap: false,
+            declarator: None,
             access: Access::Public,
         }
     }
@@ -468,6 +470,7 @@ impl Sema<'_> {
                         is_packed: has("packed"),
                         may_overlap: has("no_unique_address"),
                         access,
+                        declarator: sema.written_declarator(&declarator, ty, scope),
                         ..Field::new(item.name.clone(), item.pos, ty)
                     }))
                 }),

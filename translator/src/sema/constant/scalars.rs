@@ -211,8 +211,7 @@ pub(in crate::sema) fn fold(module: &Module, code: ir::Expr) -> ir::Expr {
         }
         _ => None,
     };
-    match folded {
-        Some(value) => ir::Expr::new(code.pos, code.ty, value.literal()),
-        None => code,
-    }
+    let Some(value) = folded else { return code };
+    let result = ir::Expr::new(code.pos, code.ty, value.literal());
+    ir::Expr { formula: ir::Formula::of_operation(module, &code, &result), ..result }
 }

@@ -119,10 +119,12 @@ impl Sema<'_> {
                     && self.unit.tokens[pos].text.contains('_');
                 let is_null_literal =
                     value == 0 && !has_user_suffix && self.promoted(ty) == Some(ty);
-                Ok(Value { is_null_literal, ..self.int_value(value, ty, pos) })
+                let value = Value { is_null_literal, ..self.int_value(value, ty, pos) };
+                Ok(self.written_literal(value))
             }
             ExprKind::Floating(value, fundamental) => {
-                Ok(self.float_value(*value, Ty::of(*fundamental), pos))
+                let value = self.float_value(*value, Ty::of(*fundamental), pos);
+                Ok(self.written_literal(value))
             }
             ExprKind::String(bytes) => Ok(self.string_value(bytes, pos)),
             ExprKind::Nullptr => Ok(self.placeholder(Ty::NULLPTR, pos)),

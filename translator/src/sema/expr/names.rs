@@ -59,6 +59,7 @@ impl Sema<'_> {
         {
             self.check_member_access(class, word, !is_qualified, pos, scope)?;
         }
+        let constant_name = self.constant_name(&resolved.entity, name);
         let value = match resolved.entity {
             Entity::Functions(decls) => {
                 let mut decls = decls.to_vec();
@@ -120,7 +121,7 @@ impl Sema<'_> {
             Entity::ValueParam(_) => return dependent(pos),
             _ => return invalid(pos, format!("`{}` is not a value", self.unit.tokens[pos].text)),
         };
-        let mut effects = Vec::new();
+        let (value, mut effects) = (self.written_name(value, constant_name), Vec::new());
         if let Some(object) = object {
             self.discard(object, &mut effects)?;
         }

@@ -373,9 +373,10 @@ impl Sema<'_> {
         if value.ty == to {
             return value;
         }
-        let kind = constant::fold_cast(&self.module, &value, to)
-            .unwrap_or_else(|| ExprKind::Cast { value: value.into(), is_implicit });
-        ir::Expr::new(pos, to, kind)
+        match constant::fold_cast(&self.module, &value, to) {
+            Some(kind) => ir::Expr { ty: to, kind, ..value },
+            None => ir::Expr::new(pos, to, ExprKind::Cast { value: value.into(), is_implicit }),
+        }
     }
 
     /// Converts a scalar prvalue to another scalar type.

@@ -319,7 +319,7 @@ impl Sema<'_> {
                 let offset = i128::from(self.virtual_base_offset(complete, base)?);
                 let distance = self.int_code(offset - i128::from(own), Ty::LONG, pos);
                 let body = vec![ir::Stmt { pos, kind: StmtKind::Return(Some(distance)) }];
-                cases.push(ir::Case { values: vec![tag], is_default: false, body });
+                cases.push(ir::Case { values: vec![tag], body, ..<_>::default() });
             }
         }
         let body = self.switch_or_trap(selector.clone(), cases, Ty::LONG, pos);
@@ -369,7 +369,7 @@ impl Sema<'_> {
             };
             let arguments = slot.iter().cloned().chain(object).chain(rest).collect();
             let body = self.forward(target, function, arguments, result, pos)?;
-            cases.push(ir::Case { values: vec![tag], is_default: false, body });
+            cases.push(ir::Case { values: vec![tag], body, ..<_>::default() });
         }
         let body = self.switch_or_trap(value, cases, result, pos);
         self.finish_function(function, &parameters, result, body);

@@ -14,7 +14,7 @@ pub(in crate::sema) type EnumId = Handle<Enum>;
 
 pub(in crate::sema) struct Enum {
     pub name: crate::front::token::Symbol,
-    item: Rc<Item>,
+    pub item: Rc<Item>,
     pub scope: ScopeId,
     /// Each enumerator's value, with the type that it has inside the enum's own braces.
     values: Vec<Option<(i128, Ty)>>,

@@ -292,6 +292,7 @@ impl<'a> Merger<'a> {
         let Basics { bool, int, .. } = self.editor.basics;
         let statement = |kind| Stmt::new(pos, kind);
         let cases = (1..=self.calls).map(|call| Case {
+            formulas: Vec::new(),
             values: vec![call.into()],
             is_default: false,
             body: vec![statement(StmtKind::Goto(resume_label(call)))],

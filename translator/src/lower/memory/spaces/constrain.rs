@@ -136,7 +136,9 @@ impl Builder<'_> {
             Storage::Shared | Storage::DynamicShared | Storage::Scratch { .. } => {
                 region.flags |= Flags::LOCAL
             }
-            Storage::ReadOnly => region.flags |= Flags::LITERAL,
+            Storage::ReadOnly | Storage::Macro | Storage::Enumerator => {
+                region.flags |= Flags::LITERAL
+            }
             Storage::Thread => region.flags |= Flags::PRIVATE | Flags::UNTYPED,
         }
         node

@@ -151,7 +151,7 @@ impl Facts {
         match module.globals[id].storage {
             Storage::Device | Storage::Constant => self.space_of(Origin::Variable(id)),
             Storage::Shared | Storage::DynamicShared | Storage::Scratch { .. } => Space::Local,
-            Storage::ReadOnly => Space::Constant,
+            Storage::ReadOnly | Storage::Macro | Storage::Enumerator => Space::Constant,
             Storage::Thread => Space::Private,
         }
     }

@@ -18,7 +18,7 @@ const ALIGN: u64 = 16;
 pub fn run(module: &mut Module, signatures: &[Signature]) {
     let uchar = module.basics().uchar;
     let ty = module.array_of(uchar, ALIGN);
-    let bytes = Field { name: "bytes".into(), ty, offset: 0, is_volatile: false };
+    let bytes = Field::new("bytes", ty, 0);
     let pointee = module.generated_record("Aligned", vec![bytes], ALIGN, ALIGN);
     for (kernel, signature) in module.kernels.clone().iter().zip(signatures) {
         module.rewrite_function(kernel.function, |module, function| {

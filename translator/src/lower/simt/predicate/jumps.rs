@@ -12,6 +12,11 @@ use crate::analysis::exits::{Construct, is_breakable};
 use crate::analysis::uniformity::Findings;
 use crate::analysis::uses::blocks;
 use crate::ir::*;
+use std::cell::Cell;
+
+/// Each jump puts the rest of its block one level deeper. After more than this, the text would grow
+/// with their square, and pass what a compiler lets nest.
+const MOST_NESTED_JUMPS: usize = 8;
 
 /// The constructs around some code.
 pub struct Regions<'a> {
@@ -21,6 +26,8 @@ pub struct Regions<'a> {
     stack: Vec<(Construct, Option<Expr>)>,
     /// Where a thread that returns early keeps its value.
     pub result: Option<Expr>,
+    /// How many it has made.
+    labels: Cell<usize>,
 }
 
 /// Which constructs that stay as they are lie between some code and the regions.
@@ -41,7 +48,7 @@ impl Within {
 
 impl<'a> Regions<'a> {
     pub fn new(findings: &'a Findings, function: FunctionId) -> Self {
-        Self { findings, function, stack: Vec::new(), result: None }
+        Self { findings, function, stack: Vec::new(), result: None, labels: Cell::new(0) }
     }
 
     pub fn enter(&mut self, construct: Construct, flag: Option<Expr>) {
@@ -115,6 +122,13 @@ impl<'a> Regions<'a> {
     }
 
     fn rewrite_block(&self, mut statements: std::vec::IntoIter<Stmt>, within: Within) -> Block {
+        let jumps = statements.as_slice().iter().filter(|it| self.escapes(it, within, &|_| true));
+        if !within.breakable
+            && jumps.count() > MOST_NESTED_JUMPS
+            && let Some(flag) = self.flag()
+        {
+            return self.skip_to_end(statements, flag, within);
+        }
         let mut out = Block::new();
         while let Some(statement) = statements.next() {
             // Within a loop or a switch, `break` skips the rest.
@@ -127,6 +141,26 @@ impl<'a> Regions<'a> {
                 break;
             }
         }
+        out
+    }
+
+    /// The same, with a `goto` past the rest of the block after each jump.
+    fn skip_to_end(
+        &self,
+        statements: std::vec::IntoIter<Stmt>,
+        flag: Expr,
+        within: Within,
+    ) -> Block {
+        self.labels.set(self.labels.get() + 1);
+        // No label of the user's has a space in it.
+        let (label, mut out) = (format!("inactive {}", self.labels.get()), Block::new());
+        for statement in statements {
+            let skip = Stmt::new(statement.pos, StmtKind::Goto(label.clone()));
+            if self.rewrite_within(statement, within, &mut out) {
+                out.push(Stmt::when(not(flag.clone()), vec![skip]));
+            }
+        }
+        out.push(Stmt::new(flag.pos, StmtKind::Label(label)));
         out
     }
 

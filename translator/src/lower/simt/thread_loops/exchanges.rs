@@ -43,7 +43,7 @@ struct Parter<'a> {
 
 impl Parter<'_> {
     fn statement(&mut self, statement: Stmt, out: &mut Block) {
-        let Some(Expr { kind: ExprKind::Builtin(name, arguments), ty, pos }) =
+        let Some(Expr { kind: ExprKind::Builtin(name, arguments), ty, pos, .. }) =
             operation(&Synchronization::default(), &statement)
                 .filter(|_| called_builtin(&statement) != Some(Barrier::ThreadLoop.into()))
         else {

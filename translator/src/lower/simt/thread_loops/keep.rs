@@ -110,7 +110,7 @@ impl Keeper<'_, '_> {
             (&self.editor.locals[local], &mut *self.editor.module);
         let size = module.size_of(*ty);
         let Some(align) = align.filter(|align| !size.is_multiple_of(*align)) else { return *ty };
-        let field = Field { name: "value".to_owned(), ty: *ty, offset: 0, is_volatile: false };
+        let field = Field::new("value", *ty, 0);
         module.generated_record(
             &format!("Padded{align}"),
             vec![field],

@@ -1,0 +1,4 @@
+__global__ void k(int* __restrict__ out, int* __restrict__ count) {
+  const int slot = atomicAdd(count, 1);
+  out[slot] = 1;
+}
