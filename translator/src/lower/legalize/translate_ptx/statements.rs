@@ -7,6 +7,7 @@ use super::Result;
 use super::registers::{Registers, Scope};
 use super::syntax::{self, Statement};
 use crate::ir::*;
+use rustc_hash::FxHashSet;
 use std::mem;
 
 impl Registers<'_> {
@@ -18,6 +19,7 @@ impl Registers<'_> {
         let has_labels = statements.iter().any(|it| matches!(it, Statement::Label(_)));
         self.scopes.iter_mut().for_each(|scope| scope.labels.clear());
         self.name_labels(&statements);
+        let mut placed = FxHashSet::default();
         for (index, statement) in statements.iter().enumerate() {
             let rest = &statements[index + 1..];
             match statement {
@@ -37,7 +39,11 @@ impl Registers<'_> {
                     self.declare(ty, names, if ends_here { &mut start } else { lasting })?;
                 }
                 Statement::Label(name) => {
-                    self.out.push(Stmt::new(self.pos, StmtKind::Label(self.label(name)?)));
+                    let label = self.label(name)?;
+                    if !placed.insert(label.clone()) {
+                        return Err(format!("the label `{name}` is defined twice"));
+                    }
+                    self.out.push(Stmt::new(self.pos, StmtKind::Label(label)));
                 }
                 // No jump may pass a declaration.
                 Statement::Instruction(instruction) if has_labels => {
