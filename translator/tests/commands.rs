@@ -382,9 +382,11 @@ fn a_first_run_builds_kernels_before_their_launch() {
     as_on_a_gpu(&mut run, &folder).arg(folder.path("go")).stderr(std::process::Stdio::piped());
     let mut child = run.spawn().unwrap();
     let log = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let mut builds = log.filter(|it| it.ends_with("built general"));
+    let mut builds = log.filter(|it| it.ends_with("built general, in a program of 2"));
     assert_eq!(builds.by_ref().take(2).count(), 2);
     folder.write("go", "");
     assert_eq!(builds.count(), 0);
     assert!(child.wait().unwrap().success());
+    let log = text(&run.output().unwrap().stderr);
+    assert!(log.contains("used(int*): loaded general") && !log.contains("built general"), "{log}");
 }

@@ -246,7 +246,7 @@ impl Slot {
         managed::share_with(&device)?;
         host_imports::share_all_with(&device)?;
         exit::prepare(finish_all);
-        device.build_ahead(&images);
+        device.build_ahead(images);
         Ok(Arc::new(Context {
             handle,
             flags,

@@ -36,9 +36,12 @@ pub fn warm(programs: &[PathBuf]) -> Result<()> {
         failure.map(|it| it.to_string())
     };
     let failures: Vec<_> = progress::shown("building for", device.info().name.clone(), || {
-        on_big_stack(|| match device.builds_in_parallel() {
-            true => Ok(kernels.par_iter().filter_map(build).collect()),
-            false => Ok(kernels.iter().filter_map(build).collect()),
+        on_big_stack(|| {
+            device.warm_small(&images);
+            Ok(match device.builds_in_parallel() {
+                true => kernels.par_iter().filter_map(build).collect(),
+                false => kernels.iter().filter_map(build).collect(),
+            })
         })
     })?;
     let built = kernels.len() - failures.len();

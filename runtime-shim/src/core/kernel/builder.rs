@@ -1,21 +1,22 @@
 //! Builds one variant of one kernel, from the cache if it is there.
 
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::autotuner::Search;
 use super::background::Background;
-use super::cache::{Binary, Cache, Key};
+use super::binaries::{self, Binaries, Compiled};
+use super::cache::{Cache, Key};
 use super::facts::{Facts, Variant};
 use super::fitting::OneItem;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
 use super::tuning_queue::{TuningQueue, priced};
 use super::variants::Job;
-use super::{ahead, split_grid};
+use super::{ahead, joined_text, split_grid};
 use crate::core::discovery::DeviceInfo;
 use crate::core::features::Feature;
 use crate::core::profile::{Activity, Profiler};
@@ -27,6 +28,7 @@ use crate::opencl::drivers::Driver;
 use crate::opencl::{self, Context, DeviceKind, Failure, Program};
 
 /// Everything that goes into one build.
+#[derive(Clone)]
 pub struct BuildRequest {
     lowering: Arc<Lowering>,
     variant: Variant,
@@ -34,31 +36,16 @@ pub struct BuildRequest {
     pub key: Key,
 }
 
-pub struct Compiled {
-    pub program: Program,
-    /// How long the driver took, in this run or the one that cached it.
-    pub price: Duration,
-}
-
-impl Compiled {
-    pub fn load(context: &Context, entry: &[u8], options: &CStr) -> Option<Compiled> {
-        let Binary { price, bytes } = Binary::of(entry)?;
-        Some(Compiled { program: Program::load(context, bytes, options).ok()?, price })
-    }
-}
-
 pub struct Builder {
     context: Arc<Context>,
     cache: Option<Arc<Cache>>,
-    stores_binaries: bool,
+    binaries: Option<Arc<Binaries>>,
     preloaded: Mutex<PreloadCache>,
     /// Loads variants from the cache, and saves timings.
     pub(super) background: Background,
     pub(super) tuning: TuningQueue,
     /// Builds what no launch has asked for yet.
     pub(super) ahead: Background,
-    /// Writes binaries to the cache. Unlike a build in the background, none of that is dropped.
-    storing: Background,
     /// The general variants that were begun before a launch wanted them. `None` once one has.
     early: Mutex<BTreeMap<Key, Option<Arc<Job>>>>,
     /// Each is saved at the end, when its last launches have run.
@@ -96,7 +83,7 @@ impl Builder {
             ThreadLoops::WhereFaster if is_cpu => Some(OneItem::WhereBuiltSooner),
             _ => None,
         };
-        let key = parts.into_iter().fold(Key::default().and(Binary::FORMAT), Key::and);
+        let key = parts.into_iter().fold(Key::default().and(binaries::FORMAT), Key::and);
         let specialize = settings.specialize.unwrap_or(usual);
         let cache = settings.cache.as_deref().and_then(Cache::open).map(Arc::new);
 
@@ -106,9 +93,11 @@ impl Builder {
         };
         // A second compilation pays only where there are many variants to load.
         let stores_binaries = !driver.rebuilds_for_binary || specialize != Specialize::Off;
+        let binaries = cache.clone().filter(|_| stores_binaries);
+        let binaries = binaries.map(|cache| Arc::new(Binaries::new(cache, context.clone())));
         let (start, preloading) =
-            (Instant::now(), cache.as_ref().filter(|_| stores_binaries && driver.is_thread_safe));
-        let preloaded = preloading.map(|cache| PreloadCache::load(cache, key, context));
+            (Instant::now(), binaries.as_ref().filter(|_| driver.is_thread_safe));
+        let preloaded = preloading.map(|binaries| PreloadCache::load(binaries, key));
         if let (Some(profiler), Some(_)) = (&profiler, &preloaded) {
             profiler.add_host_work(Activity::new("load", "what the last run used", "cache"), start);
         }
@@ -118,13 +107,12 @@ impl Builder {
             driver,
             context: context.clone(),
             cache,
-            stores_binaries,
+            binaries,
             // With no cache, every run would count as the first.
             tuning: TuningQueue::new(preloaded.as_ref().is_some_and(PreloadCache::is_empty)),
             preloaded: Mutex::new(preloaded.unwrap_or_default()),
             background: Background::default(),
             ahead: Background::with_threads(ahead::THREADS),
-            storing: Background::default(),
             early: Mutex::default(),
             searches: Mutex::default(),
             profiler,
@@ -179,13 +167,12 @@ impl Builder {
         !lock(&self.preloaded).is_empty()
     }
 
-    /// Builds it and keeps it for a launch, unless one has asked for it already.
-    pub(super) fn build_early(&self, order: BuildRequest) {
-        let job = match lock(&self.early).entry(order.key) {
-            Entry::Vacant(entry) => entry.insert(Some(Arc::new(Job::new(order)))).clone(),
-            Entry::Occupied(_) => None,
-        };
-        job.iter().for_each(|job| _ = self.tuning.with_priority(|| job.finish(self)));
+    /// Keeps a job for a launch. Gives `false` if one has asked for the same already.
+    pub(super) fn reserve(&self, job: &Arc<Job>) -> bool {
+        match lock(&self.early).entry(job.order.key) {
+            Entry::Vacant(entry) => entry.insert(Some(job.clone())).is_some(),
+            Entry::Occupied(_) => false,
+        }
     }
 
     pub(super) fn claim(&self, key: Key) -> Option<Arc<Job>> {
@@ -198,8 +185,7 @@ impl Builder {
 
     pub(super) fn build(&self, order: &BuildRequest) -> Result<Compiled> {
         let (start, BuildRequest { lowering, variant, options, key }) = (Instant::now(), order);
-        let entry = self.cache.as_ref().and_then(|cache| cache.load(*key));
-        let loaded = entry.and_then(|it| Compiled::load(&self.context, &it, options));
+        let loaded = self.binaries.as_ref().and_then(|it| it.load(*key, options));
         let (kind, done) = if loaded.is_some() { ("load", "loaded") } else { ("build", "built") };
         let outcome = loaded.map_or_else(|| self.compile(order), Ok);
         match &outcome {
@@ -213,13 +199,46 @@ impl Builder {
         outcome
     }
 
-    fn compile(&self, order: &BuildRequest) -> Result<Compiled> {
+    /// Builds kernels that have the same options as one program, which spares the driver's fixed
+    /// costs. `None` if it refuses that.
+    pub(super) fn build_joined(&self, orders: &[BuildRequest]) -> Option<Compiled> {
+        let (start, first) = (Instant::now(), orders.first()?);
+        let texts = orders.iter().map(|it| self.text_of(it));
+        let text = joined_text::join(texts, first.options.to_str().ok()?);
+        let compiled = self.compile_text(&text, first);
+        if let Some(profiler) = &self.profiler {
+            let name = format!("{} small kernels", orders.len());
+            profiler.add_host_work(Activity::new("build", &name, first.variant), start);
+        }
+        let refused =
+            |it: &Error| self.log(&first.lowering, format_args!("cannot join others: {it}"));
+        let compiled = compiled.inspect_err(refused).ok()?;
+        for BuildRequest { lowering, variant, .. } in orders {
+            self.log(lowering, format_args!("built {variant}, in a program of {}", orders.len()));
+        }
+        let parts = Vec::from_iter(orders.iter().map(|it| it.key));
+        let key = first.key.and(text);
+        self.binaries.iter().for_each(|it| it.store(key, &compiled, parts.clone()));
+        Some(compiled)
+    }
+
+    fn text_of(&self, order: &BuildRequest) -> String {
         let Lowering { text, needs, .. } = &*order.lowering;
         let is_at_risk =
             || needs.iter().any(|it| it == Feature::Fp64.name()) && text.contains("fmod(");
         let correction = self.driver.fmod_correction.filter(|_| is_at_risk()).unwrap_or_default();
         let prelude = if order.variant.is_split() { split_grid::PRELUDE } else { "" };
-        let program = Program::from_text(&self.context, &[correction, prelude, text].concat())?;
+        [correction, prelude, text].concat()
+    }
+
+    fn compile(&self, order: &BuildRequest) -> Result<Compiled> {
+        let compiled = self.compile_text(&self.text_of(order), order)?;
+        self.binaries.iter().for_each(|it| it.store(order.key, &compiled, Vec::new()));
+        Ok(compiled)
+    }
+
+    fn compile_text(&self, text: &str, order: &BuildRequest) -> Result<Compiled> {
+        let program = Program::from_text(&self.context, text)?;
         let (outcome, price) = priced(|| program.build(&order.options));
         outcome.map_err(|failure| {
             order.rejection(
@@ -227,14 +246,11 @@ impl Builder {
                 &format!(" Its log:\n{}", program.log(&self.context).unwrap_or_default()),
             )
         })?;
-        if self.stores_binaries
-            && let Some(cache) = self.cache.clone()
-            && let Ok(bytes) = program.binary()
-        {
-            let key = order.key;
-            self.storing.add(move || cache.store(key, &Binary { price, bytes: &bytes }.entry()));
-        }
-        Ok(Compiled { program, price })
+        Ok(Compiled { program: program.into(), price, place: None })
+    }
+
+    pub(super) fn wait_until_stored(&self) {
+        self.binaries.iter().for_each(|it| it.wait_until_stored());
     }
 
     /// Begins a search, or goes on with that of earlier runs.
@@ -264,7 +280,7 @@ impl Builder {
         self.ahead.close();
         self.background.close();
         self.tuning.close();
-        self.storing.wait();
+        self.wait_until_stored();
         if let Some(cache) = &self.cache {
             let searches = lock(&self.searches).clone();
             searches.iter().for_each(|search| lock(search).save(cache));
@@ -278,15 +294,21 @@ impl BuildRequest {
         self.lowering.text.len()
     }
 
+    /// Only kernels that agree on this can be in one program.
+    pub fn compatibility(&self) -> Key {
+        let pragmas = joined_text::lasting_pragmas(&self.lowering.text);
+        pragmas.into_iter().fold(Key::default().and(self.options.as_bytes()), Key::and)
+    }
+
     fn spec(&self) -> Result<KernelSpec> {
         let manifest = &self.lowering.manifest;
         let name = CString::new(&*manifest.name).map_err(|_| Code::InvalidKernelImage)?;
         Ok(KernelSpec { options: self.options.clone(), name, arguments: manifest.arguments.len() })
     }
 
-    pub fn kernel_of(&self, program: &Program) -> Result<opencl::Kernel> {
+    pub fn kernel_of(&self, compiled: &Compiled) -> Result<opencl::Kernel> {
         let KernelSpec { name, arguments, .. } = self.spec()?;
-        program.kernel(&name, arguments).map_err(|it| self.rejection(it, ""))
+        compiled.kernel(&name, arguments).map_err(|it| self.rejection(it, ""))
     }
 
     fn rejection(&self, Failure { call, status }: Failure, detail: &str) -> Error {

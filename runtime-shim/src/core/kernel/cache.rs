@@ -7,7 +7,7 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
@@ -31,26 +31,6 @@ impl Key {
         hasher.update(&self.0);
         hasher.update(bytes.as_ref());
         Key(hasher.digest128().to_be_bytes())
-    }
-}
-
-/// A program's entry: how long it took to compile, and the driver's binary.
-pub struct Binary<'a> {
-    pub price: Duration,
-    pub bytes: &'a [u8],
-}
-
-impl Binary<'_> {
-    /// Goes into the key of every such entry.
-    pub const FORMAT: &'static str = "microseconds, binary";
-
-    pub fn of(entry: &[u8]) -> Option<Binary<'_>> {
-        let (price, bytes) = entry.split_first_chunk()?;
-        Some(Binary { price: Duration::from_micros(u64::from_le_bytes(*price)), bytes })
-    }
-
-    pub fn entry(&self) -> Vec<u8> {
-        [&(self.price.as_micros() as u64).to_le_bytes(), self.bytes].concat()
     }
 }
 
@@ -132,6 +112,7 @@ fn is_ours(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
+    use std::time::Duration;
 
     use super::*;
 

@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use super::background::Background;
-use super::builder::Compiled;
+use super::binaries::{Binaries, Compiled};
 use super::cache::{Cache, Key};
 use crate::lock;
-use crate::opencl::{Context, Kernel};
+use crate::opencl::Kernel;
 
 /// This bounds what a run can waste on things that only the last one needed.
 const MOST_ITEMS: usize = 1024;
@@ -26,9 +26,9 @@ pub struct KernelSpec {
 }
 
 impl KernelSpec {
-    fn load(&self, context: &Context, entry: &[u8]) -> Option<(Compiled, Kernel)> {
-        let compiled = Compiled::load(context, entry, &self.options)?;
-        let kernel = compiled.program.kernel(&self.name, self.arguments).ok()?;
+    fn load(&self, binaries: &Binaries, key: Key) -> Option<(Compiled, Kernel)> {
+        let compiled = binaries.load(key, &self.options)?;
+        let kernel = compiled.kernel(&self.name, self.arguments).ok()?;
         Some((compiled, kernel))
     }
 }
@@ -47,22 +47,24 @@ pub struct PreloadCache {
 }
 
 impl PreloadCache {
-    pub fn load(cache: &Arc<Cache>, device: Key, context: &Arc<Context>) -> PreloadCache {
+    pub fn load(binaries: &Arc<Binaries>, device: Key) -> PreloadCache {
         let Ok(executable) = std::env::current_exe() else { return PreloadCache::default() };
         let key = device.and("preloaded").and(executable.as_os_str().as_encoded_bytes());
-        let stored = cache.load(key).and_then(|it| serde_json::from_slice::<Vec<_>>(&it).ok());
+        let stored =
+            binaries.cache.load(key).and_then(|it| serde_json::from_slice::<Vec<_>>(&it).ok());
         let listed: List = stored.into_iter().flatten().collect();
         let (preloaded, threads) =
             (Arc::new(Mutex::new(PreloadCache::default())), Background::default());
         for (key, spec) in listed.clone() {
-            let (preloaded, cache, context) = (preloaded.clone(), cache.clone(), context.clone());
-            threads.add(move || {
-                let Some(bytes) = cache.load(key) else { return };
-                let Some(spec) = spec else {
-                    return drop(lock(&preloaded).values.insert(key, bytes));
-                };
-                if let Some(program) = spec.load(&context, &bytes) {
-                    lock(&preloaded).programs.insert(key, program);
+            let (preloaded, binaries) = (preloaded.clone(), binaries.clone());
+            threads.add(move || match spec {
+                Some(spec) => {
+                    let program = spec.load(&binaries, key);
+                    lock(&preloaded).programs.extend(program.map(|it| (key, it)));
+                }
+                None => {
+                    let bytes = binaries.cache.load(key);
+                    lock(&preloaded).values.extend(bytes.map(|it| (key, it)));
                 }
             });
         }

@@ -6,7 +6,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
-use super::builder::{BuildRequest, Builder, Compiled};
+use super::ahead::Batch;
+use super::binaries::Compiled;
+use super::builder::{BuildRequest, Builder};
 use super::facts::Variant;
 use super::tuning_queue::{Account, Compilation};
 use crate::core::settings::Specialize;
@@ -62,19 +64,25 @@ struct Build {
 
 /// Whichever thread comes to it first builds it, and any other waits.
 pub struct Job {
-    order: BuildRequest,
+    pub order: BuildRequest,
+    /// The others with which it is first tried, and its place among them.
+    pub batch: OnceLock<(Arc<Batch>, usize)>,
     has_begun: AtomicBool,
     program: OnceLock<Result<Compiled>>,
 }
 
 impl Job {
     pub fn new(order: BuildRequest) -> Job {
-        Job { order, has_begun: false.into(), program: OnceLock::new() }
+        Job { order, batch: OnceLock::new(), has_begun: false.into(), program: OnceLock::new() }
     }
 
     pub fn finish(&self, builder: &Builder) -> Result<&Compiled> {
         self.has_begun.store(true, Ordering::Relaxed);
-        self.program.get_or_init(|| builder.build(&self.order)).as_ref().map_err(Clone::clone)
+        let joined = || self.batch.get().and_then(|(batch, place)| batch.finish(builder, *place));
+        self.program
+            .get_or_init(|| joined().map_or_else(|| builder.build(&self.order), Ok))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 }
 
@@ -135,9 +143,8 @@ impl Variants {
         let make = || {
             let finish = || job.finish(builder).inspect(|it| self.account.note_price(it.price));
             let name = &self.lowering.manifest.cuda_name;
-            let Compiled { program, .. } =
-                announced(name, || builder.tuning.with_priority(finish))?;
-            Ok(Built::new(builder, job.order.kernel_of(program)?))
+            let compiled = announced(name, || builder.tuning.with_priority(finish))?;
+            Ok(Built::new(builder, job.order.kernel_of(compiled)?))
         };
         built.get_or_insert_with(make).as_mut().map_err(|error| error.clone())
     }
@@ -199,7 +206,11 @@ impl Variants {
         let job = match program {
             Some(compiled) => {
                 self.account.note_price(compiled.price);
-                Arc::new(Job { order, has_begun: true.into(), program: Ok(compiled).into() })
+                Arc::new(Job {
+                    has_begun: true.into(),
+                    program: Ok(compiled).into(),
+                    ..Job::new(order)
+                })
             }
             None => early.unwrap_or_else(|| Arc::new(Job::new(order))),
         };
