@@ -61,6 +61,7 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
 fn names_in(text: &str) -> (BTreeSet<&str>, BTreeSet<&str>) {
     let (mut declared, mut macros) = (BTreeSet::new(), BTreeSet::new());
     let (mut depth, mut previous, mut is_directive) = (0, "", false);
+    let mut is_enum = false;
     for line in text.lines() {
         is_directive |= line.trim_start().starts_with('#');
         if is_directive {
@@ -71,7 +72,11 @@ fn names_in(text: &str) -> (BTreeSet<&str>, BTreeSet<&str>) {
         }
         for token in tokens(line) {
             let is_name = previous.starts_with(char::is_alphabetic);
-            let is_tag = matches!(previous, "struct" | "union");
+            let is_tag = matches!(previous, "struct" | "union" | "enum");
+            is_enum = depth == 0 && token == "enum" || is_enum && !matches!(token, "}" | ";" | "(");
+            if is_enum && depth == 1 && token != "}" && matches!(previous, "{" | ",") {
+                declared.insert(token);
+            }
             if depth == 0 && is_name && !is_tag && matches!(token, "(" | "[" | "{" | "=" | ";") {
                 declared.insert(previous);
             }
@@ -96,12 +101,16 @@ mod tests {
             typedef struct __attribute__((may_alias)) { int field; } Plain;
             struct Node { Plain inner[2]; };
             constant char table[3] = "{\"\\";
+            typedef enum { OFF, ON = 2, } State;
             constant uint limit = 7;
             static __attribute__((noinline)) float scale(float x) { return x == '}' ? sin(x) : 0; }
-            kernel void run(global Plain *p) { int unseen = 0; }
+            kernel void run(global Plain *p) { enum { unseen }; }
         "#;
         let (declared, macros) = names_in(text);
-        assert_eq!(Vec::from_iter(declared), ["Node", "Plain", "limit", "run", "scale", "table"]);
+        assert_eq!(
+            Vec::from_iter(declared),
+            ["Node", "OFF", "ON", "Plain", "State", "limit", "run", "scale", "table"]
+        );
         assert_eq!(Vec::from_iter(macros), ["AT"]);
     }
 }
