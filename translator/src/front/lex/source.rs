@@ -113,8 +113,8 @@ impl<'a> Source<'a> {
 
 /// The comment that `text` starts with. A backslash carries a `//` on to the next line.
 fn comment(text: &str) -> &str {
-    let end = if text.starts_with("/*") {
-        text[2..].find("*/").map(|start| start + 4)
+    let end = if let Some(block) = text.strip_prefix("/*") {
+        block.find("*/").map(|start| start + 4)
     } else {
         let mut ends = text.match_indices('\n').map(|(end, _)| end);
         ends.find(|end| !text[..*end].trim_end_matches([' ', '\t']).ends_with('\\'))

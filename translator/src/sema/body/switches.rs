@@ -89,7 +89,7 @@ impl Sema<'_> {
             for statement in statements {
                 if let StatementKind::Case(_) | StatementKind::Default = statement.kind {
                     if done.is_empty() || !current.body.is_empty() {
-                        done.push(std::mem::replace(&mut current, ir::Case::default()));
+                        done.push(std::mem::take(&mut current));
                     }
                     add_label(&mut current, sema.case_values(statement, scope)?);
                     current.formulas.extend(sema.written_label(statement, scope));
