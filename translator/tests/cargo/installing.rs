@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::common::{command, culantro, pass, repository, succeed};
+use crate::common::{command, culantro, pass, repository, succeed, with_cccl};
 
 const PACKAGES: [&str; 2] = ["culantro-runtime", "culantro"];
 
@@ -80,10 +80,15 @@ fn from_a_path_a_git_url_and_packages() {
         let installed = |subcommand: &str| {
             let mut installed = command(root.join("bin/culantro"));
             installed.current_dir(&root).env("CULANTRO_CACHE_DIR", root.join("cache"));
-            installed.arg(subcommand).arg(&program);
+            installed.arg(subcommand);
             installed
         };
-        pass(&mut installed("run"));
-        assert_eq!(succeed(&mut installed("translate")), translation);
+        pass(installed("run").arg(&program));
+        assert_eq!(succeed(installed("translate").arg(&program)), translation);
+        let mut compiler = installed("cc");
+        with_cccl(&mut compiler);
+        compiler.arg(repository().join("fixtures/projects/three_libraries.cu"));
+        succeed(compiler.args(["-lcublas", "-lnvrtc", "-lcuda", "-o", "three"]));
+        pass(&mut command(root.join("three")));
     }
 }

@@ -4,7 +4,7 @@ use super::{Category, Init, Operand, Value};
 use crate::front::ast::{self, ExprKind, Word};
 use crate::front::item::{DESTRUCTOR, FunctionBody};
 use crate::front::token::TokenKind;
-use crate::front::token::{Pos, Symbol};
+use crate::front::token::{Pos, Span, Symbol};
 use crate::ir;
 use crate::sema::Sema;
 use crate::sema::access::Substitution;
@@ -487,6 +487,22 @@ impl Sema<'_> {
         self.function_for(instance, pos).map(Callee::Function)
     }
 
+    /// The default argument of a call at this place.
+    pub(super) fn defaulted_operand(
+        &mut self,
+        instance: InstanceId,
+        default: Span,
+        pos: Pos,
+    ) -> Result<Operand> {
+        let scope = self.scope_of_kind(self.instances[instance].scope, ScopeKind::Function);
+        let outer = self.body.defaulted_call;
+        self.body.defaulted_call = outer.or(Some(pos));
+        let operand = self
+            .outside_substitution(|sema| sema.nested(pos, |sema| sema.operand_at(default, scope)));
+        self.body.defaulted_call = outer;
+        operand.map_err(|error: Error| error.note(pos, "in a default argument of this call"))
+    }
+
     /// The arguments of a call as the IR passes them, defaults included. Only a builtin can read
     /// those of C's `...`, so the others are just evaluated, in `out`.
     pub(super) fn call_arguments(
@@ -501,19 +517,7 @@ impl Sema<'_> {
         for parameter in self.instances[instance].parameters.clone().iter() {
             let argument = match (arguments.next(), parameter.default) {
                 (Some(argument), _) => argument,
-                (None, Some(default)) => {
-                    let scope =
-                        self.scope_of_kind(self.instances[instance].scope, ScopeKind::Function);
-                    let outer = self.body.defaulted_call;
-                    self.body.defaulted_call = outer.or(Some(pos));
-                    let operand = self.outside_substitution(|sema| {
-                        sema.nested(pos, |sema| sema.operand_at(default, scope))
-                    });
-                    self.body.defaulted_call = outer;
-                    operand.map_err(|error: Error| {
-                        error.note(pos, "in a default argument of this call")
-                    })?
-                }
+                (None, Some(default)) => self.defaulted_operand(instance, default, pos)?,
                 (None, None) => return invalid(pos, "too few arguments"),
             };
             codes.push(self.initialize_parameter(argument, parameter.ty)?);

@@ -7,7 +7,7 @@ use crate::ir::{self, ExprKind};
 use crate::sema::Sema;
 use crate::sema::error::{Error, Result, invalid, unsupported};
 use crate::sema::functions::{Call, InstanceId};
-use crate::sema::names::{ScopeId, ScopeKind};
+use crate::sema::names::ScopeId;
 use crate::sema::types::Ty;
 
 /// A kernel that device code launches.
@@ -54,10 +54,7 @@ impl Sema<'_> {
         for parameter in self.instances[kernel].parameters.clone().iter() {
             let argument = match (given.next(), parameter.default) {
                 (Some(argument), _) => argument,
-                (None, Some(default)) => {
-                    let own = self.scope_of_kind(self.instances[kernel].scope, ScopeKind::Function);
-                    self.operand_at(default, own)?
-                }
+                (None, Some(default)) => self.defaulted_operand(kernel, default, pos)?,
                 (None, None) => return invalid(pos, "this launch has too few arguments"),
             };
             passed.push(
