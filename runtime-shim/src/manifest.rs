@@ -218,6 +218,16 @@ pub struct Usage {
     /// `restrict` is true of it in any launch where no other argument shares its allocation, or
     /// where all that share it only read.
     pub restrictable: bool,
+    /// It would be restrictable, but that its stores must stay on their side of a barrier.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_ordered_stores: bool,
+}
+
+impl Usage {
+    /// Whether no thread uses it to signal to another.
+    pub fn is_plain(self) -> bool {
+        self.restrictable || self.has_ordered_stores
+    }
 }
 
 /// A `__device__` or `__constant__` variable.

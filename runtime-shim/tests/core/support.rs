@@ -9,7 +9,8 @@ use culantro_runtime::manifest::{
 };
 use culantro_runtime::{Device, Kernel, Launch, Result, Settings};
 
-pub const READS: Usage = Usage { reads: true, writes: false, restrictable: true };
+pub const READS: Usage =
+    Usage { reads: true, writes: false, restrictable: true, has_ordered_stores: false };
 pub const WRITES: Usage = Usage { writes: true, ..READS };
 
 /// The device that the environment chooses, with no cache and no variants.

@@ -196,7 +196,8 @@ impl Sources<'_> {
         let mut found = HostMemory::default();
         // A surface's array is never the host's, so texture code only reads that.
         let is_read = self.manifest.follows_only_textures;
-        let usage = Usage { reads: true, writes: !is_read, restrictable: is_read };
+        let usage =
+            Usage { reads: true, writes: !is_read, restrictable: is_read, ..Usage::default() };
         self.shadowed_in_heap(memory).for_each(|it| found.shadows.add(it.clone(), usage));
         found.may_poll_shared = self.manifest.follows_addresses
             && !is_read

@@ -233,10 +233,11 @@ pub fn prove_restrict(buffer_uses: &[BufferUse]) -> IndexSet {
 mod tests {
     use super::*;
 
-    const READS: Usage = Usage { reads: true, writes: false, restrictable: true };
+    const READS: Usage =
+        Usage { reads: true, writes: false, restrictable: true, has_ordered_stores: false };
     const WRITES: Usage = Usage { writes: true, ..READS };
     const TALKS: Usage = Usage { restrictable: false, ..WRITES };
-    const IDLE: Usage = Usage { reads: false, writes: false, restrictable: false };
+    const IDLE: Usage = Usage { reads: false, restrictable: false, ..READS };
 
     fn proven(arguments: &[(Option<usize>, Usage)]) -> Vec<u32> {
         let reach = |(argument, &(allocation, usage))| BufferUse { argument, allocation, usage };

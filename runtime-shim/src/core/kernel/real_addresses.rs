@@ -74,7 +74,7 @@ impl Sources<'_> {
         let mut must =
             follows_addresses && !follows_only_textures && memory.falls_short_of(demands.reach);
         let pointers = self.followed_pointers()?;
-        for (address, usage) in pointers.filter(|(_, it)| has_system_fence || !it.restrictable) {
+        for (address, usage) in pointers.filter(|(_, it)| has_system_fence || !it.is_plain()) {
             if memory.falls_short_of(demands.reach) {
                 memory.check_not_near_host(address)?;
             }

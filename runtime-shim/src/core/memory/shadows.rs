@@ -89,6 +89,7 @@ impl Shadows {
 
     /// Ranges are either apart, or within one that was added before.
     pub fn add(&mut self, host_range: HostRange, usage: Usage) {
+        let usage = Usage { restrictable: usage.is_plain(), has_ordered_stores: false, ..usage };
         let start = host_range.span.start;
         let index = self.0.partition_point(|it| it.host_range.span.end <= start);
         match self.0.get_mut(index).filter(|it| it.host_range.span.contains(&start)) {

@@ -132,10 +132,11 @@ impl Facts {
         for (origin, flags) in uses {
             let (reads, writes) = (flags.has(Flags::READ), flags.has(Flags::WRITTEN));
             let may_talk = flags.has(Flags::SHARED_ACCESS) || reads && writes && synchronizes;
-            self.buffers.insert(
-                origin,
-                Usage { reads, writes, restrictable: knows_every_origin && !may_talk },
-            );
+            let is_plain = knows_every_origin && !may_talk;
+            // With `restrict`, a compiler moves a store past a barrier, and so past another thread's.
+            let has_ordered_stores = is_plain && writes && synchronizes;
+            let restrictable = is_plain && !has_ordered_stores;
+            self.buffers.insert(origin, Usage { reads, writes, restrictable, has_ordered_stores });
         }
     }
 
