@@ -287,7 +287,7 @@ fn check_prints_a_diff_when_a_translation_is_stale() {
     let stale = folder.culantro("translate k.cu -D VALUE=2 --check k.cl").output().unwrap();
     let diff = text(&stale.stdout);
     assert_eq!(stale.status.code(), Some(1));
-    assert!(diff.contains("-    *out = 1;\n+    *out = 2;\n"), "{diff}");
+    assert!(diff.contains("-#define VALUE 1\n+#define VALUE 2\n"), "{diff}");
 }
 
 #[test]

@@ -42,8 +42,13 @@ fn a_binary_is_reused_and_a_damaged_one_replaced() {
         let (cache, specialize) = (Some(root.path().into()), Some(Specialize::Always));
         let device = open(&Settings { cache, specialize, ..settings() });
         adds(&device, &kernel(&device, accumulate()));
+        drop(device);
+        // The other lists what to preload.
         let entries = fs::read_dir(root.path().join("programs")).unwrap();
-        let [path] = entries.map(|it| it.unwrap().path()).collect::<Vec<_>>().try_into().unwrap();
+        let path = entries
+            .map(|it| it.unwrap().path())
+            .max_by_key(|it| fs::metadata(it).unwrap().len())
+            .unwrap();
         (fs::metadata(&path).unwrap().ino(), path)
     };
     let (file, path) = run();

@@ -104,14 +104,11 @@ static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-#ifndef CULANTRO_RESTRICT_0
-#define CULANTRO_RESTRICT_0
-#endif
 // checks.cu: check_lanes(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
-kernel void check_lanes(global uint *CULANTRO_RESTRICT_0 marks, ulong marks_offset) {
+kernel void check_lanes(global uint *marks, ulong marks_offset) {
 #ifdef CULANTRO_VALUE_1
     marks_offset = CULANTRO_VALUE_1;
 #endif
@@ -362,14 +359,11 @@ static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-#ifndef CULANTRO_RESTRICT_0
-#define CULANTRO_RESTRICT_0
-#endif
 // checks.cu: check_votes(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
-kernel void check_votes(global uint *CULANTRO_RESTRICT_0 marks, ulong marks_offset) {
+kernel void check_votes(global uint *marks, ulong marks_offset) {
 #ifdef CULANTRO_VALUE_1
     marks_offset = CULANTRO_VALUE_1;
 #endif

@@ -289,18 +289,11 @@ static void check_8_(global uint *marks, float scale, local uint *fragments) {
     marks[blockIdx_x() * threads + own] = is_right;
 }
 
-#ifndef CULANTRO_RESTRICT_0
-#define CULANTRO_RESTRICT_0
-#endif
 // matrices.cu: check_f16(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
-kernel void check_f16(
-    global uint *CULANTRO_RESTRICT_0 marks,
-    ulong marks_offset,
-    local Aligned16 *scratch_memory
-) {
+kernel void check_f16(global uint *marks, ulong marks_offset, local Aligned16 *scratch_memory) {
 #ifdef CULANTRO_VALUE_1
     marks_offset = CULANTRO_VALUE_1;
 #endif
@@ -597,18 +590,11 @@ static void check_16_(global uint *marks, float scale, local uint *fragments) {
     marks[blockIdx_x() * threads + own] = is_right;
 }
 
-#ifndef CULANTRO_RESTRICT_0
-#define CULANTRO_RESTRICT_0
-#endif
 // matrices.cu: check_bf16(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
-kernel void check_bf16(
-    global uint *CULANTRO_RESTRICT_0 marks,
-    ulong marks_offset,
-    local Aligned16 *scratch_memory
-) {
+kernel void check_bf16(global uint *marks, ulong marks_offset, local Aligned16 *scratch_memory) {
 #ifdef CULANTRO_VALUE_1
     marks_offset = CULANTRO_VALUE_1;
 #endif

@@ -90,15 +90,12 @@ static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-#ifndef CULANTRO_RESTRICT_0
-#define CULANTRO_RESTRICT_0
-#endif
 // checks.cu: check_lanes(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
 __attribute__((intel_reqd_sub_group_size(32)))
-kernel void check_lanes(global uint *CULANTRO_RESTRICT_0 marks, ulong marks_offset) {
+kernel void check_lanes(global uint *marks, ulong marks_offset) {
 #ifdef CULANTRO_VALUE_1
     marks_offset = CULANTRO_VALUE_1;
 #endif
@@ -327,15 +324,12 @@ static uint place(void) {
     return blockIdx_x() * threads() + rank();
 }
 
-#ifndef CULANTRO_RESTRICT_0
-#define CULANTRO_RESTRICT_0
-#endif
 // checks.cu: check_votes(unsigned int*)
 #ifdef CULANTRO_BLOCK_X
 __attribute__((reqd_work_group_size(CULANTRO_BLOCK_X, CULANTRO_BLOCK_Y, CULANTRO_BLOCK_Z)))
 #endif
 __attribute__((intel_reqd_sub_group_size(32)))
-kernel void check_votes(global uint *CULANTRO_RESTRICT_0 marks, ulong marks_offset) {
+kernel void check_votes(global uint *marks, ulong marks_offset) {
 #ifdef CULANTRO_VALUE_1
     marks_offset = CULANTRO_VALUE_1;
 #endif
