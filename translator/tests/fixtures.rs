@@ -89,10 +89,13 @@ fn trials_of(programs: &[Arc<Fixture>]) -> Vec<Trial> {
         let like = match mode {
             "spilled" => "oclgrind",
             "amd" | "intel" => "snapshot",
+            "readable" => "portable",
             _ => "default",
         };
-        let skip = format!("skip {like}");
-        trials.extend(programs.iter().filter(|f| f.words(&skip).is_empty()).map(|f| {
+        let is_run = |f: &&Arc<Fixture>| {
+            [mode, like].iter().all(|it| f.words(&format!("skip {it}")).is_empty())
+        };
+        trials.extend(programs.iter().filter(is_run).map(|f| {
             let is_wanted = topics.contains(&&*f.topic) || f.words("also").contains(&mode);
             trial(f, mode, test).with_ignored_flag(!is_wanted)
         }));
