@@ -25,7 +25,8 @@ pub struct KernelManifest {
     /// The OpenCL kernel's arguments, in order.
     pub arguments: Vec<Argument>,
     pub static_shared_bytes: u64,
-    /// Set if that much of it stands for dynamic shared memory, of which a launch can have no more.
+    /// Set if the text declares an array for dynamic shared memory. It is 0 until the runtime has
+    /// chosen the array's length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dynamic_shared_room: Option<u64>,
     /// The first argument of `__launch_bounds__`.

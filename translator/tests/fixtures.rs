@@ -243,6 +243,7 @@ impl Fixture {
                 "--target=nvptx64-nvidia-nvcl",
                 "-march=sm_80",
                 "-fasm",
+                "-DCULANTRO_DYNAMIC_SHARED=49152",
                 "-O1",
                 "-S",
                 "-o-",

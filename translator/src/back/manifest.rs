@@ -41,7 +41,7 @@ fn describe_kernel(
         parameters: signature.parameters.clone(),
         arguments: arguments.collect(),
         static_shared_bytes: signature.shared_bytes(module),
-        dynamic_shared_room: signature.dynamic_shared_room,
+        dynamic_shared_room: signature.dynamic_shared.map(|_| 0),
         max_block_threads: kernel.max_block_threads,
         min_blocks: kernel.min_blocks,
         foldable_grid: Axis::ALL.map(|it| {

@@ -12,8 +12,8 @@ pub struct Signature {
     pub sources: Vec<Source>,
     /// The `__shared__` variables that the kernel declares.
     pub shared: Vec<GlobalId>,
-    /// The bytes of those that stand for dynamic shared memory, if some do.
-    pub dynamic_shared_room: Option<u64>,
+    /// The one of those that stands for dynamic shared memory, if that is not an argument.
+    pub dynamic_shared: Option<GlobalId>,
     pub follows_addresses: bool,
     pub follows_only_textures: bool,
     pub private_bytes: u64,
@@ -35,7 +35,8 @@ impl Signature {
 
     /// The size of its `__shared__` variables.
     pub fn shared_bytes(&self, module: &Module) -> u64 {
-        let types = self.shared.iter().map(|id| module.globals[*id].ty);
+        let own = self.shared.iter().filter(|&&id| Some(id) != self.dynamic_shared);
+        let types = own.map(|id| module.globals[*id].ty);
         types
             .fold(0, |end, ty| u64::next_multiple_of(end, module.align_of(ty)) + module.size_of(ty))
     }

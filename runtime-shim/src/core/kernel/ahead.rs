@@ -37,7 +37,8 @@ fn first_build(
     index: usize,
 ) -> Result<Option<BuildRequest>> {
     let embedded = image.kernel(index)?;
-    let usable = usable_lowerings(info, &embedded)?;
+    let usable = usable_lowerings(info, &embedded)?.into_iter();
+    let usable = Vec::from_iter(usable.flat_map(|it| info.in_each_length(it)));
     let fit = GroupLimits::of(info).fit(usable.iter().map(|it| &it.manifest), Launch::new(1, 1));
     let lowering = fit.filter(|it| it.group.is_none()).map(|it| usable[it.lowering].clone());
     Ok(lowering.map(|it| builder.order(&Arc::new(it), Variant::General)))

@@ -57,6 +57,10 @@ impl Binaries {
         Binaries { cache, context, joined: Mutex::default(), storing: Background::default() }
     }
 
+    pub fn holds(&self, key: Key) -> bool {
+        self.cache.holds(key)
+    }
+
     pub fn load(&self, key: Key, options: &CStr) -> Option<Compiled> {
         let entry = self.cache.load(key)?;
         let mut pieces = entry.splitn(2, |&it| it == b'\n');

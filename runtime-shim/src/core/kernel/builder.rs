@@ -180,7 +180,7 @@ impl Builder {
     }
 
     pub(super) fn is_cached(&self, order: &BuildRequest) -> bool {
-        self.cache.as_ref().is_some_and(|cache| cache.holds(order.key))
+        self.binaries.as_ref().is_some_and(|it| it.holds(order.key))
     }
 
     pub(super) fn build(&self, order: &BuildRequest) -> Result<Compiled> {

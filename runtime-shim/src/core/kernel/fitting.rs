@@ -24,6 +24,8 @@ pub struct GroupLimits {
     items: u32,
     shape: [u32; 3],
     local_bytes: usize,
+    /// The same, for a lowering that declares its dynamic shared memory.
+    declared_bytes: usize,
     /// What the private memory of a whole block must fit in, on a CPU.
     stack_bytes: Option<u64>,
     /// What the driver takes of the local memory, where some is sized at launch.
@@ -58,6 +60,7 @@ impl GroupLimits {
             items: capped(own.max_required_group_threads),
             shape: own.max_group_shape.map(capped),
             local_bytes: own.local_memory,
+            declared_bytes: info.most_declared_local(),
             stack_bytes: info.driver().keeps_group_on_stack.then(|| stack_bytes() as u64 / 8 * 7),
             padding: info.driver().local_memory_padding,
             copies_barrier_tails: info.driver().copies_barrier_tails,
@@ -115,12 +118,21 @@ impl GroupLimits {
         true
     }
 
+    /// Takes it that a failed lowering declared too much, if it declares its dynamic shared memory.
+    pub fn refuse_declared(&mut self, manifest: &KernelManifest) -> bool {
+        let declares = manifest.dynamic_shared_room.is_some();
+        if declares {
+            self.declared_bytes = manifest.static_shared_bytes as usize - 1;
+        }
+        declares
+    }
+
     fn holds_memory(&self, manifest: &KernelManifest, launch: Launch) -> bool {
         let is_dynamic =
             |source: &Source| matches!(source, Source::DynamicShared | Source::Scratch { .. });
         let is_padded = manifest.arguments.iter().any(|it| is_dynamic(&it.source));
         let taken = local_memory(manifest, launch) + usize::from(is_padded) * self.padding;
-        taken <= self.local_bytes
+        taken <= manifest.dynamic_shared_room.map_or(self.local_bytes, |_| self.declared_bytes)
             && self.stack_bytes.is_none_or(|it| manifest.private_bytes <= it / launch.threads())
             && manifest.dynamic_shared_room.is_none_or(|it| launch.shared_bytes as u64 <= it)
     }
@@ -177,11 +189,12 @@ impl DeviceInfo {
         let (manifest, numerics) = (&best.manifest, &best.numerics);
         let threads = manifest.max_block_threads.unwrap_or(BLOCK_THREADS).min(BLOCK_THREADS);
         let is_dynamic = manifest.arguments.iter().any(|it| it.source == Source::DynamicShared);
+        let most = room.declared_bytes;
         let memory =
             match room.local_bytes.checked_sub(local_memory(manifest, Launch::new(1, threads))) {
                 None => Some(SlowPath::SharedInGlobal),
-                Some(_) if !is_dynamic || room.local_bytes >= self.limits().most_shared => None,
-                Some(left) => Some(SlowPath::DynamicSharedInGlobal(left)),
+                Some(_) if !is_dynamic || most >= self.limits().most_shared => None,
+                Some(left) => Some(SlowPath::DynamicSharedInGlobal(left + most - room.local_bytes)),
             };
         let blocks = (threads > room.items).then_some(SlowPath::LargeBlocks(room.items));
         let doubles = numerics.soft_doubles.then_some(SlowPath::SoftDoubles);

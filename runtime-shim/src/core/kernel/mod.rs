@@ -13,6 +13,7 @@ mod facts;
 mod fitting;
 mod host_memory;
 mod joined_text;
+mod large_shared;
 mod launch_cache;
 mod limits;
 mod native;
@@ -98,7 +99,7 @@ struct Builds {
 }
 
 impl Form {
-    fn new(module: &Module, lowering: &Lowering) -> Result<Form> {
+    fn new(module: &Module, lowering: Lowering) -> Result<Form> {
         let manifest = Arc::new(lowering.manifest.clone());
         let mut variables = Vec::new();
         for argument in &manifest.arguments {
@@ -110,11 +111,11 @@ impl Form {
         }
         let logs = manifest.arguments.iter().any(|it| it.source == Source::Records);
         let logger = logs.then(|| module.device().state_despite_fault().log.register(&manifest));
-        let variants = Variants::new(lowering.clone());
-        let (native, autotuner) =
-            (NativeForm::of(module.device(), &lowering.needs), Autotuner::default());
+        let (native, demands) =
+            (NativeForm::of(module.device(), &lowering.needs), Demands::of(&lowering));
+        let (variants, autotuner) = (Variants::new(lowering), Autotuner::default());
         let builds = Builds { variants, native, autotuner, logger, buffer_uses: Vec::new() };
-        Ok(Form { manifest, variables, demands: Demands::of(lowering), builds })
+        Ok(Form { manifest, variables, demands, builds })
     }
 }
 
@@ -147,7 +148,8 @@ impl Launcher {
 impl Kernel {
     pub(crate) fn new(module: &Module, embedded: &EmbeddedKernel) -> Result<Kernel> {
         let info = module.device().info();
-        let forms = usable_lowerings(info, embedded)?.into_iter().map(|it| Form::new(module, it));
+        let usable = usable_lowerings(info, embedded)?.into_iter();
+        let forms = usable.flat_map(|it| info.in_each_length(it)).map(|it| Form::new(module, it));
         let forms: Vec<Form> = forms.collect::<Result<_>>()?;
         let manifest = forms[0].manifest.clone();
         let is_queue =
@@ -286,6 +288,11 @@ impl Kernel {
             };
             // After a kernel has faulted, a driver may refuse anything. That is the error to give.
             stream.is_done()?;
+            if matches!(error.code(), Code::LaunchOutOfResources | Code::InvalidKernelImage)
+                && launcher.room.refuse_declared(manifest)
+            {
+                continue;
+            }
             if error.code() != Code::LaunchOutOfResources {
                 return Err(error);
             }

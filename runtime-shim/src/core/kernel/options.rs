@@ -49,6 +49,8 @@ impl Options {
         let segments =
             variant.segments().or(manifest.follows_only_textures.then_some(HEAP_BUFFERS));
         options.extend(segments.map(|count| format!(" -D CULANTRO_SEGMENTS={count}")));
+        let length = manifest.dynamic_shared_room;
+        options.extend(length.map(|bytes| format!(" -D CULANTRO_DYNAMIC_SHARED={bytes}")));
         let matrix_hooks = device.native.into_iter().flat_map(|it| it.multiplies.hooks());
         options.extend(matrix_hooks.map(|hook| format!(" -D {hook}")));
         options.extend(self.users.iter().map(|it| format!(" {}", it.to_string_lossy())));

@@ -186,9 +186,16 @@ impl Printer<'_> {
         let (enumerators, body) = comments::split_enumerators(function);
         let opened = text.len();
         self.block(enumerators, 1, &mut text);
-        for shared in signature.iter().flat_map(|it| &it.shared).map(|id| &self.module.globals[*id])
-        {
-            let declaration = format!("local {};", self.variable(&as_variable(shared)));
+        for &id in signature.iter().flat_map(|it| &it.shared) {
+            let shared = &self.module.globals[id];
+            let mut variable = as_variable(shared);
+            if let Type::Array { element, .. } = self.module.types[shared.ty]
+                && signature.is_some_and(|it| it.dynamic_shared == Some(id))
+            {
+                variable.ty = element;
+                variable.name += "[CULANTRO_DYNAMIC_SHARED]";
+            }
+            let declaration = format!("local {};", self.variable(&variable));
             self.noted_line(self.placed.of(shared), 1, &declaration, &mut text);
         }
         if self.program.options.is_readable && text.len() > opened && !body.is_empty() {

@@ -49,7 +49,8 @@ pub const EMULATIONS: &[(&str, &str, &[&str])] = &[
     ("the clock", "A counter that each read advances", &["read_clock"]),
 ];
 
-const NEEDS_LINK: &str = "it uses another file's device code, which `-rdc=true` links";
+const NEEDS_LINK: &str =
+    "it launches a kernel or uses another file's code, so it needs `-rdc=true`";
 const NO_INSTANCES: &str = "any launch of it is in host code that does not compile";
 
 /// The host pass, and the kernels and variables that its code defines.
@@ -157,6 +158,9 @@ impl Judge<'_> {
             Err(errors) if !may_link => self.refused(errors),
             Err(_) => match sema::analyze_relocatable(unit, requests) {
                 Ok(_) => unchecked(NEEDS_LINK),
+                Err(errors) if errors.iter().all(|it| it.message == sema::LAUNCH_NEEDS_LINK) => {
+                    unchecked(NEEDS_LINK)
+                }
                 Err(errors) => self.refused(errors),
             },
         };
@@ -232,7 +236,9 @@ impl Judge<'_> {
 
     /// The templates that no request instantiates.
     fn other_templates(&mut self, requests: &[Request], are_all_known: bool) {
-        for template in self.device.kernels.iter().filter(|it| it.is_template) {
+        let tokens = &self.device.unit.tokens;
+        let is_own = |name: Pos| !tokens.files[tokens[name].file as usize].is_system;
+        for template in self.device.kernels.iter().filter(|it| it.is_template && is_own(it.name)) {
             if requests.iter().all(|it| definition(self.device, it) != Some(template.name)) {
                 let unused = Kernel { verdict: Verdict::Unused, ..Kernel::default() };
                 let kernel = if are_all_known { unused } else { unchecked(NO_INSTANCES) };

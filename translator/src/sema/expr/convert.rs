@@ -8,7 +8,7 @@ use crate::sema::classes::ClassId;
 use crate::sema::error::{Result, invalid};
 use crate::sema::functions::{Conversion, InstanceId};
 use crate::sema::names::ScopeId;
-use crate::sema::types::{CONST, Ty};
+use crate::sema::types::Ty;
 
 impl Sema<'_> {
     pub(in crate::sema) fn convert(&mut self, operand: Operand, to: Ty) -> Result<Value> {
@@ -165,16 +165,6 @@ impl Sema<'_> {
         };
         let object = match (operand, conversion) {
             (operand, None) => return self.cannot_convert(&operand, to, false),
-            // As with nvcc, it gets a copy, which is aligned.
-            (Operand::Value(value), _)
-                if value.is_packed
-                    && value.ty.is(referent)
-                    && referent.cv == CONST
-                    && self.array(referent).is_none()
-                    && !self.is_passed_by_address(referent)? =>
-            {
-                self.convert(Value { is_packed: false, ..value }.into(), referent.unqualified())?
-            }
             (Operand::Value(value), _)
                 if self.direct_binding(&value, referent, kind)?.is_some() =>
             {

@@ -20,6 +20,10 @@ pub(in crate::sema) struct Child {
     pub is_added: bool,
 }
 
+pub const LAUNCH_NEEDS_LINK: &str = "a launch from device code needs a device link";
+/// The headers have it only under `-rdc=true`.
+const CONFIGURE: &str = "__culantro_configure";
+
 impl Sema<'_> {
     pub(super) fn launch_expression(
         &mut self,
@@ -29,9 +33,9 @@ impl Sema<'_> {
         scope: ScopeId,
     ) -> Result<Value> {
         let pos = kernel.pos;
-        if !self.linkage.is_relocatable {
-            let error = Error::invalid(pos, "a launch from device code needs a device link");
-            return Err(error.fatal().help("build it with `culantro cc -rdc=true`"));
+        if !self.linkage.is_relocatable || self.header_entity(CONFIGURE)?.is_none() {
+            let help = "build an object or a program with `culantro cc -rdc=true`";
+            return Err(Error::invalid(pos, LAUNCH_NEEDS_LINK).fatal().help(help));
         }
         let Operand::Functions(set) = self.operand(kernel, scope)? else {
             return unsupported(pos, "a launch through a pointer");
@@ -48,7 +52,7 @@ impl Sema<'_> {
         }
         let mut passed = vec![
             self.child_index(kernel, pos)?.into(),
-            self.call_header_function("__culantro_configure", configuration, pos)?.into(),
+            self.call_header_function(CONFIGURE, configuration, pos)?.into(),
         ];
         let mut given = given.into_iter();
         for parameter in self.instances[kernel].parameters.clone().iter() {

@@ -26,8 +26,6 @@ pub(in crate::sema) struct Value {
     pub code: ir::Expr,
     /// The code is then the array of bytes that holds it.
     pub bit_field: Option<BitField>,
-    /// It lies in a packed field, to which a `const` reference is not bound.
-    pub is_packed: bool,
     /// The code builds an object in this temporary, for which its final place can be substituted.
     pub built_in: Option<ir::LocalId>,
     /// What `decltype` says of the name that it came from.
@@ -62,7 +60,6 @@ impl Value {
             category,
             code,
             bit_field: None,
-            is_packed: false,
             built_in: None,
             declared: None,
             is_null_literal: false,

@@ -461,6 +461,9 @@ impl Sema<'_> {
                 "operator {}",
                 self.spell(self.instances[instance].result.unwrap_or(Ty::OPAQUE))
             ),
+            name @ ("operatornew" | "operatornew[]" | "operatordelete" | "operatordelete[]") => {
+                name.replacen("operator", "operator ", 1)
+            }
             name => name.to_string(),
         }
     }
