@@ -13,6 +13,7 @@
 #include <link.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OWNER "Culantro"
@@ -248,6 +249,44 @@ __attribute__((weak, noreturn)) void exit(int status) {
   __culantroFinishWork();
   ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);
   __builtin_unreachable();
+}
+
+/* Drivers' compilers call srand, rand and strtok, at times that a program cannot foresee. That would
+   change the program's own random numbers and tokens, so those files get a state of their own. */
+static const char *const compilers[] = {"libLLVM", "libclang", "libnvidia-", "libpocl", "libintelocl",
+                                        "libigc", "libamd_comgr"};
+static _Thread_local unsigned compiler_seed = 1;
+static _Thread_local char *compiler_rest;
+
+static int is_in_compiler(const void *address) {
+  static _Thread_local struct Caller last;
+  static _Thread_local int verdict;
+  if ((uintptr_t)address - last.start < last.size) return verdict;
+  last = (struct Caller){.address = (uintptr_t)address, .path = ""};
+  dl_iterate_phdr(find_caller, &last);
+  verdict = 0;
+  for (size_t index = 0; index < sizeof compilers / sizeof *compilers; ++index)
+    verdict |= strncmp(basename(last.path), compilers[index], strlen(compilers[index])) == 0;
+  return verdict;
+}
+
+#define FROM_COMPILER() is_in_compiler(__builtin_return_address(0))
+/* The function that this file's stands in front of. */
+#define NEXT(name)                                          \
+  ({                                                        \
+    static __typeof__(name) *_Atomic next;                  \
+    next ? next : (next = dlsym(RTLD_NEXT, #name));         \
+  })
+
+__attribute__((weak)) int rand(void) { return FROM_COMPILER() ? rand_r(&compiler_seed) : NEXT(rand)(); }
+
+__attribute__((weak)) void srand(unsigned seed) {
+  if (FROM_COMPILER()) compiler_seed = seed;
+  else NEXT(srand)(seed);
+}
+
+__attribute__((weak)) char *strtok(char *text, const char *delimiters) {
+  return FROM_COMPILER() ? strtok_r(text, delimiters, &compiler_rest) : NEXT(strtok)(text, delimiters);
 }
 
 /* Objects register their device code at priority 101. */

@@ -133,7 +133,7 @@ fn write_lists(names: &BTreeSet<&str>, folder: &Path) -> Result<()> {
     };
     fs::write(
         folder.join("exports"),
-        list(|(_, name)| format!("{name}\n")) + "exit\nculantro_copy\n",
+        list(|(_, name)| format!("{name}\n")) + "exit\nrand\nsrand\nstrtok\nculantro_copy\n",
     )?;
     fs::write(folder.join("renames"), list(|(_, name)| format!("{name} own_{name}\n")))?;
     let rows = list(|(index, name)| format!(" X({index}, {name})"));

@@ -118,6 +118,18 @@ fn a_loaded_libcuda_joins_the_runtime_and_leaves_nvidias_opencl_its_own_driver()
 }
 
 #[test]
+fn a_drivers_compiler_leaves_the_programs_random_numbers_alone() {
+    let folder = TempDir::new().unwrap();
+    let compiler = folder.path().join("libLLVM-stand-in.so");
+    let text = source("careless_compiler").with_extension("c");
+    succeed(command("cc").args(["-shared", "-fPIC"]).arg(text).arg("-o").arg(&compiler));
+    let mut program = command(built(&folder, "seeded"));
+    let output = succeed(program.env("LD_PRELOAD", compiler));
+    assert!(output.starts_with("the compiler drew 1 and read own\n"), "{output}");
+    assert!(output.ends_with("PASS\n"), "{output}");
+}
+
+#[test]
 fn build_options_reach_the_driver_though_the_kernel_is_cached() {
     let folder = TempDir::new().unwrap();
     let mut program = command(built(&folder, "before_cuda_12"));

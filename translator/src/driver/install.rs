@@ -85,7 +85,7 @@ fn write_shared_library(
 fn write_driver_library(folder: &Path) -> Result<()> {
     let scratch = toolkit::scratch()?;
     let script = scratch.path().join("exports");
-    fs::write(&script, "{ global: cu[A-Z]*; exit; local: *; };")
+    fs::write(&script, "{ global: cu[A-Z]*; exit; rand; srand; strtok; local: *; };")
         .map_err(Error::file("write", &script))?;
     let arguments = ["-Xlinker".into(), format!("--version-script={}", script.display())];
     write_shared_library(folder, ("cuda", 1), &folder.join(toolkit::LIBRARY), &arguments)?;

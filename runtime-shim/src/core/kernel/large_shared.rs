@@ -8,8 +8,8 @@ use crate::manifest::Lowering;
 
 /// The hardware gives out shared memory in multiples of this, and the array is aligned to it.
 const GRANULE: u64 = 128;
-/// What the system takes of a multiprocessor's shared memory, for each block.
-const RESERVED: u64 = 1 << 10;
+/// What the system and the driver take of a multiprocessor's shared memory, for each block.
+const RESERVED: u64 = (1 << 10) + GRANULE;
 
 /// The shared memory of a multiprocessor, for a compute capability such as 86.
 fn unit_bytes(capability: u32) -> u64 {
@@ -26,10 +26,9 @@ fn unit_bytes(capability: u32) -> u64 {
 /// What a block may take in all, in rising order. Each past `usual` is the most with which a
 /// multiprocessor holds some number of blocks, so rounding up to it costs no occupancy.
 fn sizes(usual: u64, capability: u32) -> impl Iterator<Item = u64> {
-    let share = move |blocks: u64| (unit_bytes(capability) / blocks).saturating_sub(RESERVED);
-    let shares = [4, 3, 2, 1].map(|it| share(it).saturating_sub(1) / GRANULE * GRANULE);
-    let large = shares.into_iter().chain([share(1)]).filter(move |&it| it > usual);
-    [usual].into_iter().chain(large)
+    let share = |blocks: u64| (unit_bytes(capability) / blocks).saturating_sub(RESERVED);
+    let shares = [4, 3, 2, 1].map(|blocks| share(blocks) / GRANULE * GRANULE);
+    [usual].into_iter().chain(shares.into_iter().filter(move |&it| it > usual))
 }
 
 impl DeviceInfo {
@@ -68,8 +67,8 @@ mod tests {
     #[test]
     fn each_size_leaves_room_for_one_block_fewer() {
         let in_kib = |capability| Vec::from_iter(sizes(48 << 10, capability).map(|it| it >> 10));
-        assert_eq!(in_kib(90), [48, 55, 74, 112, 226, 227]);
-        assert_eq!(in_kib(86), [48, 48, 98, 99]);
+        assert_eq!(in_kib(90), [48, 55, 74, 112, 226]);
+        assert_eq!(in_kib(86), [48, 48, 98]);
         assert_eq!(in_kib(61), [48]);
     }
 }
