@@ -24,7 +24,7 @@ uint reverse_bits_uint(uint x) {
     x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
     x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
     x = (x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f);
-    return as_uint(as_uchar4(x).wzyx);
+    return rotate(x & 0x00ff00ff, 24u) | rotate(x & 0xff00ff00, 8u);
 }
 
 //: reverse_bits_ulong
@@ -108,30 +108,30 @@ uint find_nth_set(uint mask, uint base, int offset) {
     return (uint)sum + x.s0 * y.s0 + x.s1 * y.s1 + x.s2 * y.s2 + x.s3 * y.s3;
 }
 
-//: dp2a_{H}_{T} H=lo,hi T=int:char:short,uint:uchar:ushort
+//: dp2a_{H}_{T} H=lo:0,hi:16 T=int:char:short,uint:uchar:ushort
 {T} dp2a_{H}_{T}({T} a, {T} b, {T} sum) {
-    {T}2 products = convert_{T}2(as_{T2}2(a)) * convert_{T}2(as_{T1}4(b).{H});
-    return (uint)sum + (products.x + products.y);
+    {T} first = ({T1})(b >> {H1}), second = ({T1})(b >> {H1} >> 8);
+    return (uint)sum + (({T2})a * first + (a >> 16) * second);
 }
-
-//: simd_{O}_{V} O=add:+,sub:- V=ushort2,uchar4
-uint simd_{O}_{V}(uint a, uint b) { return as_uint(as_{V}(a) {O1} as_{V}(b)); }
-
-//: simd_{O}_{V} O=add_sat,sub_sat,min,max,hadd,rhadd V=short2,ushort2,char4,uchar4
-uint simd_{O}_{V}(uint a, uint b) { return as_uint({O}(as_{V}(a), as_{V}(b))); }
 
 //: simd_abs_diff_{V} V=short2:ushort2,ushort2:ushort2,char4:uchar4,uchar4:uchar4
 uint simd_abs_diff_{V}(uint a, uint b) {
     return simd_sub_{V1}(simd_max_{V}(a, b), simd_min_{V}(a, b));
 }
 
-//: simd_{O}_{V} O=eq:==,ne:!=,lt:<,le:<=,gt:>,ge:>= V=short2,ushort2,char4,uchar4
+//: simd_{O}_ushort2 O=add:+,sub:-
+uint simd_{O}_ushort2(uint a, uint b) { return as_uint(as_ushort2(a) {O1} as_ushort2(b)); }
+
+//: simd_{O}_{V} O=add_sat,sub_sat,min,max,hadd,rhadd V=short2,ushort2
+uint simd_{O}_{V}(uint a, uint b) { return as_uint({O}(as_{V}(a), as_{V}(b))); }
+
+//: simd_{O}_{V} O=eq:==,ne:!=,lt:<,le:<=,gt:>,ge:>= V=short2,ushort2
 uint simd_{O}_{V}(uint a, uint b) { return as_uint(as_{V}(a) {O1} as_{V}(b)); }
 
-//: simd_average_{V} V=short2,char4
+//: simd_average_short2
 // Halves round away from zero.
-uint simd_average_{V}(uint a, uint b) {
-    {V} down = hadd(as_{V}(a), as_{V}(b)), up = rhadd(as_{V}(a), as_{V}(b));
+uint simd_average_short2(uint a, uint b) {
+    short2 down = hadd(as_short2(a), as_short2(b)), up = rhadd(as_short2(a), as_short2(b));
     return as_uint(select(up, down, down));
 }
 
@@ -141,8 +141,73 @@ uint simd_sad_{V}(uint a, uint b) {
     return differences.x + differences.y;
 }
 
+//: spread_byte_signs
+/// What follows works on whole words. In arithmetic on a `char4` that was a word, NVIDIA's compiler
+/// may leave the second byte in the first.
+// Fills each byte with its top bit.
+uint spread_byte_signs(uint x) { return (x >> 7 & 0x01010101) * 0xff; }
+
+//: simd_add_uchar4
+uint simd_add_uchar4(uint a, uint b) {
+    return ((a & 0x7f7f7f7f) + (b & 0x7f7f7f7f)) ^ ((a ^ b) & 0x80808080);
+}
+
+//: simd_sub_uchar4
+uint simd_sub_uchar4(uint a, uint b) {
+    return ((a | 0x80808080) - (b & 0x7f7f7f7f)) ^ (~(a ^ b) & 0x80808080);
+}
+
+//: simd_{O}_uchar4 O=hadd:&:+,rhadd:|:-
+uint simd_{O}_uchar4(uint a, uint b) { return (a {O1} b) {O2} ((a ^ b) >> 1 & 0x7f7f7f7f); }
+
+//: simd_{O}_char4 O=hadd,rhadd
+uint simd_{O}_char4(uint a, uint b) {
+    return simd_{O}_uchar4(a ^ 0x80808080, b ^ 0x80808080) ^ 0x80808080;
+}
+
+//: simd_average_char4
+// Halves round away from zero.
+uint simd_average_char4(uint a, uint b) {
+    uint down = simd_hadd_char4(a, b);
+    return bitselect(simd_rhadd_char4(a, b), down, spread_byte_signs(down));
+}
+
+//: simd_lt_uchar4
+uint simd_lt_uchar4(uint a, uint b) { return spread_byte_signs(simd_hadd_uchar4(~a, b)); }
+
+//: simd_lt_char4
+uint simd_lt_char4(uint a, uint b) { return simd_lt_uchar4(a ^ 0x80808080, b ^ 0x80808080); }
+
+//: simd_gt_{V} V=char4,uchar4
+uint simd_gt_{V}(uint a, uint b) { return simd_lt_{V}(b, a); }
+
+//: simd_ne_char4
+uint simd_ne_char4(uint a, uint b) { return simd_lt_uchar4(0, a ^ b); }
+
+//: simd_eq_char4
+uint simd_eq_char4(uint a, uint b) { return ~simd_ne_char4(a, b); }
+
+//: simd_{O}_{V} O=le:gt,ge:lt V=char4,uchar4
+uint simd_{O}_{V}(uint a, uint b) { return ~simd_{O1}_{V}(a, b); }
+
+//: simd_{O}_{V} O=min:lt,max:gt V=char4,uchar4
+uint simd_{O}_{V}(uint a, uint b) { return bitselect(b, a, simd_{O1}_{V}(a, b)); }
+
+//: simd_add_sat_uchar4
+uint simd_add_sat_uchar4(uint a, uint b) { return simd_add_uchar4(a, b) | simd_lt_uchar4(~a, b); }
+
+//: simd_sub_sat_uchar4
+uint simd_sub_sat_uchar4(uint a, uint b) { return simd_sub_uchar4(a, b) & simd_ge_uchar4(a, b); }
+
+//: simd_{O}_sat_char4 O=add:~b,sub:b
+uint simd_{O}_sat_char4(uint a, uint b) {
+    uint wrapped = simd_{O}_uchar4(a, b), overflows = spread_byte_signs((a ^ {O1}) & (a ^ wrapped));
+    return bitselect(wrapped, spread_byte_signs(a) ^ 0x7f7f7f7f, overflows);
+}
+
 //: simd_sad_{V} V=char4,uchar4
 uint simd_sad_{V}(uint a, uint b) {
-    uchar4 differences = as_uchar4(simd_abs_diff_{V}(a, b));
-    return differences.x + differences.y + differences.z + differences.w;
+    uint differences = simd_abs_diff_{V}(a, b);
+    uint pairs = (differences & 0x00ff00ff) + (differences >> 8 & 0x00ff00ff);
+    return (pairs & 0xffff) + (pairs >> 16);
 }

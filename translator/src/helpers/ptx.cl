@@ -194,9 +194,8 @@ uint ptx_lop3_b32(uint a, uint b, uint c, uint table) {
 //: ptx_prmt_b32
 // The top bit of a selector spreads the sign of its byte.
 uint ptx_prmt_b32(uint a, uint b, uint selector) {
-    char4 bytes = as_char4(byte_perm(a, b, selector));
-    char4 spreads = as_char4(byte_perm(0xff00, 0, selector >> 3 & 0x1111));
-    return as_uint(select(bytes, bytes >> 7, spreads));
+    uint bytes = byte_perm(a, b, selector), spreads = byte_perm(0xff00, 0, selector >> 3 & 0x1111);
+    return bitselect(bytes, spread_byte_signs(bytes), spreads);
 }
 
 //: ptx_prmt_{M}_b32 M=f4e:6543543243213210,b4e:0123701267015670,rc8:3333222211110000,ecl:3333322232113210,ecr:3210221011100000,rc16:3232101032321010
