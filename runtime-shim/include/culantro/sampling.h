@@ -81,7 +81,8 @@ __device__ inline __Place __place_of(__Address __address) {
 // The null object gives zeros. A branch for it would keep the compiler from sharing work among fetches.
 __device__ inline __Place __descriptor_of(cudaTextureObject_t __object) {
   static unsigned long long __no_texture[(sizeof(__Texture) + sizeof(__Level)) / 8];
-  return __place_of(__object ? __object : (__Address)__no_texture);
+  const __Place __own = __place_of(__object), __none = __texture_place(__no_texture);
+  return __object ? __own : __none;
 }
 
 // The compiler drops the loads of the fields that go unused.

@@ -115,6 +115,11 @@ impl Texels {
         Ok(Texels { format, levels, flags: 0, kind, arrays: Vec::new() })
     }
 
+    /// The others lie in the same allocation.
+    pub fn first(&self) -> Address {
+        self.levels[0].0.address
+    }
+
     /// Only some of the levels and layers, perhaps in another format of the same size.
     pub fn seen_through(mut self, view: &View) -> Result<Texels> {
         require(!self.arrays.is_empty())?;

@@ -8,7 +8,7 @@ use super::contexts;
 use super::descriptors::{Resource, Sampling, Texels, View};
 use super::handles::{Handle, Handles};
 use super::storage::Storage;
-use crate::core::{Address, Device};
+use crate::core::Device;
 use crate::error::{Code, Result, require};
 
 pub static TEXTURES: Handles<Object> = Handles::new(Code::InvalidValue);
@@ -27,9 +27,8 @@ impl Object {
         let texels = view.iter().try_fold(Texels::of(&resource)?, Texels::seen_through)?;
         let device = &contexts::current()?.device;
         let descriptor = Storage::holding(device, &texels.describe(&sampling)?)?;
-        if texels.arrays.is_empty() {
-            device.note_texture(Address(resource.object));
-        }
+        device.note_texture(descriptor.address);
+        device.note_texture(texels.first());
         Ok(Object { descriptor, resource, sampling, view, _arrays: texels.arrays })
     }
 

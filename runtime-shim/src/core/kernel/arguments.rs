@@ -297,12 +297,12 @@ impl Sources<'_> {
                 Value::Buffer(bound.shadow_table.as_ref())
             }
             Source::HeapBuffer { index } => {
-                let run = memory.heap().and_then(|heap| heap.runs.get(index as usize));
+                let run = memory.runs_for(self.manifest).nth(index as usize);
                 Value::Buffer(run.map(|it| it.backing.buffer(context)).transpose()?)
             }
             Source::HeapBase { index: 0 } if memory.has_real_addresses() => Value::Word(0),
             Source::HeapBase { index } => {
-                let run = memory.heap().and_then(|heap| heap.runs.get(index as usize));
+                let run = memory.runs_for(self.manifest).nth(index as usize);
                 Value::Word(run.map_or(u64::MAX, |it| it.backing.span.start as u64))
             }
             Source::CooperativeSize { axis } => Value::Word(

@@ -383,7 +383,7 @@ impl Kernel {
         let mut segments = None;
         if sources.manifest.follows_addresses {
             state.gather_heap()?;
-            segments = state.memory.segments().map(u32::next_power_of_two);
+            segments = state.memory.segments(sources.manifest).map(u32::next_power_of_two);
         } else {
             sources.find_buffer_uses(&state.memory, buffer_uses)?;
         }
@@ -445,7 +445,7 @@ impl Kernel {
         // Allocations may have been merged since the choice, which moves pointers' offsets.
         let fixed = variant.values();
         let is_stale = !fixed.is_empty() && !fixed.follow_from(&sources.values(&state.memory))
-            || variant.segments().is_some_and(|most| Some(most) < state.memory.segments());
+            || variant.segments().is_some_and(|most| Some(most) < state.memory.segments(manifest));
         let is_whole = !variant.is_split() && self.is_too_long(sources, variant.group());
         let native = builds.native.as_ref();
         let splits_warps = native.is_some_and(|it| !it.holds_warps(device, built, range[1]));

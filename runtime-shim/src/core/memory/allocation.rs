@@ -33,7 +33,7 @@ pub struct Allocation {
     pub(super) is_exposed: bool,
     /// It is host memory that belongs to another device.
     pub(super) is_imported: bool,
-    /// A texture has been made over it.
+    /// It holds a texture's texels or its descriptor.
     pub(super) has_texture: bool,
 }
 

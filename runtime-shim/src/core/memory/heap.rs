@@ -15,7 +15,7 @@ use super::shadows::HostRange;
 use super::table::Memory;
 use crate::core::device::DeviceState;
 use crate::error::{Code, Result};
-use crate::manifest::HEAP_BUFFERS;
+use crate::manifest::{HEAP_BUFFERS, KernelManifest};
 use crate::opencl::{Pointer, Rows};
 
 const SMALLEST_ARENA: usize = 1 << 20;
@@ -36,13 +36,14 @@ pub struct Run {
     members: Vec<usize>,
     /// Only what has its home in the zones can move to an arena.
     is_movable: bool,
+    has_texture: bool,
 }
 
 pub struct Heap {
     /// Differs from that of every other heap.
     pub version: u64,
     /// Where addresses are virtual, the buffers to pass, in order.
-    pub runs: Vec<Run>,
+    runs: Vec<Run>,
     /// Where they are real, the blocks to declare.
     pub blocks: Vec<Pointer>,
     /// What only a shadow copy lets a kernel reach.
@@ -206,9 +207,16 @@ fn groups(runs: &[Run], limit: usize) -> Vec<&[Run]> {
 }
 
 impl Memory {
-    /// How many buffers the heap has, if it is gathered and addresses are virtual.
-    pub fn segments(&self) -> Option<u32> {
-        self.heap().map(|it| it.runs.len() as u32).filter(|&count| count > 0)
+    /// The heap's buffers that a kernel takes. Each one slows the lookup of an address, so a kernel
+    /// that follows only those of textures gets no others.
+    pub fn runs_for(&self, kernel: &KernelManifest) -> impl Iterator<Item = &Run> {
+        let (runs, takes_all) = (self.heap().map(|it| &it.runs), !kernel.follows_only_textures);
+        runs.into_iter().flatten().filter(move |it| takes_all || it.has_texture)
+    }
+
+    /// How many those are, if there are any.
+    pub fn segments(&self, kernel: &KernelManifest) -> Option<u32> {
+        Some(self.runs_for(kernel).count() as u32).filter(|&count| count > 0)
     }
 
     /// The heap that [`DeviceState::gather_heap`] made ready.
@@ -278,6 +286,7 @@ impl Memory {
             span: row[0].home().start..row[row.len() - 1].home().end,
             members: row.iter().map(|it| it.span.start).collect(),
             is_movable: row[0].room.is_some(),
+            has_texture: row.iter().any(|it| it.has_texture),
         })
         .collect()
     }

@@ -165,7 +165,7 @@ impl Device {
         Some(self.span_of(address)?.end - address.0)
     }
 
-    /// Says that a texture reads the allocation that holds this byte.
+    /// Says that fetches from a texture read the allocation that holds this byte.
     pub(crate) fn note_texture(&self, address: Address) {
         self.state_despite_fault().memory.note_texture(address);
     }

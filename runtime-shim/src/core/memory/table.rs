@@ -160,7 +160,7 @@ impl Memory {
     }
 
     pub(super) fn note_texture(&mut self, address: Address) {
-        let start = self.holding(address.0).filter(|it| it.is_shadowed()).map(|it| it.span.start);
+        let start = self.holding(address.0).filter(|it| !it.has_texture).map(|it| it.span.start);
         if let Some(allocation) = start.and_then(|it| self.allocations.get_mut(&it)) {
             allocation.has_texture = true;
             self.note_change();
