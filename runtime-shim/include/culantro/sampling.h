@@ -78,11 +78,11 @@ __device__ inline __Place __place_of(__Address __address) {
   return __texture_place(&__CULANTRO_AT(const char, __address));
 }
 
-// The null object gives zeros. A branch for it would keep the compiler from sharing work among fetches.
+// The null object gives zeros. Given a test for it, the compiler would make two copies of all that follows.
 __device__ inline __Place __descriptor_of(cudaTextureObject_t __object) {
   static unsigned long long __no_texture[(sizeof(__Texture) + sizeof(__Level)) / 8];
   const __Place __own = __place_of(__object), __none = __texture_place(__no_texture);
-  return __object ? __own : __none;
+  return __own + ((__object - 1) >> 63) * (__none - __own);
 }
 
 // The compiler drops the loads of the fields that go unused.
@@ -279,11 +279,12 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
   unsigned __y = _Dimensions < 2 ? 0 : __nearest(__point.__at[1], __level.__size[1], __mask, __weights);
   unsigned __z = _Dimensions < 3 ? __clamp(__point.__slice, __level.__size[2] - 1)
                                  : __nearest(__point.__at[2], __level.__size[2], __mask, __weights);
+  // Ahead of the branch, it is shared among fetches from one row.
+  __Place __row = __first_texel + __z * __level.__slice_pitch + (__Place)__y * (unsigned)__level.__row_pitch;
   if (__builtin_expect(__weights != 0, false)) {
     return __sample_any<_Dimensions, _Channels>(__descriptor, __first_texel, __point.__at[0], __point.__at[1],
                                                 __point.__at[2], __point.__slice, __detail);
   }
-  __Place __row = __first_texel + __z * __level.__slice_pitch + (__Place)__y * (unsigned)__level.__row_pitch;
   return __read_plain<_Channels>(__row + (__Place)__x * (4 * _Channels));
 }
 
