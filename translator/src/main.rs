@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, Parser, ValueHint};
 use culantro::driver::cc::{Goal, Input, Invocation, print};
 use culantro::driver::{
     check_distinct, devices, exec, flags, install_toolkit, is_nvcc, nvrtc, parse_architecture, smi,
-    warm,
+    warm, warm_share,
 };
 use culantro::{Error, Form, Options, Result, Target, Without};
 use culantro_runtime::Feature;
@@ -74,6 +74,9 @@ enum Command {
         /// A program, or a shared library that holds kernels
         #[arg(value_name = "PROGRAM", required = true)]
         programs: Vec<PathBuf>,
+        /// Build only one of so many shares of the kernels, for another `culantro warm`
+        #[arg(long, hide = true, num_args = 2)]
+        share: Vec<usize>,
     },
     /// List the OpenCL devices, their limits, and the path that each takes; `*` marks the one in use
     Devices {
@@ -220,7 +223,10 @@ fn execute(command: Command) -> Result<u8> {
             exec(toolkit.as_deref(), command.remove(0), &command)
         }
         Command::Run(command) => run(command),
-        Command::Warm { programs } => warm(&programs).map(|()| 0),
+        Command::Warm { programs, share } => match share.try_into() {
+            Ok(share) => warm_share(&programs, share).map(|()| 0),
+            Err(_) => warm(&programs).map(|()| 0),
+        },
         Command::Devices { test: false } => devices::list().map(|()| 0),
         Command::Devices { test: true } => devices::test(),
         Command::Completions { shell } => completions(shell).map(|()| 0),

@@ -345,6 +345,19 @@ fn a_warmed_program_builds_no_general_variant() {
 }
 
 #[test]
+fn several_processes_warm_a_program_of_many_kernels() {
+    let folder = Folder::new();
+    let kernels = (0..32).map(|it| format!("__global__ void k{it}(int* p) {{ *p = {it}; }}\n"));
+    folder.write("many.cu", &(String::from_iter(kernels) + "int main() {}\n"));
+    succeed(&mut folder.culantro("cc many.cu -o many"));
+    let mut warm = folder.culantro("warm many");
+    as_on_a_gpu(&mut warm, &folder).env("RAYON_NUM_THREADS", "2");
+    assert!(succeed(&mut warm).starts_with("Built 32 of 32 kernels"));
+    let message = fail(warm.env("CULANTRO_BUILD_OPTIONS", "-D k7=7 -D k8=8"));
+    assert!(message.contains("`k7(int*)`") && message.contains("`k8(int*)`"), "{message}");
+}
+
+#[test]
 fn a_first_run_that_goes_on_tunes_its_kernel() {
     use std::io::BufRead;
     let folder = Folder::new();

@@ -66,4 +66,4 @@ pub fn check_distinct(input: &std::path::Path, output: Option<&std::path::Path>)
     }
 }
 #[cfg(feature = "cli")]
-pub use warm::warm;
+pub use warm::{warm, warm_share};

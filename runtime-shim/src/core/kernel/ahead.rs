@@ -81,12 +81,13 @@ fn plan(builder: &Builder, info: &DeviceInfo, images: &[&Image]) -> Vec<Vec<Arc<
     }
     let mut lists = Vec::from_iter(lists.into_iter().map(|it| it.1));
     for jobs in &mut lists {
-        jobs.retain(|job| builder.reserve(job));
-        let orders = Vec::from_iter(jobs.iter().map(|it| it.order.clone()));
-        let batch = Arc::new(Batch { orders, compiled: OnceLock::new() });
-        for (place, job) in jobs.iter().enumerate().filter(|_| jobs.len() > 1) {
-            job.batch.get_or_init(|| (batch.clone(), place));
-        }
+        builder.reserve(jobs, |jobs| {
+            let orders = Vec::from_iter(jobs.iter().map(|it| it.order.clone()));
+            let batch = Arc::new(Batch { orders, compiled: OnceLock::new() });
+            for (place, job) in jobs.iter().enumerate().filter(|_| jobs.len() > 1) {
+                job.batch.get_or_init(|| (batch.clone(), place));
+            }
+        });
     }
     lists
 }

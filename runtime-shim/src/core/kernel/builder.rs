@@ -1,6 +1,6 @@
 //! Builds one variant of one kernel, from the cache if it is there.
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -167,12 +167,13 @@ impl Builder {
         !lock(&self.preloaded).is_empty()
     }
 
-    /// Keeps a job for a launch. Gives `false` if one has asked for the same already.
-    pub(super) fn reserve(&self, job: &Arc<Job>) -> bool {
-        match lock(&self.early).entry(job.order.key) {
-            Entry::Vacant(entry) => entry.insert(Some(job.clone())).is_some(),
-            Entry::Occupied(_) => false,
-        }
+    /// Keeps jobs for launches, and drops those that one has asked for already. No launch can claim
+    /// them until they have been prepared.
+    pub(super) fn reserve(&self, jobs: &mut Vec<Arc<Job>>, prepare: impl FnOnce(&[Arc<Job>])) {
+        let mut early = lock(&self.early);
+        jobs.retain(|job| !early.contains_key(&job.order.key));
+        prepare(jobs);
+        early.extend(jobs.iter().map(|job| (job.order.key, Some(job.clone()))));
     }
 
     pub(super) fn claim(&self, key: Key) -> Option<Arc<Job>> {
