@@ -20,9 +20,6 @@ pub struct Driver {
     pub runs_on_caller: bool,
     /// Whether a kernel starts only once its queue is flushed. A needless flush costs time.
     pub needs_flush: bool,
-    /// Whether a long run of launches ends sooner if they are held back at first. The driver then
-    /// submits them on a thread of its own, while the caller adds more.
-    pub gains_by_deferring: bool,
     /// Whether `clFinish` waits for the commands that have been flushed.
     pub finish_waits: bool,
     /// Whether it counts the rows before a rectangle in 32 bits.
@@ -87,7 +84,6 @@ pub const UNKNOWN: Driver = Driver {
     is_thread_safe: true,
     runs_on_caller: false,
     needs_flush: true,
-    gains_by_deferring: false,
     finish_waits: true,
     has_32_bit_origins: false,
     applies_visible_devices: false,
@@ -123,7 +119,6 @@ pub const NVIDIA: Driver = Driver {
     }),
     targets: &[],
     needs_flush: false,
-    gains_by_deferring: true,
     has_32_bit_origins: true,
     applies_visible_devices: true,
     // It says 256 of every kernel.

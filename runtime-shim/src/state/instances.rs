@@ -73,7 +73,6 @@ pub unsafe fn launch(instance: Handle, stream: Handle) -> Result<()> {
         frees || !works.any(|it| matches!(it, Work::Allocate(it) if graph_memory::is_live(it))),
     )?;
     last_launch.iter().try_for_each(|event| entry.stream.wait_for(event))?;
-    entry.stream.expect_commands(graph.nodes.len())?;
     // SAFETY: the caller vouches for the kernels and the addresses.
     unsafe { work.run(&entry.stream, Completion::Async) }?;
     entry.stream.record_untimed().map(|event| *last_launch = Some(event))

@@ -31,7 +31,9 @@ pub fn warm(programs: &[PathBuf]) -> Result<()> {
     progress::add_kernels(count);
     let outcomes = progress::shown("building for", name.clone(), || {
         on_big_stack(|| {
-            device.warm_small(&images);
+            if shares == 1 {
+                device.warm_small(&images);
+            }
             std::thread::scope(|scope| {
                 let others =
                     (1..shares).map(|it| scope.spawn(move || delegate(programs, [it, shares])));

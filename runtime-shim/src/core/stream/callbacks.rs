@@ -11,7 +11,7 @@ use crate::opencl::{Context, Event, Failure, Queue};
 pub type Callback = Box<dyn FnOnce(Result<(), Failure>) + Send>;
 
 struct Job {
-    after: Option<Arc<Event>>,
+    after: Arc<Event>,
     callback: Callback,
     /// What the stream's later work waits for.
     user_event: Arc<Event>,
@@ -43,34 +43,19 @@ pub struct Caller {
 impl Caller {
     /// Gives the events before the function and after it. If this fails, it may yet run.
     pub fn call(&self, context: &Context, callback: Callback) -> Result<[Arc<Event>; 2], Failure> {
-        let after = Arc::new(self.queue.mark()?);
-        self.hold(context, Some(after.clone()), callback).map(|end| [after, end])
-    }
-
-    /// Holds back later commands for as long as the thread takes to wake.
-    pub fn defer(&self, context: &Context) -> Result<(), Failure> {
-        self.hold(context, None, Box::new(drop)).map(drop)
-    }
-
-    fn hold(
-        &self,
-        context: &Context,
-        after: Option<Arc<Event>>,
-        callback: Callback,
-    ) -> Result<Arc<Event>, Failure> {
-        let end = Arc::new(Event::user_event(context)?);
+        let (end, after) = (Arc::new(Event::user_event(context)?), Arc::new(self.queue.mark()?));
         // The barrier goes in before the user event can open: some drivers miss an opening
         // meanwhile.
         let outcome = self.queue.wait_for(&end);
-        let job = Job { after, callback, user_event: end.clone() };
+        let job = Job { after: after.clone(), callback, user_event: end.clone() };
         self.worker.0.send(job).expect("the thread outlives its sender");
-        outcome.map(|()| end)
+        outcome.map(|()| [after, end])
     }
 }
 
 impl Job {
     fn run(self) {
-        let status = self.after.map_or(Ok(()), |it| it.wait());
+        let status = self.after.wait();
         // A panic has been reported by now, and must not leave the stream waiting for ever.
         let _ = catch_unwind(AssertUnwindSafe(|| (self.callback)(status)));
         let _ = self.user_event.complete();

@@ -14,9 +14,6 @@ use crate::core::device::{Device, DeviceState};
 use crate::error::{Code, Error, Result};
 use crate::opencl;
 
-/// Fewer commands than this do not repay the waking of a thread.
-const FEWEST_DEFERRED: usize = 64;
-
 /// A sequence of work on a device. Dropping it does not wait, and its work still runs.
 pub struct Stream {
     pub(crate) device: Device,
@@ -128,15 +125,6 @@ impl Stream {
             callback(fault.get().map(Error::code).or(found).unwrap_or(Code::Success));
         })?;
         host_wait.into_iter().for_each(|host_wait| queues.add_host_wait(host_wait));
-        Ok(())
-    }
-
-    /// Says that so many commands are about to be added, one straight after another.
-    pub(crate) fn expect_commands(&self, count: usize) -> Result<()> {
-        if count >= FEWEST_DEFERRED && self.device.info().driver().gains_by_deferring {
-            let mut state = self.device.state()?;
-            state.queues.begin(self.id)?.caller()?.defer(self.device.context())?;
-        }
         Ok(())
     }
 
