@@ -51,6 +51,9 @@ pub struct KernelManifest {
     /// It calls `__threadfence_system`, so the host may read its results while it runs.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_system_fence: bool,
+    /// It calls `atomicAdd_system` or its kin, so the host may update the same words while it runs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_system_atomics: bool,
     /// A launch whose waits need no limit may give it no buffer for [`Source::Records`].
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_records_only_for_limit: bool,

@@ -55,6 +55,7 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         follows_addresses: false,
         follows_only_textures: false,
         has_system_fence: false,
+        has_system_atomics: false,
         needs_records_only_for_limit: false,
         messages: Vec::new(),
         foldable_grid: [false; 3],

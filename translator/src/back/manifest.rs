@@ -54,6 +54,7 @@ fn describe_kernel(
         follows_addresses: signature.follows_addresses,
         follows_only_textures: signature.follows_only_textures,
         has_system_fence: program.calls(Intrinsic::Fence(FenceScope::System)),
+        has_system_atomics: program.calls(crate::helpers::function("system_scope")),
         needs_records_only_for_limit: has_records
             && program.options.profile.has_ptx
             && !program.calls(Intrinsic::LogFault)

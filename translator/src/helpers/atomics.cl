@@ -123,3 +123,7 @@ uint {F}_atomic_add_$0($0 uint *address, uint value) {
     }
     return value;
 }
+
+//: system_scope volatile
+// The host may update what the next atomic does. No atomic of OpenCL 1.2 allows for that.
+void system_scope(void) {}

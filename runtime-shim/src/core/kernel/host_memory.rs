@@ -75,6 +75,12 @@ impl HostMemory {
         Ok(publishes && can_wait)
     }
 
+    /// Whether the host's atomics could meet the kernel's in a shadow copy. The launch then waits,
+    /// so that those of its own thread come later.
+    pub fn may_clash(&self, manifest: &KernelManifest) -> bool {
+        manifest.has_system_atomics && self.shadows.any(|it| it.writes && may_poll(it))
+    }
+
     /// `None` if the launch talks with the host, and so needs shadow copies of its own.
     pub fn joiner(&self, manifest: &KernelManifest, launch: Launch) -> Option<Joiner> {
         let may_signal = self.writes_watched

@@ -185,7 +185,7 @@ impl Kernel {
     }
 
     /// Starts the kernel in a stream. It returns at once, unless the kernel launches others, or has
-    /// a system fence and writes memory that has to be shadowed.
+    /// a system fence or system atomics and writes memory that has to be shadowed.
     ///
     /// # Safety
     /// On some devices kernels run in this process. This one must stay within its allocations.
@@ -462,9 +462,11 @@ impl Kernel {
         let table =
             has_table.then(|| real_addresses::shadow_table(shadows, context)).transpose()?;
         let may_wait_for_host = host_memory.may_poll_shared && has_waits(manifest);
-        let can_wait =
-            manifest.has_system_fence && !may_wait_for_host && !state.queues.may_wait_for_host();
-        let must_wait = host_memory.guard_flags(manifest, can_wait)?;
+        let may_clash = host_memory.may_clash(manifest);
+        let can_wait = (manifest.has_system_fence || may_clash)
+            && !may_wait_for_host
+            && !state.queues.may_wait_for_host();
+        let must_wait = host_memory.guard_flags(manifest, can_wait)? || may_clash && can_wait;
         let limit = host_memory.wait_limit(device.info());
         let is_silent = manifest.needs_records_only_for_limit && limit == NO_LIMIT;
         let logger = builds.logger.filter(|_| !is_silent);
