@@ -353,7 +353,9 @@ fn several_processes_warm_a_program_of_many_kernels() {
     let mut warm = folder.culantro("warm many");
     as_on_a_gpu(&mut warm, &folder).env("RAYON_NUM_THREADS", "2");
     assert!(succeed(&mut warm).starts_with("Built 32 of 32 kernels"));
-    let message = fail(warm.env("CULANTRO_BUILD_OPTIONS", "-D k7=7 -D k8=8"));
+    let output = warm.env("CULANTRO_BUILD_OPTIONS", "-D k7=7 -D k8=8").output().unwrap();
+    let message = text(&output.stderr);
+    assert!(!output.status.success() && text(&output.stdout).starts_with("Built 30 of 32"));
     assert!(message.contains("`k7(int*)`") && message.contains("`k8(int*)`"), "{message}");
 }
 

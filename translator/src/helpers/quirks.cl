@@ -25,6 +25,15 @@ void closing_barrier(void) {
 void closing_barrier(void) {}
 #endif
 
+//: opening_fence volatile
+// Starts code that holds a barrier and may be skipped. Without it, PoCL may take the first branch
+// there the same way in all work-items.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && CULANTRO_GROUP != 1
+__attribute__((noinline, nomerge)) void opening_fence(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+#else
+void opening_fence(void) {}
+#endif
+
 //: unknown_zero
 // Added to a number that may wrap round. If PoCL sees it start at zero, it misses the wrap.
 /// Each bit must be unknown by itself: LLVM sees through a choice between two constants.

@@ -30,6 +30,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+#[cfg(feature = "cli")]
 pub use self::expr::launches::LAUNCH_NEEDS_LINK;
 pub use self::linking::exports::{NAME_EXPRESSION, analyze_exported, uses_kernel_templates};
 pub use self::linking::{Linked, analyze_relocatable, link};

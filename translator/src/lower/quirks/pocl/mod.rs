@@ -9,5 +9,6 @@ pub mod guard_rint;
 pub mod hide_counters;
 pub mod hide_wraps;
 pub mod limit_unrolling;
+mod open_arms;
 pub mod reduce_loops;
 pub mod seal_joins;

@@ -36,6 +36,7 @@ pub fn seal(module: &mut Module, sync: &Synchronization, id: FunctionId) {
     if !is_kernel {
         sealer.early_returns(body);
     }
+    super::open_arms::open(module, sync, id);
 }
 
 /// Whether there may be a branch between some code and the nearest barrier on each side.
