@@ -49,6 +49,8 @@ pub struct Driver {
     pub can_flush_denormals: bool,
     /// Options for every build.
     pub build_options: &'static [&'static str],
+    /// One more for a kernel that has barriers, and no sub-groups.
+    pub barrier_option: Option<&'static str>,
     /// The option that limits a work-item's registers, up to its number.
     pub register_option: Option<&'static str>,
     /// What a text that has doubles and calls `fmod` must start with.
@@ -97,6 +99,7 @@ pub const UNKNOWN: Driver = Driver {
     rebuilds_for_binary: false,
     can_flush_denormals: true,
     build_options: &[],
+    barrier_option: None,
     register_option: None,
     fmod_correction: None,
     environment: &[],
@@ -167,6 +170,8 @@ const POCL_7: Driver = Driver {
 const INTEL_CPU: Driver = Driver {
     is_of: |it| it.platform.starts_with("Intel(R) OpenCL") && it.kind == DeviceKind::Cpu,
     fmod_correction: Some(include_str!("intel_cpu.cl")),
+    // Its vectoriser gets some of those wrong, and crashes on others.
+    barrier_option: Some("-D kernel=__attribute__((intel_vec_len_hint(1)))__kernel"),
     ..UNKNOWN
 };
 

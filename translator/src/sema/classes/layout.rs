@@ -49,6 +49,8 @@ pub(in crate::sema) struct Slot {
     pub index: Option<usize>,
     pub bits: Option<BitField>,
     pub align: u64,
+    /// The attribute `packed` lowers its alignment.
+    pub is_packed: bool,
 }
 
 /// A run of bits within an array of bytes.
@@ -399,6 +401,7 @@ impl Sema<'_> {
             _ => field.ty,
         };
         let (size, natural) = self.size_and_align(ty, field.pos)?;
+        let is_packed = (builder.is_packed || field.is_packed) && natural > 1;
         let natural = if builder.is_packed || field.is_packed {
             1
         } else {
@@ -422,7 +425,7 @@ impl Sema<'_> {
         }
         let name = if field.name.is_empty() { "members" } else { &field.name };
         let index = builder.add_field(name, self.ir_type(ty), offset, ty.cv.is_volatile);
-        Ok(Slot { offset, index: Some(index), bits: None, align })
+        Ok(Slot { offset, index: Some(index), bits: None, align, is_packed })
     }
 
     /// Neighbouring bit-fields share one array of bytes.
@@ -465,6 +468,7 @@ impl Sema<'_> {
             index: Some(index),
             bits: Some(BitField { first, width }),
             align,
+            is_packed: false,
         })
     }
 }

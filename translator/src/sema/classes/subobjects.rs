@@ -154,6 +154,7 @@ impl Sema<'_> {
         let mut cv = object.ty.cv;
         cv.is_const &= !declared.is_mutable;
         let ty = self.qualify(declared.ty, cv);
+        let mut is_packed = object.is_packed;
         let (code, bit_field) = if self.body.is_unevaluated {
             let bits = declared.bit_width.map(|width| super::BitField { first: 0, width });
             (ir::Expr::new(pos, self.ir_type(ty), ExprKind::Zero), bits)
@@ -161,10 +162,12 @@ impl Sema<'_> {
             let index =
                 self.fields(class)?.iter().position(|it| it.pos == field).unwrap_or_default();
             let slot = self.layout(class, pos)?.fields[index];
+            is_packed |= slot.is_packed;
             (self.slot_place(object.code, slot, ty), slot.bits)
         };
         Ok(Value {
             bit_field,
+            is_packed,
             declared: Some(declared.ty),
             ..Value::new(ty, object.category, code).keeping(object.temporaries)
         })

@@ -543,6 +543,7 @@ impl Sema<'_> {
     fn initialize_parameter(&mut self, argument: Operand, parameter: Ty) -> Result<ir::Expr> {
         let pos = argument.pos();
 
+        let argument = self.aligned_argument(argument, parameter)?;
         let value = self.initialize(parameter.unqualified(), Init::Copy(argument), pos)?;
         if self.is_passed_by_address(parameter)? {
             Ok(self.address_of(value)?.code)

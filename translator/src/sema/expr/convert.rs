@@ -8,7 +8,7 @@ use crate::sema::classes::ClassId;
 use crate::sema::error::{Result, invalid};
 use crate::sema::functions::{Conversion, InstanceId};
 use crate::sema::names::ScopeId;
-use crate::sema::types::Ty;
+use crate::sema::types::{CONST, Ty};
 
 impl Sema<'_> {
     pub(in crate::sema) fn convert(&mut self, operand: Operand, to: Ty) -> Result<Value> {
@@ -141,6 +141,24 @@ impl Sema<'_> {
         }
         let object = self.operand_value(operand)?;
         self.call_instance(via, Some(object), Vec::new(), true, pos)
+    }
+
+    /// A `const` reference parameter gets a copy of a packed field, as under g++, since the callee
+    /// counts on its alignment.
+    pub(super) fn aligned_argument(&mut self, argument: Operand, parameter: Ty) -> Result<Operand> {
+        match (argument, self.reference(parameter)) {
+            (Operand::Value(value), Some((referent, _)))
+                if value.is_packed
+                    && value.ty.is(referent)
+                    && referent.cv == CONST
+                    && self.array(referent).is_none()
+                    && !self.is_passed_by_address(referent)? =>
+            {
+                let value = Value { is_packed: false, ..value };
+                self.convert(value.into(), referent.unqualified()).map(Operand::from)
+            }
+            (argument, _) => Ok(argument),
+        }
     }
 
     /// The object that a reference of type `to` refers to.

@@ -26,6 +26,8 @@ pub(in crate::sema) struct Value {
     pub code: ir::Expr,
     /// The code is then the array of bytes that holds it.
     pub bit_field: Option<BitField>,
+    /// It lies in a packed field, so it may not be aligned.
+    pub is_packed: bool,
     /// The code builds an object in this temporary, for which its final place can be substituted.
     pub built_in: Option<ir::LocalId>,
     /// What `decltype` says of the name that it came from.
@@ -60,6 +62,7 @@ impl Value {
             category,
             code,
             bit_field: None,
+            is_packed: false,
             built_in: None,
             declared: None,
             is_null_literal: false,
