@@ -38,7 +38,7 @@ static const dim3 blockDim, gridDim;
 __CULANTRO_BUILTIN("threadfence", void, __threadfence, ())
 __CULANTRO_BUILTIN("threadfence_block", void, __threadfence_block, ())
 __CULANTRO_BUILTIN("threadfence_system", void, __threadfence_system, ())
-__CULANTRO_BUILTIN("system_scope", void, __system_scope, ())
+__CULANTRO_BUILTIN("system_scope", void, __culantro_system_scope, ())
 __CULANTRO_BUILTIN("nanosleep", void, __nanosleep, (unsigned))
 __CULANTRO_BUILTIN("trap", void, __trap, ())
 __CULANTRO_BUILTIN("trap", void, __brkpt, ())

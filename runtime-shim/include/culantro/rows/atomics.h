@@ -6,9 +6,9 @@
 #define __ROW_3_block(T, name, builtin) __ROW_3(T, name##_block, builtin)
 // The runtime must know of these, to keep them apart from the host's atomics.
 #define __ROW_2_system(T, name, builtin) \
-  __ROW_DEVICE_INLINE(T, name##_system, (T *, T), __system_scope(), name(__a, __b))
+  __ROW_DEVICE_INLINE(T, name##_system, (T *, T), __culantro_system_scope(), name(__a, __b))
 #define __ROW_3_system(T, name, builtin) \
-  __ROW_DEVICE_INLINE(T, name##_system, (T *, T, T), __system_scope(), name(__a, __b, __c))
+  __ROW_DEVICE_INLINE(T, name##_system, (T *, T, T), __culantro_system_scope(), name(__a, __b, __c))
 
 // `prefix` starts the names of OpenCL's functions for the type.
 #define __ROWS_ORDERED(scope, T, prefix)     \
