@@ -1,4 +1,4 @@
-//! Starts at zero each variable that may be read before it is set.
+//! Starts each variable that may be read before it is set at zero, or at [its only value](only_values).
 //!
 //! ```text
 //! int first;                                  int first = 0;
@@ -11,6 +11,7 @@
 
 mod accesses;
 mod bytes;
+mod only_values;
 
 use crate::analysis::constants::integer_value;
 use crate::analysis::exits::leaves;
@@ -25,13 +26,15 @@ pub fn run(module: &mut Module) {
     for id in module.live_functions() {
         let (exposed, summaries) = Finder::run(module, &callees, &module.functions[id]);
         callees.extend(summaries.into_iter().map(|(index, summary)| ((id, index), summary)));
+        let mut only_values = only_values::find(module, &module.functions[id]);
         let Function { body, locals, .. } = &mut module.functions[id];
         each_block_mut(body, &mut |block| {
             for Stmt { pos, kind } in block {
                 if let StmtKind::Declare(local, value @ None) = kind
                     && !exposed.of(*local).is_empty()
                 {
-                    *value = Some(zero(*pos, locals[*local].ty));
+                    let only = only_values.remove(local);
+                    *value = Some(only.unwrap_or_else(|| zero(*pos, locals[*local].ty)));
                 }
             }
         });
