@@ -31,6 +31,16 @@ __CULANTRO_BUILTIN("texture_bits_32", unsigned, __texture_bits_32, (__Place __pl
 __CULANTRO_BUILTIN("texture_bits_64", unsigned long long, __texture_bits_64, (__Place __place))
 __CULANTRO_BUILTIN("texture_bits_128", unsigned long long, __texture_bits_128, (__Place __place, bool __is_high))
 
+// Gives a texture's mode back. A variant of a kernel knows the bits on which all textures agree.
+__CULANTRO_BUILTIN("texture_mode", unsigned, __texture_mode, (unsigned __mode))
+
+// The first bit of each field in a mode. `__clamped` says that there is one level, and that
+// coordinates count texels and are clamped.
+enum __ModeField {
+  __linear, __normalized, __mixes_levels, __mipmapped, __anisotropic, __clamped,
+  __address_modes = 8, __decoding = 16, __channel_bytes = 20, __channels = 24
+};
+
 // How a channel's bits become a word.
 enum __Decoding { __as_unsigned, __as_signed, __as_half, __as_unorm, __as_snorm, __as_srgb };
 
@@ -42,25 +52,24 @@ struct __Level {
   int __size[3], __texel_bytes;
 };
 
+struct __Words {
+  unsigned __at[4];
+};
+
 // Its levels follow it.
 struct __Texture {
   __Address __first_texel;
   // For tex1Dfetch: the texels in the first row, if they are just 1, 2 or 4 words, and otherwise 0.
   unsigned __plain_counts[3];
-  // Those words in a texel, if there is one level, and coordinates count texels and are clamped.
-  int __clamped_words;
-  int __channels, __channel_bytes, __decoding;
-  int __address_modes[3];
-  int __is_normalized, __is_linear;
-  unsigned __border[4];
-  int __last_level, __mixes_levels;
+  unsigned __mode;
+  __Words __border;
+  int __last_level;
   float __level_bias, __least_level, __most_level;
-  int __is_anisotropic;
 };
 
-struct __Words {
-  unsigned __at[4];
-};
+__device__ inline int __field(const __Texture &__texture, int __first_bit, int __bits = 1) {
+  return __texture_mode(__texture.__mode) >> __first_bit & ((1 << __bits) - 1);
+}
 
 // A point, in as many dimensions as the texture has, and a layer or a face.
 struct __Point {
@@ -78,11 +87,16 @@ __device__ inline __Place __place_of(__Address __address) {
   return __texture_place(&__CULANTRO_AT(const char, __address));
 }
 
-// The null object gives zeros. Given a test for it, the compiler would make two copies of all that follows.
+// Given a test for null, the compiler would make two copies of all that follows.
+__device__ inline __Place __place_or(__Address __address, __Place __if_null) {
+  const __Place __own = __place_of(__address);
+  return __own + ((__address - 1) >> 63) * (__if_null - __own);
+}
+
+// The null object gives zeros, in whichever mode: its empty descriptor is its texels too.
 __device__ inline __Place __descriptor_of(cudaTextureObject_t __object) {
-  static unsigned long long __no_texture[(sizeof(__Texture) + sizeof(__Level)) / 8];
-  const __Place __own = __place_of(__object), __none = __texture_place(__no_texture);
-  return __own + ((__object - 1) >> 63) * (__none - __own);
+  alignas(16) static unsigned long long __no_texture[(sizeof(__Texture) + sizeof(__Level)) / 8];
+  return __place_or(__object, __texture_place(__no_texture));
 }
 
 // The compiler drops the loads of the fields that go unused.
@@ -96,7 +110,7 @@ template <class _Tp> __device__ _Tp __load(__Place __place) {
 }
 
 __device__ inline __Place __first_texel_of(__Place __descriptor) {
-  return __place_of(__texture_bits_64(__descriptor));
+  return __place_or(__texture_bits_64(__descriptor), __descriptor);
 }
 
 // The level's texels are given by their place, if the first texel is.
@@ -126,23 +140,32 @@ __device__ inline float __from_srgb(float __value) {
   return __value <= 0.04045f ? __value / 12.92f : exp2f(2.4f * log2f((__value + 0.055f) / 1.055f));
 }
 
+// The correctly rounded quotient, for a channel's bits and its largest value.
+__device__ inline float __normalize(int __bits, float __largest, float __reciprocal) {
+  float __estimate = __fmul_rn(__bits, __reciprocal);
+  return fmaf(fmaf(-__estimate, __largest, __bits), __reciprocal, __estimate);
+}
+
 __device__ inline unsigned __read_channel(const __Texture &__texture, __Place __texel,
                                           int __channel) {
-  if (__channel >= __texture.__channels) return 0;
-  if (__texture.__channel_bytes == 4) return __texture_bits_32(__texel + 4 * __channel);
-  bool __is_byte = __texture.__channel_bytes == 1;
+  const int __bytes = __field(__texture, __channel_bytes, 3), __kind = __field(__texture, __decoding, 3);
+  if (__channel >= __field(__texture, __channels, 3)) return 0;
+  if (__bytes == 4) return __texture_bits_32(__texel + 4 * __channel);
+  bool __is_byte = __bytes == 1;
   int __bits = __is_byte ? __texture_bits_8(__texel + __channel) : __texture_bits_16(__texel + 2 * __channel);
   int __largest = __is_byte ? 255 : 65535;
   int __signed_bits = __bits > __largest / 2 ? __bits - __largest - 1 : __bits;
   float __value;
-  switch (__texture.__decoding) {
+  switch (__kind) {
     case __as_unsigned: return __bits;
     case __as_signed: return __signed_bits;
     case __as_half: __value = __from_half(__bits); break;
-    case __as_snorm: __value = fmaxf(__fdiv_rn(__signed_bits, __largest / 2), -1); break;
-    default: __value = __fdiv_rn(__bits, __largest);
+    case __as_snorm:
+      __value = fmaxf(__normalize(__signed_bits, __largest / 2, __is_byte ? 0x1.020408p-7f : 0x1.0002p-15f), -1);
+      break;
+    default: __value = __normalize(__bits, __largest, __is_byte ? 0x1.010102p-8f : 0x1.0001p-16f);
   }
-  if (__texture.__decoding == __as_srgb && __channel < 3) __value = __from_srgb(__value);
+  if (__kind == __as_srgb && __channel < 3) __value = __from_srgb(__value);
   return __float_as_uint(__value);
 }
 
@@ -151,16 +174,17 @@ __device__ inline unsigned long long __texel_at(const __Level &__level, int __x,
          __z * __level.__slice_pitch;
 }
 
+template <int _Channels> __device__ __Words __decode(const __Texture &__texture, __Place __texel) {
+  __Words __words = {};
+  for (int __c = 0; __c < _Channels; ++__c) __words.__at[__c] = __read_channel(__texture, __texel, __c);
+  return __words;
+}
+
 template <int _Channels>
 __device__ __Words __read_texel(const __Texture &__texture, const __Level &__level, int __x,
                                 int __y, int __z) {
-  __Words __words = {};
-  for (int __c = 0; __c < _Channels; ++__c) {
-    __words.__at[__c] = (__x | __y | __z) < 0
-                            ? __texture.__border[__c]
-                            : __read_channel(__texture, __texel_at(__level, __x, __y, __z), __c);
-  }
-  return __words;
+  if ((__x | __y | __z) < 0) return __texture.__border;
+  return __decode<_Channels>(__texture, __texel_at(__level, __x, __y, __z));
 }
 
 // The index is less than one period outside the texture.
@@ -195,8 +219,8 @@ __device__ __Taps __taps_along(int __axis, const __Texture &__texture, const __L
                                const __Point &__point, bool __is_linear) {
   int __size = __level.__size[__axis];
   if (__axis >= _Dimensions) return {__axis == 2 ? __clamp(__point.__slice, __size - 1) : 0, 0, 0};
-  return __find_taps(__point.__at[__axis], __size, __texture.__address_modes[__axis],
-                     __texture.__is_normalized, __is_linear);
+  return __find_taps(__point.__at[__axis], __size, __field(__texture, __address_modes + 2 * __axis, 2),
+                     __field(__texture, __normalized), __is_linear);
 }
 
 // The part of a weight that goes to the first tap or to the second. The two parts add up to it.
@@ -208,7 +232,7 @@ __device__ inline int __share(int __whole, const __Taps &__taps, bool __is_secon
 template <int _Dimensions, int _Channels>
 __device__ __Words __sample_level(const __Texture &__texture, const __Level &__level,
                                   const __Point &__point) {
-  bool __is_linear = __texture.__is_linear;
+  bool __is_linear = __field(__texture, __linear);
   __Taps __x = __taps_along<_Dimensions>(0, __texture, __level, __point, __is_linear);
   __Taps __y = __taps_along<_Dimensions>(1, __texture, __level, __point, __is_linear);
   __Taps __z = __taps_along<_Dimensions>(2, __texture, __level, __point, __is_linear);
@@ -246,8 +270,8 @@ __device__ __noinline__ __Words __sample_any(__Place __descriptor, __Place __fir
   __Words __words = {};
   __detail = fmaxf(__detail + __texture.__level_bias, __texture.__least_level);
   __detail = fminf(fmaxf(fminf(__detail, __texture.__most_level), 0), __texture.__last_level);
-  int __fixed = (int)(__detail * 256);
-  if (!__texture.__mixes_levels) __fixed = (__fixed + 128) & ~255;
+  int __fixed = __field(__texture, __mipmapped) ? (int)(__detail * 256) : 0;
+  if (!__field(__texture, __mixes_levels)) __fixed = (__fixed + 128) & ~255;
   for (int __next = 0; __next <= (__fixed % 256 != 0); ++__next) {
     const __Level __level = __level_in(__descriptor, __fixed / 256 + __next, __first_texel);
     __Words __own = __sample_level<_Dimensions, _Channels>(__texture, __level, {{__x, __y, __z}, __slice});
@@ -267,14 +291,18 @@ __device__ inline int __nearest(float __at, int __size, int __filter_mask, int &
   return __clamp(__fixed >> 8, __size - 1);
 }
 
-// The usual fetch gives one texel as it is stored, and is done here.
+// Whether this variant of the kernel knows how every texture's texels are stored.
+__device__ inline bool __knows_format() { return (__texture_mode(0) ^ __texture_mode(~0u)) >> __decoding == 0; }
+
+// The usual fetch gives one texel, and is done here. Unless its format is known, it must need no decoding.
 template <int _Dimensions, int _Channels>
 __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point, float __detail) {
   const __Place __descriptor = __descriptor_of(__object), __first_texel = __first_texel_of(__descriptor);
   const __Level __level = __level_in(__descriptor, 0, __first_texel);
   const __Texture __texture = __load<__Texture>(__descriptor);
-  const int __mask = __texture.__is_linear * 255;
-  int __weights = __texture.__clamped_words ^ _Channels;
+  const int __mask = __field(__texture, __linear) * 255;
+  const int __unplain = __field(__texture, __channel_bytes, 8) ^ (_Channels << (__channels - __channel_bytes) | 4);
+  int __weights = !__field(__texture, __clamped) | (__knows_format() ? 0 : __unplain);
   unsigned __x = __nearest(__point.__at[0], __level.__size[0], __mask, __weights);
   unsigned __y = _Dimensions < 2 ? 0 : __nearest(__point.__at[1], __level.__size[1], __mask, __weights);
   unsigned __z = _Dimensions < 3 ? __clamp(__point.__slice, __level.__size[2] - 1)
@@ -285,6 +313,7 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
     return __sample_any<_Dimensions, _Channels>(__descriptor, __first_texel, __point.__at[0], __point.__at[1],
                                                 __point.__at[2], __point.__slice, __detail);
   }
+  if (__knows_format() && __unplain) return __decode<_Channels>(__texture, __row + (__Place)__x * __level.__texel_bytes);
   return __read_plain<_Channels>(__row + (__Place)__x * (4 * _Channels));
 }
 
@@ -292,7 +321,7 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
 template <int _Dimensions>
 __device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, const __Point &__dy) {
 #ifdef __CUDA_ARCH__
-  if (__load<__Texture>(__descriptor_of(__object)).__is_anisotropic) {
+  if (__field(__load<__Texture>(__descriptor_of(__object)), __anisotropic)) {
     __assert_fail("maxAnisotropy <= 1, as Culantro does not support anisotropic filtering", "sampling.h",
                   __LINE__, "a texture fetch with gradients");
   }
@@ -309,15 +338,21 @@ __device__ float __detail_of(cudaTextureObject_t __object, const __Point &__dx, 
 }
 
 template <int _Channels>
-__device__ __noinline__ __Words __fetch_any(__Place __descriptor, __Place __first_texel, unsigned __index) {
+__device__ __Words __fetch_decoded(__Place __descriptor, __Place __first_texel, unsigned __index) {
   const __Level __level = __level_in(__descriptor, 0, __first_texel);
   if (__index >= (unsigned)__level.__size[0]) return {};
-  return __read_texel<_Channels>(__load<__Texture>(__descriptor), __level, __index, 0, 0);
+  return __decode<_Channels>(__load<__Texture>(__descriptor), __texel_at(__level, __index, 0, 0));
+}
+
+template <int _Channels>
+__device__ __noinline__ __Words __fetch_any(__Place __descriptor, __Place __first_texel, unsigned __index) {
+  return __fetch_decoded<_Channels>(__descriptor, __first_texel, __index);
 }
 
 template <int _Channels> __device__ __Words __fetch(cudaTextureObject_t __object, unsigned __index) {
   const __Place __descriptor = __descriptor_of(__object), __first_texel = __first_texel_of(__descriptor);
   if (__builtin_expect(__index >= __load<__Texture>(__descriptor).__plain_counts[_Channels / 2], false)) {
+    if (__knows_format()) return __fetch_decoded<_Channels>(__descriptor, __first_texel, __index);
     return __fetch_any<_Channels>(__descriptor, __first_texel, __index);
   }
   return __read_plain<_Channels>(__first_texel + (__Place)__index * (4 * _Channels));

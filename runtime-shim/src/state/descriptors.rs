@@ -142,27 +142,41 @@ impl Texels {
         Ok(self)
     }
 
-    /// A `__Texture`, and then each `__Level`.
-    pub fn describe(&self, sampling: &Sampling) -> Result<Vec<u8>> {
+    /// The word whose fields `__ModeField` lists.
+    pub fn mode(&self, sampling: &Sampling) -> Result<u32> {
         let sampling = self.as_the_hardware_takes(sampling)?;
-        let decoding = self.decoding(&sampling)?;
+        let is_mipmapped = self.levels.len() > 1;
+        let is_clamped = !is_mipmapped
+            && sampling.is_normalized == 0
+            && sampling.address_modes == [cudaAddressModeClamp; 3];
+        let [x, y, z] = sampling.address_modes;
+        let fields = [
+            (0, sampling.filter),
+            (1, sampling.is_normalized as u32),
+            (2, sampling.level_filter),
+            (3, is_mipmapped.into()),
+            (4, (sampling.anisotropy > 1).into()),
+            (5, is_clamped.into()),
+            (8, x | y << 2 | z << 4),
+            (16, self.decoding(&sampling)? as u32),
+            (20, self.format.channel_bytes as u32),
+            (24, self.format.channels as u32),
+        ];
+        Ok(fields.into_iter().map(|(first_bit, value)| value << first_bit).sum())
+    }
+
+    /// A `__Texture`, and then each `__Level`.
+    pub fn describe(&self, sampling: &Sampling, mode: u32) -> Vec<u8> {
         let border = sampling.border.map(f32::to_bits);
         let Format { channels, channel_bytes, .. } = self.format;
         let (Strided { address: first_texel, .. }, [width, ..]) = self.levels[0];
         let is_plain = |words| channel_bytes == 4 && channels == words;
-        let is_clamped = self.levels.len() == 1
-            && sampling.is_normalized == 0
-            && sampling.address_modes == [cudaAddressModeClamp; 3];
-        let clamped_words = if is_clamped && channel_bytes == 4 { channels as u32 } else { 0 };
         let words = [
             &[1, 2, 4].map(|words| if is_plain(words) { width as u32 } else { 0 })[..],
-            &[clamped_words, channels as u32, channel_bytes as u32, decoding as u32],
-            &sampling.address_modes,
-            &[sampling.is_normalized as u32, sampling.filter],
+            &[mode],
             &border,
-            &[self.levels.len() as u32 - 1, sampling.level_filter],
+            &[self.levels.len() as u32 - 1],
             &sampling.levels.map(f32::to_bits),
-            &[u32::from(sampling.anisotropy > 1)],
         ];
         let mut bytes = first_texel.0.to_ne_bytes().to_vec();
         bytes.extend(words.concat().into_iter().flat_map(u32::to_ne_bytes));
@@ -172,7 +186,7 @@ impl Texels {
             let sizes = [width, height, depth, self.format.texel_bytes()];
             bytes.extend(sizes.into_iter().flat_map(|size| (size as u32).to_ne_bytes()));
         }
-        Ok(bytes)
+        bytes
     }
 
     /// Some settings are ignored, for some resources.

@@ -24,17 +24,27 @@ pub struct Object {
 
 impl Object {
     pub fn texture(resource: Resource, sampling: Sampling, view: Option<View>) -> Result<Object> {
+        Object::new(resource, sampling, view, true)
+    }
+
+    fn new(
+        resource: Resource,
+        sampling: Sampling,
+        view: Option<View>,
+        is_sampled: bool,
+    ) -> Result<Object> {
         let texels = view.iter().try_fold(Texels::of(&resource)?, Texels::seen_through)?;
         let device = &contexts::current()?.device;
-        let descriptor = Storage::holding(device, &texels.describe(&sampling)?)?;
-        device.note_texture(descriptor.address);
-        device.note_texture(texels.first());
+        let mode = texels.mode(&sampling)?;
+        let descriptor = Storage::holding(device, &texels.describe(&sampling, mode))?;
+        device.note_texture(descriptor.address, is_sampled.then_some(mode));
+        device.note_texture(texels.first(), None);
         Ok(Object { descriptor, resource, sampling, view, _arrays: texels.arrays })
     }
 
     pub fn surface(resource: Resource) -> Result<Object> {
         require(resource.kind == cudaResourceTypeArray)?;
-        Object::texture(resource, Sampling::default(), None)
+        Object::new(resource, Sampling::default(), None, false)
     }
 
     pub fn handle(&self) -> Handle {

@@ -60,6 +60,17 @@ local void *local_pointer(ulong address) {
 // An address in a texture's descriptor, or among its texels.
 ulong texture_address(ulong address) { return address; }
 
+//: texture_mode
+uint texture_mode(uint mode) { return mode; }
+
+//: texture_mode hooked
+#ifdef CULANTRO_ANY_TEXTURE
+// The bits that any texture's mode has, and those that every one has.
+uint texture_mode(uint mode) { return (mode & CULANTRO_ANY_TEXTURE) | CULANTRO_EVERY_TEXTURE; }
+#else
+uint texture_mode(uint mode) { return mode; }
+#endif
+
 //: texture_place_$0
 // Where texels lie on the device. `texture_bits` reads there, with no need of the segments.
 ulong texture_place_$0(const $0 void *pointer) { return (ulong)pointer; }

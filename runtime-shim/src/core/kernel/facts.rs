@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::core::memory::TextureModes;
 use crate::manifest::Usage;
 
 /// The most integers that one variant fixes.
@@ -97,6 +98,7 @@ pub struct Facts {
     pub is_split: bool,
     /// The most buffers that hold the heap, where stored pointers are looked up.
     pub segments: Option<u32>,
+    pub textures: Option<TextureModes>,
     pub restricted: IndexSet,
     pub values: Values,
 }
@@ -127,6 +129,13 @@ impl Variant {
         }
     }
 
+    pub fn textures(self) -> Option<TextureModes> {
+        match self {
+            Variant::General => None,
+            Variant::Special(facts) => facts.textures,
+        }
+    }
+
     pub fn is_split(self) -> bool {
         matches!(self, Variant::Special(Facts { is_split: true, .. }))
     }
@@ -154,7 +163,11 @@ impl Variant {
         });
         let group = group.map(|items| format!("CULANTRO_GROUP={items}"));
         let split = is_split.then(|| "CULANTRO_SPLIT_GRID".into());
-        sizes.chain(group).chain(split).chain(pointers).chain(values).collect()
+        let textures = self.textures().into_iter().flat_map(|it| {
+            [("ANY", it.any), ("EVERY", it.every)]
+                .map(|(which, bits)| format!("CULANTRO_{which}_TEXTURE={bits:#x}u"))
+        });
+        sizes.chain(group).chain(split).chain(textures).chain(pointers).chain(values).collect()
     }
 }
 
@@ -165,6 +178,7 @@ impl fmt::Display for Variant {
             group,
             is_split,
             segments,
+            textures,
             restricted,
             values,
         }) = *self
@@ -175,6 +189,9 @@ impl fmt::Display for Variant {
         group.iter().try_for_each(|items| write!(out, " in a group of {items}"))?;
         out.write_str(if is_split { ", grid in parts" } else { "" })?;
         segments.iter().try_for_each(|count| write!(out, ", heap in {count}"))?;
+        textures
+            .iter()
+            .try_for_each(|it| write!(out, ", textures {:x} to {:x}", it.every, it.any))?;
         restricted.indexes().try_for_each(|index| write!(out, ", restrict #{index}"))?;
         values.pairs().try_for_each(|(integer, value)| match integer {
             Integer::Grid(axis) => write!(out, ", grid {} = {value}", AXES[axis as usize]),

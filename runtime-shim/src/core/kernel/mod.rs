@@ -338,6 +338,7 @@ impl Kernel {
             let facts = Facts {
                 group: Some(group),
                 segments: None,
+                textures: None,
                 ..self.find_facts(sources, buffer_uses)?
             };
             let mut allowed = builder.looped_variants(facts);
@@ -380,15 +381,23 @@ impl Kernel {
     fn find_facts(&self, sources: &Sources, buffer_uses: &mut Vec<BufferUse>) -> Result<Facts> {
         let mut state = self.device().state()?;
         // A kernel that follows stored pointers reaches more than its arguments say.
-        let mut segments = None;
+        let (mut segments, mut textures) = (None, None);
         if sources.manifest.follows_addresses {
             state.gather_heap()?;
             segments = state.memory.segments(sources.manifest).map(u32::next_power_of_two);
+            textures = state.memory.texture_modes();
         } else {
             sources.find_buffer_uses(&state.memory, buffer_uses)?;
         }
         let (restricted, values) = (prove_restrict(buffer_uses), sources.values(&state.memory));
-        Ok(Facts { block: sources.launch.block, segments, restricted, values, ..Facts::default() })
+        Ok(Facts {
+            block: sources.launch.block,
+            segments,
+            textures,
+            restricted,
+            values,
+            ..Facts::default()
+        })
     }
 
     /// A variant may have gone stale, or need more registers than the plainest; and the general
@@ -445,7 +454,8 @@ impl Kernel {
         // Allocations may have been merged since the choice, which moves pointers' offsets.
         let fixed = variant.values();
         let is_stale = !fixed.is_empty() && !fixed.follow_from(&sources.values(&state.memory))
-            || variant.segments().is_some_and(|most| Some(most) < state.memory.segments(manifest));
+            || variant.segments().is_some_and(|most| Some(most) < state.memory.segments(manifest))
+            || variant.textures().is_some_and(|it| Some(it) != state.memory.texture_modes());
         let is_whole = !variant.is_split() && self.is_too_long(sources, variant.group());
         let native = builds.native.as_ref();
         let splits_warps = native.is_some_and(|it| !it.holds_warps(device, built, range[1]));

@@ -35,6 +35,8 @@ pub struct Allocation {
     pub(super) is_imported: bool,
     /// It holds a texture's texels or its descriptor.
     pub(super) has_texture: bool,
+    /// Set if it is the descriptor.
+    pub(super) texture_mode: Option<u32>,
 }
 
 /// How a kernel is given a pointer.
@@ -61,6 +63,7 @@ impl Allocation {
             is_exposed: false,
             is_imported: false,
             has_texture: false,
+            texture_mode: None,
         }
     }
 

@@ -54,6 +54,21 @@ pub struct Heap {
     pub in_reach: Vec<HostRange>,
     /// Whether it has host memory that kernels use in place.
     pub has_host_memory: bool,
+    /// `None` if there are no textures.
+    pub texture_modes: Option<TextureModes>,
+}
+
+/// The bits that any texture's mode has, and those that every one has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureModes {
+    pub any: u32,
+    pub every: u32,
+}
+
+impl TextureModes {
+    fn with(self, other: TextureModes) -> TextureModes {
+        TextureModes { any: self.any | other.any, every: self.every & other.every }
+    }
 }
 
 impl Heap {
@@ -83,7 +98,10 @@ impl DeviceState {
             .values()
             .any(|it| !it.kind.is_device_only() && !it.is_shadowed());
         let memory = &mut self.memory;
+        let modes = memory.allocations.values().filter_map(|it| it.texture_mode);
+        let modes = modes.map(|it| TextureModes { any: it, every: it });
         memory.heap = Some(Heap {
+            texture_modes: modes.reduce(TextureModes::with),
             version,
             runs,
             blocks: memory.blocks(),
@@ -217,6 +235,10 @@ impl Memory {
     /// How many those are, if there are any.
     pub fn segments(&self, kernel: &KernelManifest) -> Option<u32> {
         Some(self.runs_for(kernel).count() as u32).filter(|&count| count > 0)
+    }
+
+    pub fn texture_modes(&self) -> Option<TextureModes> {
+        self.heap()?.texture_modes
     }
 
     /// The heap that [`DeviceState::gather_heap`] made ready.

@@ -19,6 +19,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use allocation::Location;
+pub(crate) use heap::TextureModes;
 pub(crate) use residency::{Joiner, Residency};
 pub(crate) use shadows::{HostRange, Shadows, may_poll};
 pub(crate) use sharing::Sharing;
@@ -165,9 +166,10 @@ impl Device {
         Some(self.span_of(address)?.end - address.0)
     }
 
-    /// Says that fetches from a texture read the allocation that holds this byte.
-    pub(crate) fn note_texture(&self, address: Address) {
-        self.state_despite_fault().memory.note_texture(address);
+    /// Says that fetches from a texture read the allocation that holds this byte. A descriptor
+    /// comes with the texture's mode.
+    pub(crate) fn note_texture(&self, address: Address, mode: Option<u32>) {
+        self.state_despite_fault().memory.note_texture(address, mode);
     }
 
     /// Gives back what was freed in stream order, as far as the streams have got.

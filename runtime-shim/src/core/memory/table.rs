@@ -159,10 +159,10 @@ impl Memory {
         self.sharing.map(|it| if kind.is_device_only() { it.device } else { it.host })
     }
 
-    pub(super) fn note_texture(&mut self, address: Address) {
+    pub(super) fn note_texture(&mut self, address: Address, mode: Option<u32>) {
         let start = self.holding(address.0).filter(|it| !it.has_texture).map(|it| it.span.start);
         if let Some(allocation) = start.and_then(|it| self.allocations.get_mut(&it)) {
-            allocation.has_texture = true;
+            (allocation.has_texture, allocation.texture_mode) = (true, mode);
             self.note_change();
         }
     }
