@@ -23,8 +23,7 @@ namespace __culantro {
 __host__ __device__ inline unsigned __fp8_from_float(float __x, __nv_saturation_t __saturation,
                                                      __nv_fp8_interpretation_t __kind) {
   if (__x != __x) return 0x7f;
-  unsigned __code = __kind == __NV_E4M3 ? __float_format<3, 7>::__encode(__x, __round_rn)
-                                        : __float_format<2, 15>::__encode(__x, __round_rn);
+  unsigned __code = __kind == __NV_E4M3 ? __float_format<3, 7>::__nearest(__x) : __float_format<2, 15>::__nearest(__x);
   unsigned __limit = (__kind == __NV_E4M3 ? 0x7e : 0x7b) + (__saturation == __NV_NOSAT);
   return __bits_of_float(__x) >> 31 << 7 | (__code < __limit ? __code : __limit);
 }
@@ -32,8 +31,8 @@ __host__ __device__ inline unsigned __fp8_from_float(float __x, __nv_saturation_
 __host__ __device__ inline float __fp8_to_float(unsigned __bits, __nv_fp8_interpretation_t __kind) {
   if (__kind == __NV_E5M2) return __raw_fp16_to_float(__bits << 8);
   if ((__bits & 0x7f) == 0x7f) return NAN;
-  float __magnitude = __float_format<3, 7>::__decode(__bits & 0x7f);
-  return __bits & 0x80 ? -__magnitude : __magnitude;
+  // Moved into a half, the bits are read with a bias that is greater by 8.
+  return 256 * __raw_fp16_to_float((__bits & 0x80) << 8 | (__bits & 0x7f) << 7);
 }
 
 __host__ __device__ inline unsigned __e8m0_from_float(float __x, __nv_saturation_t __saturation,

@@ -62,6 +62,10 @@ pub struct KernelManifest {
     /// The axes along which the text has a hook for the grid's size. See [`Lowering`].
     #[serde(default, skip_serializing_if = "is_all_false")]
     pub foldable_grid: [bool; 3],
+    /// Its threads never meet, and only the kernel's own body calls `blockIdx_x`. So the runtime may
+    /// rewrite the text for a work-group to run several blocks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_merge_blocks: bool,
     /// Set if a work-item runs several threads. The text must then be built with
     /// `CULANTRO_BLOCK_X`, `_Y` and `_Z`, and with `CULANTRO_GROUP`: how many work-items, in a row,
     /// run a block. That is at least 1 and at most the block's size.
@@ -272,7 +276,7 @@ pub struct EmbeddedKernel {
 /// The text has four hooks, which a host may define when it builds: `CULANTRO_BLOCK_X`, `_Y` and
 /// `_Z` fix the block size, `CULANTRO_GRID_X` and its kin the grid's,
 /// `CULANTRO_RESTRICT_<argument index>=restrict` qualifies a buffer, and
-/// `CULANTRO_VALUE_<argument index>` fixes an integer.
+/// `CULANTRO_VALUE_<argument index>` fixes an integer. `CULANTRO_FOLDED` goes with any such value.
 ///
 /// One that follows addresses must also heed `CULANTRO_ZONE_BITS`, if that is defined: it clears
 /// those bits of an address whose higher bits are `CULANTRO_FIRST_ZONE`'s, before it looks in the heap.

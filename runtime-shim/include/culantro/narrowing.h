@@ -74,6 +74,20 @@ struct __float_format {
     return __code + (__rest != 0 && __mode == (__bits >> 31 ? __round_rd : __round_ru));
   }
 
+  // The same, to nearest. A device's sums always round so, which is the quick way to a denormal.
+  __host__ __device__ static unsigned __nearest(float __x) {
+#ifdef __CUDA_ARCH__
+    const unsigned __dropped = 23 - _Fraction, __shifter = (128 - _Bias + __dropped) << 23;
+    const unsigned __magnitude = __bits_of_float(__x) & 0x7fffffff, __least = (128 - _Bias) << 23;
+    const unsigned __denormal = __bits_of_float(__float_of_bits(__magnitude) + __float_of_bits(__shifter)) - __shifter;
+    const unsigned __rebiased = __magnitude - ((127 - _Bias) << 23);
+    const unsigned __normal = (__rebiased + (1 << (__dropped - 1)) - 1 + (__rebiased >> __dropped & 1)) >> __dropped;
+    return __magnitude < __least ? __denormal : __normal;
+#else
+    return __encode(__x, __round_rn);
+#endif
+  }
+
   __host__ __device__ static float __decode(unsigned __code) {
     if (__code >> _Fraction == 0) return __code * ldexpf(1, 1 - _Bias - _Fraction);
     return __float_of_bits((__code << (23 - _Fraction)) + ((127 - _Bias) << 23));

@@ -189,10 +189,10 @@ __device__ __Words __read_texel(const __Texture &__texture, const __Level &__lev
 
 // The index is less than one period outside the texture.
 __device__ inline int __apply_address_mode(int __index, int __size, int __mode) {
+  if (__mode == cudaAddressModeClamp) return __clamp(__index, __size - 1);
   if (__index >= 0 && __index < __size) return __index;
   if (__mode == cudaAddressModeBorder) return -1;
   if (__mode == cudaAddressModeWrap) return __index < 0 ? __index + __size : __index - __size;
-  if (__mode == cudaAddressModeClamp) return __clamp(__index, __size - 1);
   return __clamp(2 * __size - 1 - (__index < 0 ? 2 * __size - 1 : __index), __size - 1);
 }
 
@@ -236,18 +236,20 @@ __device__ __Words __sample_level(const __Texture &__texture, const __Level &__l
   __Taps __x = __taps_along<_Dimensions>(0, __texture, __level, __point, __is_linear);
   __Taps __y = __taps_along<_Dimensions>(1, __texture, __level, __point, __is_linear);
   __Taps __z = __taps_along<_Dimensions>(2, __texture, __level, __point, __is_linear);
-  __Words __words;
-  float __sums[4] = {};
+  __Words __words = __read_texel<_Channels>(__texture, __level, __x.__first, __y.__first, __z.__first);
+  if (!__is_linear) return __words;
+  float __sums[4] = {-0.0f, -0.0f, -0.0f, -0.0f};
+#pragma unroll(_Dimensions < 3 ? 4 : 1)
   for (int __corner = 0; __corner < 1 << _Dimensions; ++__corner) {
     bool __right = __corner & 1, __below = __corner & 2, __behind = __corner & 4;
     int __weight = __share(__share(__share(256, __z, __behind), __y, __below), __x, __right);
-    if (__weight == 0) continue;
     __words = __read_texel<_Channels>(__texture, __level, __right ? __x.__second : __x.__first,
                                       __below ? __y.__second : __y.__first,
                                       __behind ? __z.__second : __z.__first);
-    if (__weight == 256) return __words;
     for (int __c = 0; __c < _Channels; ++__c) {
-      __sums[__c] = fmaf(__weight * (1.0f / 256), __uint_as_float(__words.__at[__c]), __sums[__c]);
+      // A texel with no weight may be infinite.
+      float __sum = fmaf(__weight * (1.0f / 256), __uint_as_float(__words.__at[__c]), __sums[__c]);
+      __sums[__c] = __weight ? __sum : __sums[__c];
     }
   }
   for (int __c = 0; __c < _Channels; ++__c) __words.__at[__c] = __float_as_uint(__sums[__c]);
@@ -291,8 +293,9 @@ __device__ inline int __nearest(float __at, int __size, int __filter_mask, int &
   return __clamp(__fixed >> 8, __size - 1);
 }
 
-// Whether this variant of the kernel knows how every texture's texels are stored.
-__device__ inline bool __knows_format() { return (__texture_mode(0) ^ __texture_mode(~0u)) >> __decoding == 0; }
+// The bits of a mode that this variant of the kernel does not know.
+__device__ inline unsigned __unknown_bits() { return __texture_mode(0) ^ __texture_mode(~0u); }
+__device__ inline bool __knows_format() { return __unknown_bits() >> __decoding == 0; }
 
 // The usual fetch gives one texel, and is done here. Unless its format is known, it must need no decoding.
 template <int _Dimensions, int _Channels>
@@ -310,6 +313,10 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
   // Ahead of the branch, it is shared among fetches from one row.
   __Place __row = __first_texel + __z * __level.__slice_pitch + (__Place)__y * (unsigned)__level.__row_pitch;
   if (__builtin_expect(__weights != 0, false)) {
+    // Little is left of this where only the filter is unknown.
+    if (__unknown_bits() >> __normalized == 0 && !__field(__texture, __mipmapped)) {
+      return __sample_level<_Dimensions, _Channels>(__texture, __level, __point);
+    }
     return __sample_any<_Dimensions, _Channels>(__descriptor, __first_texel, __point.__at[0], __point.__at[1],
                                                 __point.__at[2], __point.__slice, __detail);
   }

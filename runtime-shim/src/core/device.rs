@@ -99,8 +99,11 @@ impl Device {
 
     /// Waits for all the work in every stream.
     pub fn synchronize(&self) -> Result<()> {
-        let backlogs = self.state()?.queues.backlogs();
+        let mut state = self.state()?;
+        let (keeper, backlogs) = (state.keep_vigil(), state.queues.backlogs());
+        drop(state);
         let outcome = backlogs.iter().try_for_each(|backlog| backlog.finish());
+        drop(keeper);
         let mut state = self.state_despite_fault();
         backlogs.iter().for_each(|backlog| state.queues.note_finished(backlog));
         state.after_wait(outcome)

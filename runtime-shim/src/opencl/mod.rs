@@ -45,4 +45,4 @@ pub use platform::{DeviceId, DeviceKind, Properties, Reach, all_devices};
 pub use program::{Argument, Kernel, Program, padded_word};
 pub use queue::{Event, Queue, Rows};
 pub use stacks::stack_bytes;
-pub use threads::{is_only_thread, own_thread};
+pub use threads::{is_only_thread, is_only_thread_now, own_thread};

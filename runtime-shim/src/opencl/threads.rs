@@ -29,14 +29,18 @@ pub(super) fn while_driver_starts<R>(start: impl FnOnce() -> R) -> R {
 
 /// Whether the caller is known to be the program's only thread.
 pub fn is_only_thread() -> bool {
+    is_only_thread_now() || {
+        thread::sleep(TIME_TO_START);
+        is_only_thread_now()
+    }
+}
+
+/// The same, but it may take a new thread of ours for one of the program's.
+pub fn is_only_thread_now() -> bool {
     let is_ours = |it: &&PathBuf| {
         fs::read_to_string(it.join("comm")).ok().is_none_or(|name| name.starts_with(OURS))
     };
-    let is_alone = || all().difference(&lock(&DRIVERS)).filter(|it| !is_ours(it)).count() == 1;
-    is_alone() || {
-        thread::sleep(TIME_TO_START);
-        is_alone()
-    }
+    all().difference(&lock(&DRIVERS)).filter(|it| !is_ours(it)).count() == 1
 }
 
 fn all() -> BTreeSet<PathBuf> {

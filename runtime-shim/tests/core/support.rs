@@ -59,6 +59,7 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         needs_records_only_for_limit: false,
         messages: Vec::new(),
         foldable_grid: [false; 3],
+        can_merge_blocks: false,
         thread_loops: None,
     };
     Lowering {

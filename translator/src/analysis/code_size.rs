@@ -66,7 +66,7 @@ impl Ruler<'_> {
         size.saturating_mul(match parts.unroll {
             Some(Unroll::Full) => self.rounds(parts).unwrap_or(USUAL_ROUNDS),
             Some(Unroll::By(count)) => count.into(),
-            Some(Unroll::Costly) | None => 1,
+            Some(Unroll::Costly | Unroll::UnlessFolded) | None => 1,
         })
     }
 

@@ -30,6 +30,17 @@ ushort fp16_from_float_{R}(float x) {
 //: bf16_to_float
 float bf16_to_float(ushort bits) { return as_float((uint)bits << 16); }
 
+//: bf16_from_float_rn nvidia hooked
+ushort bf16_from_float_rn(float x) {
+#if CULANTRO_CAPABILITY >= 80
+    ushort bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+#else
+    return isnan(x) ? 0x7fff : (as_uint(x) + 0x7fff + (as_uint(x) >> 16 & 1)) >> 16;
+#endif
+}
+
 //: bf16_from_float_rn
 ushort bf16_from_float_rn(float x) {
     return isnan(x) ? 0x7fff : (as_uint(x) + 0x7fff + (as_uint(x) >> 16 & 1)) >> 16;

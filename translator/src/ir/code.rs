@@ -57,6 +57,8 @@ pub enum Unroll {
     By(u32),
     /// In full, except by a driver that would take too long.
     Costly,
+    /// In full, except in a variant that fixes integers.
+    UnlessFolded,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -11,7 +11,8 @@ use super::legalize::{goto_loops, stack_recursion, stop_threads, translate_ptx, 
 use super::memory::{follow_addresses, keep_rounded_pointers, match_qualifiers};
 use super::memory::{measure_offsets, name_matrix_spaces, permit_aliasing, spaces};
 use super::optimize::{
-    combine_atomics, convert_ifs, drop_empty_parameters, merge_copies, simplify,
+    combine_atomics, convert_ifs, drop_empty_parameters, guard_unrolling, merge_copies,
+    offer_merging, simplify,
 };
 use super::quirks::{intel, nvidia, pocl};
 use super::runner::{Pass, fallible, pass};
@@ -163,9 +164,15 @@ const FINISH: &[Pass] = &[
     pass("convert-ifs", |it| convert_ifs::run(&mut it.module)),
     pass("hide-byte-factors", |it| nvidia::hide_byte_factors::run(&mut it.module))
         .works_round(Quirk::NvidiaByteProducts),
+    pass("copy-changed-arguments", |it| pocl::copy_changed_arguments::run(&mut it.module))
+        .works_round(Quirk::PoclSharedArguments),
     pass("hide-wraps", |it| pocl::hide_wraps::run(&mut it.module))
         .works_round(Quirk::PoclMissedWraps),
     pass("limit-unrolling", pocl::limit_unrolling::run).works_round(Quirk::PoclSlowUnrolling),
+    pass("guard-unrolling", |it| guard_unrolling::run(&mut it.module))
+        .when(|options, _| options.hooks),
+    pass("offer-merging", offer_merging::run)
+        .when(|options, plan| options.hooks && !has_thread_loops(options, plan)),
     pass("align-buffers", |it| nvidia::align_buffers::run(&mut it.module, &it.signatures))
         .when(|options, _| options.hooks)
         .works_round(Quirk::NvidiaBufferAlignment),

@@ -16,6 +16,7 @@ pub struct Signature {
     pub dynamic_shared: Option<GlobalId>,
     pub follows_addresses: bool,
     pub follows_only_textures: bool,
+    pub can_merge_blocks: bool,
     pub private_bytes: u64,
     pub thread_loops: Option<ThreadLoops>,
 }

@@ -53,6 +53,8 @@ pub struct Sources<'a> {
     pub variables: &'a [(u32, Address)],
     /// Whether it must use shadow copies even of the host memory that has real addresses.
     pub avoids_host_memory: bool,
+    /// Whether a variant may [merge its blocks](super::merged_blocks).
+    pub may_merge: bool,
 }
 
 /// What a launch needs once its arguments are set.
@@ -146,7 +148,8 @@ impl Sources<'_> {
         let foldable = (0..).zip(&self.manifest.arguments).filter(|(_, it)| it.is_foldable);
         let arguments =
             foldable.filter_map(|(index, it)| Some((Integer::Argument(index), value(&it.source)?)));
-        let axes = (0..).zip(self.launch.grid).zip(self.manifest.foldable_grid).filter(|it| it.1);
+        let [x, y, z] = self.manifest.foldable_grid;
+        let axes = (0..).zip(self.launch.grid).zip([x || self.may_merge, y, z]).filter(|it| it.1);
         axes.map(|((axis, size), _)| (Integer::Grid(axis), size)).chain(arguments).collect()
     }
 

@@ -16,7 +16,7 @@ use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
 use super::tuning_queue::{TuningQueue, priced};
 use super::variants::Job;
-use super::{ahead, joined_text, split_grid};
+use super::{ahead, joined_text, merged_blocks, split_grid};
 use crate::core::discovery::DeviceInfo;
 use crate::core::features::Feature;
 use crate::core::profile::{Activity, Profiler};
@@ -229,7 +229,10 @@ impl Builder {
             || needs.iter().any(|it| it == Feature::Fp64.name()) && text.contains("fmod(");
         let correction = self.driver.fmod_correction.filter(|_| is_at_risk()).unwrap_or_default();
         let prelude = if order.variant.is_split() { split_grid::PRELUDE } else { "" };
-        [correction, prelude, text].concat()
+        let merged = order.variant.is_merged().then(|| {
+            merged_blocks::rewrite(text, &order.lowering.manifest).expect("a text holds its kernel")
+        });
+        [correction, prelude, merged.as_ref().unwrap_or(text)].concat()
     }
 
     fn compile(&self, order: &BuildRequest) -> Result<Compiled> {

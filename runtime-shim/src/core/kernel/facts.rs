@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::limits::Launch;
+use super::merged_blocks;
 use crate::core::memory::TextureModes;
 use crate::manifest::Usage;
 
@@ -96,6 +98,8 @@ pub struct Facts {
     pub group: Option<u32>,
     /// Whether the grid runs in parts. See [`super::split_grid`].
     pub is_split: bool,
+    /// Whether a group runs several blocks, which needs the grid's size along x among the values.
+    pub is_merged: bool,
     /// The most buffers that hold the heap, where stored pointers are looked up.
     pub segments: Option<u32>,
     pub textures: Option<TextureModes>,
@@ -140,6 +144,18 @@ impl Variant {
         matches!(self, Variant::Special(Facts { is_split: true, .. }))
     }
 
+    pub fn is_merged(self) -> bool {
+        matches!(self, Variant::Special(Facts { is_merged: true, .. }))
+    }
+
+    /// OpenCL's global and local sizes for a launch of it.
+    pub fn range(self, mut launch: Launch) -> [[usize; 3]; 2] {
+        if self.is_merged() {
+            launch.grid[0] = launch.grid[0].div_ceil(merged_blocks::BLOCKS);
+        }
+        launch.range(self.group())
+    }
+
     /// The integers that it fixes.
     pub fn values(self) -> Values {
         match self {
@@ -157,6 +173,7 @@ impl Variant {
         let sizes = AXES.into_iter().zip(block);
         let sizes = sizes.map(|(axis, size)| format!("CULANTRO_BLOCK_{axis}={size}"));
         let pointers = restricted.indexes().map(|it| format!("CULANTRO_RESTRICT_{it}=restrict"));
+        let folded = (!values.is_empty()).then(|| "CULANTRO_FOLDED".into());
         let values = values.pairs().map(|(integer, value)| match integer {
             Integer::Grid(axis) => format!("CULANTRO_GRID_{}={value}u", AXES[axis as usize]),
             Integer::Argument(index) => format!("CULANTRO_VALUE_{index}={value}u"),
@@ -167,7 +184,16 @@ impl Variant {
             [("ANY", it.any), ("EVERY", it.every)]
                 .map(|(which, bits)| format!("CULANTRO_{which}_TEXTURE={bits:#x}u"))
         });
-        sizes.chain(group).chain(split).chain(textures).chain(pointers).chain(values).collect()
+        let merged = self.is_merged().then(|| "CULANTRO_MERGED_BLOCKS".into());
+        sizes
+            .chain(group)
+            .chain(merged)
+            .chain(folded)
+            .chain(split)
+            .chain(textures)
+            .chain(pointers)
+            .chain(values)
+            .collect()
     }
 }
 
@@ -177,6 +203,7 @@ impl fmt::Display for Variant {
             block: [x, y, z],
             group,
             is_split,
+            is_merged,
             segments,
             textures,
             restricted,
@@ -188,6 +215,7 @@ impl fmt::Display for Variant {
         write!(out, "block {x}x{y}x{z}")?;
         group.iter().try_for_each(|items| write!(out, " in a group of {items}"))?;
         out.write_str(if is_split { ", grid in parts" } else { "" })?;
+        out.write_str(if is_merged { ", merged" } else { "" })?;
         segments.iter().try_for_each(|count| write!(out, ", heap in {count}"))?;
         textures
             .iter()
@@ -206,12 +234,22 @@ impl Facts {
         Variant::Special(Facts { block: self.block, group: self.group, ..Facts::default() })
     }
 
+    pub fn without_values(self) -> Facts {
+        Facts { values: Values::default(), is_merged: false, ..self }
+    }
+
     /// The variants that these facts allow, from the most general to the most special.
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> {
-        let restricted = Variant::Special(Facts { values: Values::default(), ..self });
+        let restricted = Variant::Special(self.without_values());
         let restricted = Some(restricted).filter(|it| *it != self.of_shape());
-        let folded = (!self.values.is_empty()).then_some(Variant::Special(self));
-        [Variant::General, self.of_shape()].into_iter().chain(restricted).chain(folded)
+        let folded = (!self.values.is_empty())
+            .then_some(Variant::Special(Facts { is_merged: false, ..self }));
+        let merged = self.is_merged.then_some(Variant::Special(self));
+        [Variant::General, self.of_shape()]
+            .into_iter()
+            .chain(restricted)
+            .chain(folded)
+            .chain(merged)
     }
 }
 

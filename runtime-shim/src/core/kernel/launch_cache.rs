@@ -122,7 +122,7 @@ impl LaunchCache {
             self.hashes.clear();
             return None;
         }
-        let range = sources.launch.range(variant.group());
+        let range = variant.range(sources.launch);
         let known = Known { asked, lowering, build, range, lists };
         match self.known.get_mut(place) {
             Some(old) => *old = known,

@@ -16,6 +16,7 @@ mod joined_text;
 mod large_shared;
 mod launch_cache;
 mod limits;
+mod merged_blocks;
 mod native;
 mod needs;
 mod options;
@@ -247,6 +248,7 @@ impl Kernel {
                 parameters,
                 variables,
                 avoids_host_memory: false,
+                may_merge: manifest.can_merge_blocks && self.may_gain_by_merging(launch),
             };
             if self.may_shadow_real_addresses() {
                 let state = &mut *self.device().state()?;
@@ -313,6 +315,12 @@ impl Kernel {
     fn may_shadow_real_addresses(&self) -> bool {
         let info = self.device().info();
         info.path == DevicePath::Svm && info.kind != DeviceKind::Cpu
+    }
+
+    /// Where special variants are demanded, to test them, any launch does.
+    fn may_gain_by_merging(&self, launch: Launch) -> bool {
+        self.device().builder().specialize == Specialize::Always
+            || merged_blocks::may_gain(launch, self.device().info().properties.compute_units)
     }
 
     fn submit(&self, queue: &Queue) -> Result<(), Failure> {
@@ -393,6 +401,7 @@ impl Kernel {
         Ok(Facts {
             block: sources.launch.block,
             segments,
+            is_merged: sources.may_merge,
             textures,
             restricted,
             values,
@@ -444,7 +453,7 @@ impl Kernel {
         let (device, &Sources { manifest, launch, .. }) = (self.device(), sources);
         let has_table = builds.has_shadow_table();
         let built = builds.variants.get(device.builder(), variant)?;
-        let range = launch.range(variant.group());
+        let range = variant.range(launch);
         let mut guard = device.state()?;
         let state = &mut *guard;
         let ambiguous = sources.gather_ambiguous(state)?;

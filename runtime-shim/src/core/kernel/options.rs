@@ -60,6 +60,8 @@ impl Options {
         options.extend(length.map(|bytes| format!(" -D CULANTRO_DYNAMIC_SHARED={bytes}")));
         let matrix_hooks = device.native.into_iter().flat_map(|it| it.multiplies.hooks());
         options.extend(matrix_hooks.map(|hook| format!(" -D {hook}")));
+        options
+            .extend(device.properties.capability.map(|it| format!(" -D CULANTRO_CAPABILITY={it}")));
         options.extend(self.users.iter().map(|it| format!(" {}", it.to_string_lossy())));
         CString::new(options).expect("no part holds a zero byte")
     }
@@ -89,9 +91,10 @@ mod tests {
 
     #[test]
     fn launch_bounds_limit_registers_where_the_driver_can() {
-        let plain = "-w -cl-std=CL1.2";
+        let (plain, last) = ("-w -cl-std=CL1.2", "-D CULANTRO_CAPABILITY=90");
         let limit = "-cl-nv-maxrregcount=80 -D reqd_work_group_size=work_group_size_hint";
-        assert_eq!(options(&NVIDIA, Some(3)), format!("{plain} {limit}"));
-        assert_eq!([options(&NVIDIA, None), options(&UNKNOWN, Some(3))], [plain; 2]);
+        assert_eq!(options(&NVIDIA, Some(3)), format!("{plain} {limit} {last}"));
+        assert_eq!(options(&NVIDIA, None), format!("{plain} {last}"));
+        assert_eq!(options(&UNKNOWN, Some(3)), format!("{plain} {last}"));
     }
 }

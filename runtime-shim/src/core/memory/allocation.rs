@@ -116,6 +116,7 @@ impl Allocation {
             backing: self.backing.clone(),
             offset: self.offset_of(self.span.start),
             snapshot: self.snapshot.clone()?,
+            is_managed: self.kind == MemoryKind::Managed,
         })
     }
 

@@ -324,7 +324,12 @@ impl Memory {
         rows.filter_map(|row| match row {
             [first, .., last] => {
                 let span = first.span.start..last.span.end;
-                Some(HostRange { span, snapshot: Arc::default(), ..first.host_range()? })
+                Some(HostRange {
+                    span,
+                    snapshot: Arc::default(),
+                    is_managed: false,
+                    ..first.host_range()?
+                })
             }
             _ => row[0].host_range(),
         })

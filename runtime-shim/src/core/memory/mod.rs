@@ -13,6 +13,7 @@ mod sharing;
 mod staging;
 mod table;
 mod transfer;
+mod vigil;
 mod zones;
 
 use std::ops::Range;

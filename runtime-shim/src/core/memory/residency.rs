@@ -8,6 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::shadows::{Shadower, Shadows};
+use super::vigil::Vigil;
 use crate::core::device::StickyError;
 use crate::core::stream::{Caller, StreamQueue};
 use crate::error::Result;
@@ -32,6 +33,7 @@ pub struct Residency {
     changed: Condvar,
     caller: Caller,
     shadower: Arc<Shadower>,
+    vigil: Option<Arc<Vigil>>,
     fault: StickyError,
 }
 
@@ -51,6 +53,7 @@ impl Residency {
         stream_queue: &mut StreamQueue,
         fault: &StickyError,
         (joiner, bytes): (Joiner, usize),
+        vigil: Option<Arc<Vigil>>,
     ) -> Result<Arc<Residency>> {
         let only_kernel = Some(joiner.kernel);
         let state = State { shadows: Arc::default(), only_kernel, is_busy: true, is_closed: false };
@@ -59,6 +62,7 @@ impl Residency {
             changed: Condvar::new(),
             caller: stream_queue.caller()?,
             shadower: shadower.clone(),
+            vigil,
             fault: fault.clone(),
         });
         let [least, most] = LINGERING;
@@ -110,7 +114,8 @@ impl Residency {
         let waited = self.changed.wait_while(lock(&self.state), |it| it.is_busy);
         let mut state = waited.unwrap_or_else(|it| it.into_inner());
         if !std::mem::replace(&mut state.is_closed, true) {
-            let bring_back = self.shadower.bring_back(&state.shadows, true, &self.fault);
+            let bring_back =
+                self.shadower.bring_back(&state.shadows, true, self.vigil.clone(), &self.fault);
             if let Err(failure) = self.caller.call(&self.shadower.context, Box::new(bring_back)) {
                 let _ = self.fault.set(failure.into());
                 // It could never end a turn.
@@ -125,6 +130,8 @@ impl Residency {
     fn start(&self, lingering: Duration) {
         drop(self.changed.wait_timeout_while(lock(&self.state), lingering, |it| !it.is_closed));
         let shadows = self.closed().shadows.clone();
+        // A program may record an event between its last launch and its wait.
+        self.vigil.iter().for_each(|it| it.leave(lingering / 10));
         self.shadower.take_turn(&shadows, true);
     }
 }

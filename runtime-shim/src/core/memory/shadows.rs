@@ -7,13 +7,15 @@
 
 use std::num::NonZero;
 use std::ops::Range;
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, Weak};
 use std::thread;
 
 use super::backing::Backing;
 use super::merge::{WORD, merge_changes, read_shared};
 use super::residency::{Joiner, Residency};
 use super::table::Memory;
+use super::vigil::{self, Vigil};
 use crate::core::device::StickyError;
 use crate::core::stream::StreamQueue;
 use crate::error::{Code, Result};
@@ -29,6 +31,9 @@ const SMALLEST_LINGERING: usize = 1 << 20;
 /// How often memory that the host keeps changing is read again.
 const MOST_READS: usize = 64;
 
+/// How many [`Shadower`]s there are: one for each open device.
+static DEVICES: AtomicUsize = AtomicUsize::new(0);
+
 /// Some of the host's memory, and where its shadow copy lies.
 #[derive(Clone)]
 pub struct HostRange {
@@ -37,6 +42,8 @@ pub struct HostRange {
     pub(super) offset: usize,
     /// A second copy on the device, of the bytes as a kernel that writes found them.
     pub(super) snapshot: Arc<OnceLock<Buffer>>,
+    /// It is one allocation of `cudaMallocManaged`'s, which no other process shares.
+    pub(super) is_managed: bool,
 }
 
 #[derive(Clone)]
@@ -63,6 +70,8 @@ pub struct Shadower {
     turn_ended: Condvar,
     /// Each holds two pieces.
     staging: Mutex<Vec<PinnedBlock>>,
+    /// That of the last round trip to have one.
+    vigil: Mutex<Weak<Vigil>>,
     internal_queue: Arc<Queue>,
     pub(super) context: Arc<Context>,
 }
@@ -205,14 +214,18 @@ impl Shadows {
         }
         let bytes = self.0.iter().map(|it| it.host_range.span.len()).sum();
         let is_worthwhile = bytes >= SMALLEST_LINGERING || stream_queue.pending()?.is_some();
-        let open = || Residency::open(shadower, stream_queue, fault, (joiner, bytes));
+        let is_large = |it: &Shadow| it.host_range.span.len() >= vigil::FEWEST_BYTES;
+        let gains =
+            self.0.iter().any(|it| it.usage.writes && it.host_range.is_managed && is_large(it));
+        let vigil = gains.then(|| shadower.new_vigil());
+        let open = || Residency::open(shadower, stream_queue, fault, (joiner, bytes), vigil);
         is_worthwhile.then(open).transpose()
     }
 }
 
 impl Shadow {
     fn send(&self, context: &Context, queue: &Queue, is_there: bool) -> Result<(), Failure> {
-        let HostRange { span, backing, offset, snapshot } = &self.host_range;
+        let HostRange { span, backing, offset, snapshot, .. } = &self.host_range;
         let (rows, shape) = (|start| Rows::packed(start, span.len()), [span.len(), 1]);
         let shadow = (backing.buffer(context)?, rows(*offset));
         if !is_there {
@@ -249,7 +262,7 @@ impl OnDevice {
             OnDevice::Alone(shadows, shadower) => (shadows, shadower),
             OnDevice::Shared(residency) => return residency.leave_in(stream_queue),
         };
-        let job = shadower.bring_back(&shadows, has_run, fault);
+        let job = shadower.bring_back(&shadows, has_run, None, fault);
         if let Err(error) = stream_queue.call(&shadower.context, job) {
             let _ = fault.set(error);
             shadower.end_turn(&shadows);
@@ -259,14 +272,30 @@ impl OnDevice {
 
 impl Shadower {
     pub fn new(context: &Arc<Context>, internal_queue: &Arc<Queue>) -> Shadower {
-        let (active, turn_ended, staging) = Default::default();
+        DEVICES.fetch_add(1, Ordering::Relaxed);
+        let (active, turn_ended, staging, vigil) = Default::default();
         Shadower {
             active,
             turn_ended,
             staging,
+            vigil,
             internal_queue: internal_queue.clone(),
             context: context.clone(),
         }
+    }
+
+    pub(super) fn is_of_only_device(&self) -> bool {
+        DEVICES.load(Ordering::Relaxed) == 1
+    }
+
+    fn new_vigil(&self) -> Arc<Vigil> {
+        let vigil = Arc::default();
+        *lock(&self.vigil) = Arc::downgrade(&vigil);
+        vigil
+    }
+
+    pub(super) fn take_vigil(&self) -> Option<Arc<Vigil>> {
+        std::mem::take(&mut *lock(&self.vigil)).upgrade()
     }
 
     /// The host function that ends a turn.
@@ -274,13 +303,14 @@ impl Shadower {
         self: &Arc<Self>,
         shadows: &Arc<Shadows>,
         has_run: bool,
+        vigil: Option<Arc<Vigil>>,
         fault: &StickyError,
     ) -> impl FnOnce(Result<(), Failure>) + Send + use<> {
         let (shadower, shadows, fault) = (self.clone(), shadows.clone(), fault.clone());
         move |outcome| {
             if has_run
                 && outcome.is_ok()
-                && let Err(error) = shadower.receive(&shadows)
+                && let Err(error) = shadower.receive(&shadows, vigil.as_deref())
             {
                 let _ = fault.set(error);
             }
@@ -335,10 +365,21 @@ impl Shadower {
     }
 
     /// What is likeliest to hold a flag comes back last, after the results that it announces.
-    fn receive(&self, shadows: &Shadows) -> Result<()> {
+    fn receive(&self, shadows: &Shadows, vigil: Option<&Vigil>) -> Result<()> {
         let mut written = Vec::from_iter(shadows.0.iter().filter(|it| it.usage.writes));
         written.sort_by_key(|it| (it.usage.restrictable, it.host_range.span.len()));
-        written.into_iter().rev().try_for_each(|shadow| self.receive_range(shadow))
+        written.into_iter().rev().try_for_each(|shadow| {
+            let vigil = vigil.filter(|_| shadow.host_range.is_managed);
+            let copied = vigil.and_then(|it| it.while_kept(|| self.overwrite(&shadow.host_range)));
+            copied.unwrap_or_else(|| self.receive_range(shadow))
+        })
+    }
+
+    fn overwrite(&self, HostRange { span, backing, offset, .. }: &HostRange) -> Result<()> {
+        // SAFETY: the span lies in an allocation that ends only after this work, and that nothing
+        // else is using.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(span.start as *mut u8, span.len()) };
+        Ok(self.internal_queue.read_now(backing.buffer(&self.context)?, *offset, bytes)?)
     }
 
     fn receive_range(&self, shadow: &Shadow) -> Result<()> {
@@ -374,7 +415,7 @@ impl Shadower {
 
     /// The piece has half the size of the room.
     fn receive_piece(&self, shadow: &Shadow, start: usize, room: &mut [u8]) -> Result<()> {
-        let HostRange { span, backing, offset, snapshot } = &shadow.host_range;
+        let HostRange { span, backing, offset, snapshot, .. } = &shadow.host_range;
         let (old, new) = room.split_at_mut(room.len() / 2);
         self.internal_queue.read_now(
             backing.buffer_in(snapshot, &self.context, span.len())?,
@@ -391,6 +432,12 @@ impl Shadower {
             "the host and a running kernel both changed the same bytes of managed or mapped \
              memory, which this device cannot share with the host while a kernel runs",
         ))
+    }
+}
+
+impl Drop for Shadower {
+    fn drop(&mut self) {
+        DEVICES.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

@@ -62,8 +62,11 @@ impl Stream {
 
     /// Waits for the work so far.
     pub fn synchronize(&self) -> Result<()> {
-        let backlog = self.device.state()?.queues.backlog(self.id)?;
+        let mut state = self.device.state()?;
+        let (keeper, backlog) = (state.keep_vigil(), state.queues.backlog(self.id)?);
+        drop(state);
         let outcome = backlog.iter().try_for_each(|backlog| backlog.finish());
+        drop(keeper);
         let mut state = self.device.state_despite_fault();
         backlog.iter().for_each(|backlog| state.queues.note_finished(backlog));
         state.after_wait(outcome)
@@ -165,7 +168,10 @@ impl Drop for Stream {
 impl Event {
     /// Waits until it is reached.
     pub fn synchronize(&self) -> Result<()> {
-        self.device.after_wait(self.mark.wait())
+        let keeper = self.device.state_despite_fault().keep_vigil();
+        let outcome = self.mark.wait();
+        drop(keeper);
+        self.device.after_wait(outcome)
     }
 
     /// Whether it has been reached.

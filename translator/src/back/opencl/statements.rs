@@ -176,6 +176,9 @@ impl Printer<'_> {
         match parts.unroll {
             Some(Unroll::Full) => line(depth, "#pragma unroll", out),
             Some(Unroll::Costly) => line(depth, "CULANTRO_COSTLY_UNROLL", out),
+            Some(Unroll::UnlessFolded) => {
+                *out += "#ifndef CULANTRO_FOLDED\n#pragma unroll\n#endif\n"
+            }
             Some(Unroll::By(count)) => line(depth, &format!("#pragma unroll {count}"), out),
             None => {}
         }

@@ -3,6 +3,8 @@
 pub mod combine_atomics;
 pub mod convert_ifs;
 pub mod drop_empty_parameters;
+pub mod guard_unrolling;
 pub mod inline;
 pub mod merge_copies;
+pub mod offer_merging;
 pub mod simplify;

@@ -131,8 +131,7 @@ impl Autotuner {
         }
         let program = builder.order(&variants.lowering, Variant::Special(class.facts)).key;
         let key = program.and("timings").and(class.grid_class.to_le_bytes());
-        let shape = Facts { values: Values::default(), ..class.facts };
-        self.searches.push((class, builder.open_search(key, shape)));
+        self.searches.push((class, builder.open_search(key, class.facts)));
         Some(self.searches.len() - 1)
     }
 

@@ -45,9 +45,10 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(facts: Facts, key: Key, timings: Timings) -> Search {
+    pub fn new(facts: Facts, key: Key, mut timings: Timings) -> Search {
+        timings.may_merge = facts.is_merged;
         Search {
-            facts,
+            facts: facts.without_values(),
             key,
             saved: timings.clone(),
             timings,
@@ -142,8 +143,9 @@ impl Search {
         match candidate {
             Candidate::General => Variant::General,
             Candidate::Shaped => Variant::Special(self.facts),
-            Candidate::Folded => {
-                Variant::Special(Facts { values: self.timings.invariant, ..self.facts })
+            Candidate::Folded | Candidate::Merged => {
+                let (values, is_merged) = (self.timings.invariant, candidate == Candidate::Merged);
+                Variant::Special(Facts { values, is_merged, ..self.facts })
             }
         }
     }
@@ -156,7 +158,7 @@ impl Search {
     /// in.
     fn fastest(&self, builder: &Arc<Builder>, variants: &mut Variants, now: &Values) -> Choice {
         let invariant = &self.timings.invariant;
-        let holds = |it| it != Candidate::Folded || invariant.follow_from(now);
+        let holds = |it| it < Candidate::Folded || invariant.follow_from(now);
         let best = self.variant(self.timings.best(holds).unwrap_or(Candidate::General));
         let lasting = |it| Choice { rests_on: Some(invariant.integers), ..Choice::untimed(it) };
         if variants.request(builder, best) == Progress::Ready {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::hot_values::HotValues;
-use crate::core::kernel::facts::Values;
+use crate::core::kernel::facts::{Integer, Values};
 
 /// How often each candidate is timed. Its best time counts.
 pub const ROUNDS: u32 = 3;
@@ -14,13 +14,15 @@ const AGREEING_LAUNCHES: u32 = 2;
 const FAR_BEHIND: f32 = 1.25;
 
 /// The variants that are compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Candidate {
     General,
     /// It knows the block's shape, and which pointers are `restrict`.
     Shaped,
     /// It also knows the integers that have never changed.
     Folded,
+    /// That, with several blocks to a work-group.
+    Merged,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,8 +37,9 @@ pub struct Timings {
     /// The integers that have never changed.
     pub invariant: Values,
     pub hot_values: HotValues,
+    pub may_merge: bool,
     agreeing_launches: u32,
-    measurements: [Measurement; 3],
+    measurements: [Measurement; 4],
 }
 
 impl Timings {
@@ -71,9 +74,11 @@ impl Timings {
     /// From the most general to the most special.
     pub fn candidates(&self) -> impl DoubleEndedIterator<Item = Candidate> + use<> {
         let folds = self.agreeing_launches == AGREEING_LAUNCHES && !self.invariant.is_empty();
+        let merges = self.may_merge && self.invariant.integers.contains(Integer::Grid(0));
         [Candidate::General, Candidate::Shaped]
             .into_iter()
             .chain(folds.then_some(Candidate::Folded))
+            .chain((folds && merges).then_some(Candidate::Merged))
     }
 
     pub fn samples(&self, candidate: Candidate) -> u32 {
@@ -104,7 +109,6 @@ impl Timings {
 mod tests {
     use super::Candidate::*;
     use super::*;
-    use crate::core::kernel::facts::Integer;
 
     fn values(arguments: &[u32]) -> Values {
         (0..).map(Integer::Argument).zip(arguments.iter().copied()).collect()
@@ -133,6 +137,16 @@ mod tests {
         assert_eq!([General, Shaped].map(|it| timings.is_far_behind(it)), [true, false]);
         timings.reject(Folded);
         assert_eq!(timings.best(|_| true), Some(Shaped));
+    }
+
+    #[test]
+    fn blocks_are_merged_only_while_the_grid_stays_the_same() {
+        let mut timings = Timings { may_merge: true, ..Timings::default() };
+        for (grid, last) in [(64, Shaped), (64, Merged), (65, Folded)] {
+            let now = [(Integer::Grid(0), grid), (Integer::Argument(0), 7)];
+            timings.observe(&Values::from_iter(now), false);
+            assert_eq!(timings.candidates().next_back(), Some(last));
+        }
     }
 
     #[test]

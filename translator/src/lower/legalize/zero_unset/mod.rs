@@ -1,4 +1,4 @@
-//! Starts each variable that may be read before it is set at zero, or at [its only value](only_values).
+//! Starts each variable that may be read before it is set at zero, or at [its first value](first_values).
 //!
 //! ```text
 //! int first;                                  int first = 0;
@@ -11,7 +11,7 @@
 
 mod accesses;
 mod bytes;
-mod only_values;
+mod first_values;
 
 use crate::analysis::constants::integer_value;
 use crate::analysis::exits::leaves;
@@ -26,15 +26,15 @@ pub fn run(module: &mut Module) {
     for id in module.live_functions() {
         let (exposed, summaries) = Finder::run(module, &callees, &module.functions[id]);
         callees.extend(summaries.into_iter().map(|(index, summary)| ((id, index), summary)));
-        let mut only_values = only_values::find(module, &module.functions[id]);
+        let mut first_values = first_values::find(module, &module.functions[id]);
         let Function { body, locals, .. } = &mut module.functions[id];
         each_block_mut(body, &mut |block| {
             for Stmt { pos, kind } in block {
                 if let StmtKind::Declare(local, value @ None) = kind
                     && !exposed.of(*local).is_empty()
                 {
-                    let only = only_values.remove(local);
-                    *value = Some(only.unwrap_or_else(|| zero(*pos, locals[*local].ty)));
+                    let first = first_values.remove(local);
+                    *value = Some(first.unwrap_or_else(|| zero(*pos, locals[*local].ty)));
                 }
             }
         });

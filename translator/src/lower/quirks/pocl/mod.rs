@@ -3,6 +3,7 @@
 pub mod align_arguments;
 pub mod close_arms;
 pub mod close_thread_loops;
+pub mod copy_changed_arguments;
 pub mod double_barriers;
 pub mod export_functions;
 pub mod guard_rint;

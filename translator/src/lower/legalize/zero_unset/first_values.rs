@@ -1,12 +1,12 @@
-//! Finds the variables that are only ever assigned one value, which is at hand where they are
-//! declared. nvcc takes such a variable to hold that value on every path, and programs rely on it.
+//! Finds the variables whose first assignment is of a value that is at hand where they are declared.
+//! nvcc takes them to hold it on the paths that skip the assignment too, and programs rely on that.
 //!
 //! ```text
 //! int copy;                                   int copy = value;
 //! if (threadIdx.x == 0) copy = value;         if (threadIdx.x == 0) copy = value;
 //! ```
 
-use crate::analysis::uses::{addressed_locals, assigned_locals, is_same, root_local, stored_place};
+use crate::analysis::uses::{addressed_locals, assigned_locals, root_local, stored_place};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -32,8 +32,7 @@ pub fn find(module: &Module, function: &Function) -> FxHashMap<LocalId, Expr> {
             }
             _ => None,
         };
-        let known = values.entry(local).or_insert_with(|| value.cloned());
-        known.take_if(|known| !value.is_some_and(|it| is_same(known, it)));
+        values.entry(local).or_insert_with(|| value.cloned());
     });
     values.into_iter().filter_map(|(local, value)| Some((local, value?))).collect()
 }
