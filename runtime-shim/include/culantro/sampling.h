@@ -169,9 +169,9 @@ __device__ inline unsigned __read_channel(const __Texture &__texture, __Place __
   return __float_as_uint(__value);
 }
 
-__device__ inline unsigned long long __texel_at(const __Level &__level, int __x, int __y, int __z) {
-  return __level.__texels + (long long)__x * __level.__texel_bytes + __y * __level.__row_pitch +
-         __z * __level.__slice_pitch;
+__device__ inline __Place __texel_at(const __Level &__level, unsigned __x, unsigned __y, unsigned __z) {
+  return __level.__texels + __z * __level.__slice_pitch + (__Place)__y * (unsigned)__level.__row_pitch +
+         (__Place)__x * (unsigned)__level.__texel_bytes;
 }
 
 template <int _Channels> __device__ __Words __decode(const __Texture &__texture, __Place __texel) {
@@ -183,7 +183,7 @@ template <int _Channels> __device__ __Words __decode(const __Texture &__texture,
 template <int _Channels>
 __device__ __Words __read_texel(const __Texture &__texture, const __Level &__level, int __x,
                                 int __y, int __z) {
-  if ((__x | __y | __z) < 0) return __texture.__border;
+  if (!__field(__texture, __clamped) && (__x | __y | __z) < 0) return __texture.__border;
   return __decode<_Channels>(__texture, __texel_at(__level, __x, __y, __z));
 }
 
@@ -229,15 +229,11 @@ __device__ inline int __share(int __whole, const __Taps &__taps, bool __is_secon
   return __is_second ? __second : __whole - __second;
 }
 
+// The filter, over the texels that lie round a point.
 template <int _Dimensions, int _Channels>
-__device__ __Words __sample_level(const __Texture &__texture, const __Level &__level,
-                                  const __Point &__point) {
-  bool __is_linear = __field(__texture, __linear);
-  __Taps __x = __taps_along<_Dimensions>(0, __texture, __level, __point, __is_linear);
-  __Taps __y = __taps_along<_Dimensions>(1, __texture, __level, __point, __is_linear);
-  __Taps __z = __taps_along<_Dimensions>(2, __texture, __level, __point, __is_linear);
-  __Words __words = __read_texel<_Channels>(__texture, __level, __x.__first, __y.__first, __z.__first);
-  if (!__is_linear) return __words;
+__device__ __Words __mix(const __Texture &__texture, const __Level &__level, const __Taps &__x, const __Taps &__y,
+                         const __Taps &__z) {
+  __Words __words;
   float __sums[4] = {-0.0f, -0.0f, -0.0f, -0.0f};
 #pragma unroll(_Dimensions < 3 ? 4 : 1)
   for (int __corner = 0; __corner < 1 << _Dimensions; ++__corner) {
@@ -254,6 +250,17 @@ __device__ __Words __sample_level(const __Texture &__texture, const __Level &__l
   }
   for (int __c = 0; __c < _Channels; ++__c) __words.__at[__c] = __float_as_uint(__sums[__c]);
   return __words;
+}
+
+template <int _Dimensions, int _Channels>
+__device__ __Words __sample_level(const __Texture &__texture, const __Level &__level,
+                                  const __Point &__point) {
+  bool __is_linear = __field(__texture, __linear);
+  __Taps __x = __taps_along<_Dimensions>(0, __texture, __level, __point, __is_linear);
+  __Taps __y = __taps_along<_Dimensions>(1, __texture, __level, __point, __is_linear);
+  __Taps __z = __taps_along<_Dimensions>(2, __texture, __level, __point, __is_linear);
+  if (__is_linear) return __mix<_Dimensions, _Channels>(__texture, __level, __x, __y, __z);
+  return __read_texel<_Channels>(__texture, __level, __x.__first, __y.__first, __z.__first);
 }
 
 // A texel that needs no decoding.
@@ -286,11 +293,10 @@ __device__ __noinline__ __Words __sample_any(__Place __descriptor, __Place __fir
   return __words;
 }
 
-// Gives a texel's index along an axis, and adds to `__weights` if the next texel has any.
-__device__ inline int __nearest(float __at, int __size, int __filter_mask, int &__weights) {
+// As __find_taps, for coordinates that count texels and are clamped. The mask is 255 for a filter.
+__device__ inline __Taps __clamped_taps(float __at, int __size, int __filter_mask) {
   int __fixed = (max(__float2int_rd(__at * 512), -1024) - __filter_mask) >> 1;
-  __weights |= __fixed & __filter_mask;
-  return __clamp(__fixed >> 8, __size - 1);
+  return {__clamp(__fixed >> 8, __size - 1), __clamp((__fixed >> 8) + 1, __size - 1), __fixed & __filter_mask};
 }
 
 // The bits of a mode that this variant of the kernel does not know.
@@ -305,23 +311,25 @@ __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point
   const __Texture __texture = __load<__Texture>(__descriptor);
   const int __mask = __field(__texture, __linear) * 255;
   const int __unplain = __field(__texture, __channel_bytes, 8) ^ (_Channels << (__channels - __channel_bytes) | 4);
-  int __weights = !__field(__texture, __clamped) | (__knows_format() ? 0 : __unplain);
-  unsigned __x = __nearest(__point.__at[0], __level.__size[0], __mask, __weights);
-  unsigned __y = _Dimensions < 2 ? 0 : __nearest(__point.__at[1], __level.__size[1], __mask, __weights);
-  unsigned __z = _Dimensions < 3 ? __clamp(__point.__slice, __level.__size[2] - 1)
-                                 : __nearest(__point.__at[2], __level.__size[2], __mask, __weights);
+  const __Taps __x = __clamped_taps(__point.__at[0], __level.__size[0], __mask);
+  const __Taps __y = _Dimensions < 2 ? __Taps{} : __clamped_taps(__point.__at[1], __level.__size[1], __mask);
+  const __Taps __z = _Dimensions < 3 ? __Taps{__clamp(__point.__slice, __level.__size[2] - 1)}
+                                     : __clamped_taps(__point.__at[2], __level.__size[2], __mask);
+  const int __unusual = !__field(__texture, __clamped) | (__knows_format() ? 0 : __unplain);
   // Ahead of the branch, it is shared among fetches from one row.
-  __Place __row = __first_texel + __z * __level.__slice_pitch + (__Place)__y * (unsigned)__level.__row_pitch;
-  if (__builtin_expect(__weights != 0, false)) {
-    // Little is left of this where only the filter is unknown.
+  const __Place __row = __texel_at(__level, 0, __y.__first, __z.__first);
+  if (__builtin_expect((__unusual | __x.__weight | __y.__weight | __z.__weight) != 0, false)) {
+    // Little is left of these where only the filter is unknown.
     if (__unknown_bits() >> __normalized == 0 && !__field(__texture, __mipmapped)) {
+      if (__field(__texture, __clamped)) return __mix<_Dimensions, _Channels>(__texture, __level, __x, __y, __z);
       return __sample_level<_Dimensions, _Channels>(__texture, __level, __point);
     }
     return __sample_any<_Dimensions, _Channels>(__descriptor, __first_texel, __point.__at[0], __point.__at[1],
                                                 __point.__at[2], __point.__slice, __detail);
   }
-  if (__knows_format() && __unplain) return __decode<_Channels>(__texture, __row + (__Place)__x * __level.__texel_bytes);
-  return __read_plain<_Channels>(__row + (__Place)__x * (4 * _Channels));
+  const __Place __column = (unsigned)__x.__first;
+  if (__knows_format() && __unplain) return __decode<_Channels>(__texture, __row + __column * (unsigned)__level.__texel_bytes);
+  return __read_plain<_Channels>(__row + __column * (4 * _Channels));
 }
 
 // The level of detail, from how far the point moves in a step along each of the screen's axes.

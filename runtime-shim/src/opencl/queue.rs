@@ -150,10 +150,10 @@ impl Queue {
     }
 
     fn fill_whole(&self, buffer: &Buffer, offset: usize, size: usize, pattern: &[u8]) -> Outcome {
-        // A driver may store one pattern at a time, so a byte becomes a word where it can.
-        let word = [pattern[0]; 4];
-        let is_wordwise = pattern.len() == 1 && offset.is_multiple_of(4) && size.is_multiple_of(4);
-        let pattern = if is_wordwise { &word } else { pattern };
+        // A driver may store one pattern at a time, so the pattern is repeated where it can be.
+        let repeated: [u8; 16] = std::array::from_fn(|index| pattern[index % pattern.len()]);
+        let width = [16, 4].into_iter().find(|&it| (offset | size).is_multiple_of(it));
+        let pattern = width.map_or(pattern, |it| &repeated[..it]);
         let (bytes, length) = (pattern.as_ptr().cast(), pattern.len());
         if let Some(start) = buffer.pointer().map(|it| (it.address + offset) as Raw) {
             // SAFETY: OpenCL copies the pattern, and the range lies in a block.

@@ -4,6 +4,7 @@
 //! launch that needs another must wait too. So one begins only if the kernel has earned it, no
 //! launch is waiting for the driver, and the run can spare the time if it should end just then.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
@@ -44,6 +45,7 @@ struct Balance {
     /// Its time on the device.
     used: Duration,
     spent: Duration,
+    compilations: u32,
     /// The longest that one of its variants has taken to compile, in whichever run.
     price: Option<Duration>,
 }
@@ -59,12 +61,23 @@ impl Account {
         *price = Some(time).max(*price);
     }
 
+    fn charge(&self, price: Duration) {
+        let balance = &mut *lock(&self.balance);
+        balance.spent += price;
+        balance.compilations += 1;
+    }
+
     pub fn take_news(&self) -> bool {
         self.has_news.load(Ordering::Relaxed) && self.has_news.swap(false, Ordering::Acquire)
     }
 }
 
 impl Balance {
+    /// What one more variant may be worth. Each is less likely to gain than the one before.
+    fn promise(self) -> Duration {
+        self.used / 4u32.saturating_pow(self.compilations)
+    }
+
     /// The price of one more variant, if it can be paid.
     fn affordable(self) -> Option<Duration> {
         self.price.filter(|&price| self.spent + price <= GRANT.saturating_add(self.used))
@@ -113,7 +126,7 @@ enum Next {
 }
 
 impl State {
-    /// The kernel that has run longest goes first.
+    /// The kernel with most promise goes first, and of its variants the last, which knows most.
     fn next(&self, age: Duration) -> Next {
         let (left, overdue) = match self.closed_at {
             Some(end) => (self.moment, age - end),
@@ -123,10 +136,10 @@ impl State {
             let balance = *lock(&it.account().balance);
             let price = balance.affordable()?;
             let lack = (overdue + self.under_way + price).saturating_sub(left);
-            Some((lack, std::cmp::Reverse(balance.used), index, price))
+            Some((lack, Reverse(balance.promise()), Reverse(index), price))
         });
         match offers.min() {
-            Some((Duration::ZERO, _, index, price)) if self.urgent == 0 => {
+            Some((Duration::ZERO, _, Reverse(index), price)) if self.urgent == 0 => {
                 Next::Begin(index, price)
             }
             Some(_) if self.closed_at.is_some() => Next::Nothing,
@@ -195,7 +208,7 @@ impl Shared {
                 Next::Begin(index, price) => {
                     let compilation = state.waiting.remove(index);
                     let account = compilation.account().clone();
-                    lock(&account.balance).spent += price;
+                    account.charge(price);
                     state.under_way += price;
                     drop(state);
                     account.has_news.store(true, Ordering::Release);
@@ -237,7 +250,7 @@ mod tests {
     fn state(moment: Duration, kernels: &[[u64; 3]]) -> State {
         let waiting = kernels.iter().map(|times| {
             let [used, spent, price] = times.map(ms);
-            let balance = Mutex::new(Balance { used, spent, price: Some(price) });
+            let balance = Mutex::new(Balance { used, spent, compilations: 0, price: Some(price) });
             Box::new(Arc::new(Account { balance, ..Account::default() })) as _
         });
         State { waiting: waiting.collect(), moment, ..State::default() }
@@ -263,6 +276,14 @@ mod tests {
         assert_eq!(first.next(ms(0)), Begin(2, ms(900)));
         first.urgent = 1;
         assert!(matches!(first.next(ms(0)), Wait(_)));
+    }
+
+    #[test]
+    fn a_kernel_that_has_had_a_variant_lets_its_equals_go_first() {
+        let state = state(MOMENT, &[[8, 0, 100], [9, 0, 100]]);
+        assert_eq!(state.next(ms(0)), Begin(1, ms(100)));
+        state.waiting[1].account().charge(ms(100));
+        assert_eq!(state.next(ms(0)), Begin(0, ms(100)));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use crate::profile::Profile;
 use culantro_runtime::manifest::Source;
 
 /// A kernel of more expressions gains little, and its copies would be slow to build.
-const LARGEST_KERNEL: u64 = 1500;
+const LARGEST_KERNEL: u64 = 4000;
 
 pub fn run(program: &mut Program) {
     let ([kernel], [signature]) = (&program.module.kernels[..], &program.signatures[..]) else {
