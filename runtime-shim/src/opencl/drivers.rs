@@ -162,8 +162,13 @@ const POCL_7: Driver = Driver {
     is_of: |it| (POCL_CPU.is_of)(it) && it.version.contains("PoCL 7."),
     // Two optimisations. The first loads a value again after a barrier, though memory may have
     // changed. The second puts barriers in the loops of kernels that have none, and gets a group of
-    // one work-item wrong. No build option turns them off.
-    environment: &[("POCL_PREGION_VALUE_REMAT", "0"), ("POCL_FORCE_PARALLEL_OUTER_LOOP", "0")],
+    // one work-item wrong. And its usual way of looping over work-items ends the life of a private
+    // array in all of them, once the first is done with it. No build option changes these.
+    environment: &[
+        ("POCL_PREGION_VALUE_REMAT", "0"),
+        ("POCL_FORCE_PARALLEL_OUTER_LOOP", "0"),
+        ("POCL_WORK_GROUP_METHOD", "cbs"),
+    ],
     ..POCL_CPU
 };
 

@@ -5,26 +5,29 @@
 // soft_arithmetic.cl explains digits and modes.
 
 //: float_bits_split
-// The digits of a finite magnitude that is not zero, with the highest in bit 23.
+// The digits of a finite number that is not zero, with the highest in bit 23.
+/// No mask clears a sign here. Intel's CPU runtime takes that for `fabs`, and gets the bits of its
+/// result wrong if it knows the number to be negative.
 uint float_bits_split(uint bits, int *exponent) {
-    int zeros = max((int)clz(bits) - 8, 0);
-    *exponent = max((int)(bits >> 23), 1) - 150 - zeros;
+    int zeros = max((int)clz(bits << 1) - 7, 0);
+    *exponent = max((int)(bits >> 23 & 255), 1) - 150 - zeros;
     return (bits << zeros & 0x7fffff) | 0x800000;
 }
 
 //: rounded_quotient
 float rounded_quotient(float a, float b, int mode) {
-    uint x = as_uint(a) & INT_MAX, y = as_uint(b) & INT_MAX, sign = (as_uint(a) ^ as_uint(b)) >> 31;
+    uint x = as_uint(a) << 1, y = as_uint(b) << 1, sign = (as_uint(a) ^ as_uint(b)) >> 31;
     int a_exponent, b_exponent;
-    uint dividend = float_bits_split(x, &a_exponent), divisor = float_bits_split(y, &b_exponent);
+    uint dividend = float_bits_split(as_uint(a), &a_exponent);
+    uint divisor = float_bits_split(as_uint(b), &b_exponent);
     float inverse = 1.0f / (int)divisor;
     uint digits = (int)((int)dividend * 0x1p25f * inverse);
     digits += (int)rint((int)((dividend << 25) - digits * divisor) * inverse);
     int rest = (dividend << 25) - digits * divisor;
     digits = (digits - (rest < 0)) << 1 | (rest != 0);
     uint bits = float_bits_rounded(sign, digits, a_exponent - b_exponent - 26, mode);
-    if (x - 1 >= 0x7f7fffff || y - 1 >= 0x7f7fffff) {
-        bits = max(x, y) > 0x7f800000 || x == y ? INT_MAX : sign << 31 | (x > y ? 0x7f800000 : 0);
+    if (x - 1 >= 0xfeffffffu || y - 1 >= 0xfeffffffu) {
+        bits = max(x, y) > 0xff000000u || x == y ? INT_MAX : sign << 31 | (x > y ? 0x7f800000 : 0);
     }
     return as_float(bits);
 }
