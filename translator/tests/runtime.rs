@@ -305,6 +305,7 @@ fn a_variant_gives_the_bits_of_the_general_kernel() {
         let log = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.success(), "{log}");
         assert_eq!(log.contains("restrict") && log.contains("= 24"), mode == "always", "{log}");
+        assert_eq!(log.contains("merged"), mode == "always", "{log}");
         String::from_utf8(output.stdout).unwrap()
     });
     assert_eq!(general.lines().count(), 128);

@@ -10,7 +10,7 @@ use super::cache::Key;
 use super::facts::Variant;
 use super::fitting::GroupLimits;
 use super::limits::Launch;
-use super::needs::usable_lowerings;
+use super::needs::sized_lowerings;
 use super::variants::Job;
 use crate::container::Image;
 use crate::core::device::Device;
@@ -37,10 +37,9 @@ fn first_build(
     index: usize,
 ) -> Result<Option<BuildRequest>> {
     let embedded = image.kernel(index)?;
-    let usable = usable_lowerings(info, &embedded)?.into_iter();
-    let usable = Vec::from_iter(usable.flat_map(|it| info.in_each_length(it)));
+    let mut usable = sized_lowerings(info, &embedded)?;
     let fit = GroupLimits::of(info).fit(usable.iter().map(|it| &it.manifest), Launch::new(1, 1));
-    let lowering = fit.filter(|it| it.group.is_none()).map(|it| usable[it.lowering].clone());
+    let lowering = fit.filter(|it| it.group.is_none()).map(|it| usable.swap_remove(it.lowering));
     Ok(lowering.map(|it| builder.order(&Arc::new(it), Variant::General)))
 }
 

@@ -229,14 +229,16 @@ impl Builder {
             || needs.iter().any(|it| it == Feature::Fp64.name()) && text.contains("fmod(");
         let correction = self.driver.fmod_correction.filter(|_| is_at_risk()).unwrap_or_default();
         let prelude = if order.variant.is_split() { split_grid::PRELUDE } else { "" };
-        let merged = order.variant.is_merged().then(|| {
-            merged_blocks::rewrite(text, &order.lowering.manifest).expect("a text holds its kernel")
-        });
-        [correction, prelude, merged.as_ref().unwrap_or(text)].concat()
+        [correction, prelude, text].concat()
     }
 
     fn compile(&self, order: &BuildRequest) -> Result<Compiled> {
-        let compiled = self.compile_text(&self.text_of(order), order)?;
+        let mut text = self.text_of(order);
+        if order.variant.is_merged() {
+            let merged = merged_blocks::rewrite(&text, &order.lowering.manifest);
+            text = merged.ok_or(Code::InvalidKernelImage)?;
+        }
+        let compiled = self.compile_text(&text, order)?;
         self.binaries.iter().for_each(|it| it.store(order.key, &compiled, Vec::new()));
         Ok(compiled)
     }

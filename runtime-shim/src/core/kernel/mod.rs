@@ -43,7 +43,7 @@ use host_memory::{NO_LIMIT, has_waits};
 use launch_cache::{LaunchCache, LaunchPlan};
 pub use limits::{Dim3, Launch};
 use native::NativeForm;
-use needs::usable_lowerings;
+use needs::sized_lowerings;
 use real_addresses::Demands;
 pub(crate) use spilling::SharedBuffer;
 use spilling::{Batches, Refusal};
@@ -149,8 +149,7 @@ impl Launcher {
 impl Kernel {
     pub(crate) fn new(module: &Module, embedded: &EmbeddedKernel) -> Result<Kernel> {
         let info = module.device().info();
-        let usable = usable_lowerings(info, embedded)?.into_iter();
-        let forms = usable.flat_map(|it| info.in_each_length(it)).map(|it| Form::new(module, it));
+        let forms = sized_lowerings(info, embedded)?.into_iter().map(|it| Form::new(module, it));
         let forms: Vec<Form> = forms.collect::<Result<_>>()?;
         let manifest = forms[0].manifest.clone();
         let is_queue =

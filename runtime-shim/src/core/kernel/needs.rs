@@ -24,6 +24,14 @@ pub fn usable_lowerings<'a>(
     }))
 }
 
+/// The same, with each length of a declared array of shared memory as a lowering of its own.
+pub fn sized_lowerings(info: &DeviceInfo, embedded: &EmbeddedKernel) -> Result<Vec<Lowering>> {
+    Ok(usable_lowerings(info, embedded)?
+        .into_iter()
+        .flat_map(|it| info.in_each_length(it))
+        .collect())
+}
+
 fn obstacle(info: &DeviceInfo, lowering: &Lowering) -> Option<String> {
     let (DeviceInfo { name, path, .. }, bytes) = (info, argument_bytes(&lowering.manifest));
     let needs = lowering.needs.iter().map(String::as_str);

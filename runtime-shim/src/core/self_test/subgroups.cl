@@ -512,7 +512,6 @@ uint blockDim_z(void) { return get_local_size(2); }
 uint threadIdx_x(void) { return get_local_id(0); }
 uint threadIdx_y(void) { return get_local_id(1); }
 uint threadIdx_z(void) { return get_local_id(2); }
-uint blockIdx_x(void) { return get_group_id(0); }
 float fp16_to_float(ushort bits) { return vload_half(0, (const private half *)&bits); }
 
 ushort fp16_from_float_rn(float x) {
@@ -535,6 +534,8 @@ uint fp16x2_fma(uint a, uint b, uint c) {
     return upsample(fp16_fma(a >> 16, b >> 16, c >> 16), fp16_fma(a, b, c));
 }
 
+uint blockIdx_x(void) { return get_group_id(0); }
+
 ushort fp16_add(ushort a, ushort b) {
     return fp16_from_float_rn(fp16_to_float(a) + fp16_to_float(b));
 }
@@ -550,8 +551,8 @@ static uint rank(void) {
 }
 
 // checks.cu: place()
-static uint place(void) {
-    return blockIdx_x() * threads() + rank();
+static uint place(uint block_x) {
+    return block_x * threads() + rank();
 }
 
 // __culantro::__raw_fp16_of_bits(unsigned short)
@@ -597,7 +598,7 @@ kernel void check_halves(global uint *CULANTRO_RESTRICT_0 marks, ulong marks_off
     marks_offset = CULANTRO_VALUE_1;
 #endif
     marks = AT_OFFSET(uint, marks, marks_offset);
-    ushort small = place() % 300;
+    ushort small = place(blockIdx_x()) % 300;
     half_ denormal = raw_fp16_of_bits(small);
     half_ three;
     three.x = fp16_from_float_rn(3.0f);
@@ -609,10 +610,10 @@ kernel void check_halves(global uint *CULANTRO_RESTRICT_0 marks, ulong marks_off
     half2_init(&temporary_2, &three, &above_one);
     half2_ value_2 = temporary_2;
     half2_ temporary_3;
-    half_ temporary_4 = raw_fp16_of_bits(0xbc02 + marks[place()]);
+    half_ temporary_4 = raw_fp16_of_bits(0xbc02 + marks[place(blockIdx_x())]);
     half2_init(&temporary_3, &denormal, &temporary_4);
     half2_ sums = hfma2(value, value_2, temporary_3);
-    marks[place()] = sums.x.x == 4 * small && sums.y.x == 16 && raw_fp16_of_bits(fp16_add(denormal.x, denormal.x)).x == 2 * small;
+    marks[place(blockIdx_x())] = sums.x.x == 4 * small && sums.y.x == 16 && raw_fp16_of_bits(fp16_add(denormal.x, denormal.x)).x == 2 * small;
 }
 
 // Translated from CUDA by Culantro.
@@ -697,8 +698,8 @@ static uint rank(void) {
 }
 
 // checks.cu: place()
-static uint place(void) {
-    return blockIdx_x() * threads() + rank();
+static uint place(uint block_x) {
+    return block_x * threads() + rank();
 }
 
 // checks.cu: is_near(float, float, float)
@@ -719,7 +720,7 @@ kernel void check_intrinsics(global uint *CULANTRO_RESTRICT_0 marks, ulong marks
     marks_offset = CULANTRO_VALUE_1;
 #endif
     marks = AT_OFFSET(uint, marks, marks_offset);
-    float part = place() * 2654435761u * 2.3283064e-10f;
+    float part = place(blockIdx_x()) * 2654435761u * 2.3283064e-10f;
     float angle = (part - 0.5f) * 6.28f;
     float near_one = 0.5f + 1.5f * part;
     bool right = is_near(approx_sin(angle), sin(angle), 3.6e-7f) && is_near(approx_cos(angle), cos(angle), 4.2e-7f);
@@ -729,10 +730,10 @@ kernel void check_intrinsics(global uint *CULANTRO_RESTRICT_0 marks, ulong marks
     right = (right & value_2) != 0;
     int value_3 = is_near(approx_divide(angle, near_one) * near_one, angle, 2.3841858e-7f * fabs(angle));
     right = (right & value_3) != 0;
-    int byte = place() % 128;
+    int byte = place(blockIdx_x()) % 128;
     right = (right & (dp4a_int(0x7f80ff00 + byte, 0x2030405, 9) == -125 + 5 * byte)) != 0;
     right = (right & (dp4a_uint(0x7f80ff00u + byte, 0x2030405, 9) == 1667u + 5 * byte)) != 0;
-    marks[place()] = right;
+    marks[place(blockIdx_x())] = right;
 }
 
 // Translated from CUDA by Culantro.
