@@ -130,8 +130,13 @@ fn atomics_use_a_copy_where_host_memory_has_none() {
 #[test]
 fn a_run_of_launches_sends_managed_memory_once() {
     let run = Run::of(on_stand_in("arc", "run_of_launches").env("CULANTRO_SPECIALIZE", "0"));
+    let (before_last_launch, _) = run.log.rsplit_once("call: launch").unwrap();
     // To the device, and there to a snapshot.
-    assert_eq!(run.numbers("copy").iter().filter(|&&it| it >= MANAGED).count(), 2, "{run:?}");
+    assert_eq!(
+        before_last_launch.matches(&format!("call: copy {MANAGED}\n")).count(),
+        2,
+        "{run:?}"
+    );
 }
 
 #[test]

@@ -91,3 +91,23 @@ fn the_text_grows_in_step_with_early_returns() {
     let (few, many) = (size(90), size(900));
     assert!(many < 11 * few, "{few} bytes for 90, and {many} for 900");
 }
+
+#[test]
+fn only_a_loop_that_an_argument_may_bound_loses_its_pragma_in_a_folded_variant() {
+    let source = "__global__ void k(int* out, int length) {
+        const int width = 4;
+        #pragma unroll
+        for (int i = 0; i < width; ++i) {
+            #pragma unroll
+            for (int j = 0; j < i; ++j) out[j] += i;
+            const int end = 2 * length;
+            #pragma unroll
+            for (int k = 0; k < end; ++k) out[k] *= i;
+        }
+    }";
+    let text = translate(source, &["--embedded"]);
+    let (kept, guarded) =
+        text.split_once("#ifndef CULANTRO_FOLDED\n#pragma unroll\n#endif\n").unwrap();
+    assert_eq!(kept.matches("#pragma unroll").count(), 2, "{text}");
+    assert!(guarded.trim_start().starts_with("for (int k"), "{text}");
+}

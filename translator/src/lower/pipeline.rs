@@ -11,12 +11,13 @@ use super::legalize::{goto_loops, stack_recursion, stop_threads, translate_ptx, 
 use super::memory::{follow_addresses, keep_rounded_pointers, match_qualifiers};
 use super::memory::{measure_offsets, name_matrix_spaces, permit_aliasing, spaces};
 use super::optimize::{
-    combine_atomics, convert_ifs, drop_empty_parameters, guard_unrolling, merge_copies,
-    offer_merging, simplify,
+    combine_atomics, convert_ifs, drop_empty_parameters, guard_unrolling, merge_copies, simplify,
 };
 use super::quirks::{intel, nvidia, pocl};
 use super::runner::{Pass, fallible, pass};
-use super::simt::{divergence, emulate, interchange, limit_waits, lockstep, predicate};
+use super::simt::{
+    divergence, emulate, interchange, limit_waits, lockstep, offer_merging, predicate,
+};
 use super::simt::{resumable, schedule, spill_shared, sub_groups, take_turns, thread_loops};
 use super::spell::{
     elide_conversions, keep_qualifiers, melt_wrappers, name_constants, name_ranks, rename,

@@ -109,6 +109,7 @@ pub struct Facts {
 
 /// A build of a kernel. It may run only where the facts that it was built with hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "a launch must not allocate")]
 pub enum Variant {
     General,
     Special(Facts),

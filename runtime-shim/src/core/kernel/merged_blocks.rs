@@ -29,7 +29,7 @@ pub fn rewrite(text: &str, manifest: &KernelManifest) -> Option<String> {
     Some(format!(
         "{before}{head}{parameters});
 #define blockIdx_x() culantro_block
-static __attribute__((always_inline)) void culantro_run_block(uint culantro_block{own}) {{
+static inline void culantro_run_block(uint culantro_block{own}) {{
 {body}{head}{parameters}) {{
     const uint culantro_group = get_group_id(0);
     if (culantro_group < CULANTRO_GRID_X / {BLOCKS}) {{

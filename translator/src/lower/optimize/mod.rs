@@ -6,5 +6,4 @@ pub mod drop_empty_parameters;
 pub mod guard_unrolling;
 pub mod inline;
 pub mod merge_copies;
-pub mod offer_merging;
 pub mod simplify;

@@ -17,6 +17,7 @@ pub mod emulate;
 pub mod interchange;
 pub mod limit_waits;
 pub mod lockstep;
+pub mod offer_merging;
 pub mod pass_down_indices;
 pub mod predicate;
 pub mod resumable;

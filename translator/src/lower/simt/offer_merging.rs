@@ -3,11 +3,11 @@
 //! The shim does that by giving `blockIdx.x` another meaning in the kernel's own body. So the
 //! functions that read it get it as a parameter.
 
+use super::pass_down_indices::{self, BLOCK_INDICES};
 use crate::analysis::code_size::Sizes;
 use crate::helpers;
 use crate::ir::*;
 use crate::lower::Program;
-use crate::lower::simt::pass_down_indices::{self, BLOCK_INDICES};
 use crate::profile::Profile;
 use culantro_runtime::manifest::Source;
 
