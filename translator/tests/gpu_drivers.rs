@@ -159,6 +159,16 @@ fn rocm_runs_large_blocks_as_they_are_and_long_grids_in_parts() {
 }
 
 #[test]
+fn pocl_7_runs_a_block_that_has_barriers_as_one_work_item() {
+    for setting in [("CULANTRO_PORTABLE", "1"), ("CULANTRO_THREAD_LOOPS", "0")] {
+        for (driver, items) in [("none", 1024), ("pocl7", 1)] {
+            let run = Run::of(on_stand_in(driver, "large_blocks").envs([setting]));
+            assert_eq!(run.numbers("launch reverse"), [items; 21], "{run:?}");
+        }
+    }
+}
+
+#[test]
 fn a_gpu_specialises_even_on_the_portable_path() {
     let mut run = on_stand_in("arc", "large_blocks");
     run.env("CULANTRO_PORTABLE", "1").env("CULANTRO_CACHE_DIR", "/dev/null");

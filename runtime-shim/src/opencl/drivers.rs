@@ -38,6 +38,8 @@ pub struct Driver {
     /// Whether it copies all that follows a barrier which may be skipped, and so takes minutes to
     /// build a large kernel with many.
     pub copies_barrier_tails: bool,
+    /// Whether it gets some kernels with barriers wrong, unless a group is one work-item.
+    pub miscompiles_barriers: bool,
     /// Whether the private memory of a whole group lies on one thread's stack.
     pub keeps_group_on_stack: bool,
     /// The local memory that it takes for itself, where some is sized at launch.
@@ -94,6 +96,7 @@ pub const UNKNOWN: Driver = Driver {
     reports_kernel_limits: true,
     gains_by_thread_loops: true,
     copies_barrier_tails: false,
+    miscompiles_barriers: false,
     keeps_group_on_stack: false,
     local_memory_padding: 0,
     rebuilds_for_binary: false,
@@ -162,13 +165,11 @@ const POCL_7: Driver = Driver {
     is_of: |it| (POCL_CPU.is_of)(it) && it.version.contains("PoCL 7."),
     // Two optimisations. The first loads a value again after a barrier, though memory may have
     // changed. The second puts barriers in the loops of kernels that have none, and gets a group of
-    // one work-item wrong. And its usual way of looping over work-items ends the life of a private
-    // array in all of them, once the first is done with it. No build option changes these.
-    environment: &[
-        ("POCL_PREGION_VALUE_REMAT", "0"),
-        ("POCL_FORCE_PARALLEL_OUTER_LOOP", "0"),
-        ("POCL_WORK_GROUP_METHOD", "cbs"),
-    ],
+    // one work-item wrong. No build option turns them off.
+    environment: &[("POCL_PREGION_VALUE_REMAT", "0"), ("POCL_FORCE_PARALLEL_OUTER_LOOP", "0")],
+    // It ends the life of a private array in all work-items, once the first is done with it. Its
+    // other method, `cbs`, is no cure: that shares an array which is reached through a pointer.
+    miscompiles_barriers: true,
     ..POCL_CPU
 };
 

@@ -31,6 +31,7 @@ pub struct GroupLimits {
     /// What the driver takes of the local memory, where some is sized at launch.
     padding: usize,
     copies_barrier_tails: bool,
+    miscompiles_barriers: bool,
 }
 
 /// How one launch runs.
@@ -64,20 +65,28 @@ impl GroupLimits {
             stack_bytes: info.driver().keeps_group_on_stack.then(|| stack_bytes() as u64 / 8 * 7),
             padding: info.driver().local_memory_padding,
             copies_barrier_tails: info.driver().copies_barrier_tails,
+            miscompiles_barriers: info.driver().miscompiles_barriers,
         }
     }
 
     /// The first lowering that can run a launch, with as many work-items as there is room for.
     pub fn fit<'a>(
         &self,
-        lowerings: impl Iterator<Item = &'a KernelManifest>,
+        lowerings: impl Iterator<Item = &'a KernelManifest> + Clone,
         launch: Launch,
     ) -> Option<Fit> {
+        let mut roomy = lowerings.enumerate().filter(|(_, it)| self.holds_memory(it, launch));
+        // Every kernel that has barriers has a form that gains on a CPU, if it has thread loops.
+        if self.miscompiles_barriers
+            && let Some((lowering, _)) =
+                roomy.clone().find(|(_, it)| it.thread_loops.is_some_and(|it| it.gains_on_cpu))
+        {
+            return Some(Fit { lowering, group: Some(1) });
+        }
         let threads = launch.threads() as u32;
         let is_small =
             threads <= self.items && (0..3).all(|axis| launch.block[axis] <= self.shape[axis]);
         let slots = threads.div_ceil(self.items.min(self.shape[0]).max(1));
-        let mut roomy = lowerings.enumerate().filter(|(_, it)| self.holds_memory(it, launch));
         let (lowering, manifest) = roomy.find(|(_, it)| is_small || it.thread_loops.is_some())?;
         Some(Fit { lowering, group: manifest.thread_loops.map(|_| threads.div_ceil(slots)) })
     }

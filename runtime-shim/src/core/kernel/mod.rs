@@ -121,7 +121,7 @@ impl Form {
 }
 
 impl Launcher {
-    fn manifests(&self) -> impl Iterator<Item = &KernelManifest> {
+    fn manifests(&self) -> impl Iterator<Item = &KernelManifest> + Clone {
         self.forms.iter().map(|form| &*form.manifest)
     }
 
