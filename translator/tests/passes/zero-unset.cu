@@ -1,7 +1,7 @@
-// Only `maybe` can be read before it is set.
+// Only `maybe` and `constant` can be read before they are set.
 __global__ void k(int* out) {
-  int maybe, always;
-  if (threadIdx.x == 0) maybe = 1;
+  int maybe, constant, always;
+  if (threadIdx.x == 0) maybe = out[1], constant = 1;
   always = 2;
-  *out = maybe + always;
+  *out = maybe + constant + always;
 }
