@@ -159,9 +159,9 @@ fn rocm_runs_large_blocks_as_they_are_and_long_grids_in_parts() {
 }
 
 #[test]
-fn pocl_7_runs_a_block_that_has_barriers_as_one_work_item() {
+fn a_driver_that_miscompiles_barriers_runs_a_block_as_one_work_item() {
     for setting in [("CULANTRO_PORTABLE", "1"), ("CULANTRO_THREAD_LOOPS", "0")] {
-        for (driver, items) in [("none", 1024), ("pocl7", 1)] {
+        for (driver, items) in [("none", 1024), ("pocl7", 1), ("intel_cpu", 1)] {
             let run = Run::of(on_stand_in(driver, "large_blocks").envs([setting]));
             assert_eq!(run.numbers("launch reverse"), [items; 21], "{run:?}");
         }

@@ -176,6 +176,8 @@ const POCL_7: Driver = Driver {
 const INTEL_CPU: Driver = Driver {
     is_of: |it| it.platform.starts_with("Intel(R) OpenCL") && it.kind == DeviceKind::Cpu,
     fmod_correction: Some(include_str!("intel_cpu.cl")),
+    // Across a barrier, it gives every work-item the last one's value of a negated float.
+    miscompiles_barriers: true,
     // Its vectoriser gets some of those wrong, and crashes on others.
     barrier_option: Some("-D kernel=__attribute__((intel_vec_len_hint(1)))__kernel"),
     ..UNKNOWN

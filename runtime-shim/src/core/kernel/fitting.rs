@@ -65,7 +65,8 @@ impl GroupLimits {
             stack_bytes: info.driver().keeps_group_on_stack.then(|| stack_bytes() as u64 / 8 * 7),
             padding: info.driver().local_memory_padding,
             copies_barrier_tails: info.driver().copies_barrier_tails,
-            miscompiles_barriers: info.driver().miscompiles_barriers,
+            // A CPU has sub-groups only on demand, to test them, and they need whole groups.
+            miscompiles_barriers: info.driver().miscompiles_barriers && info.native.is_none(),
         }
     }
 
