@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use common::vendors::{EXACT_NATIVES, HEADING, machine_code, on_sub_groups};
+use common::vendors::{EXACT_NATIVES, HEADING, machine_code, on_intel_cpu, on_sub_groups};
 use common::{command, culantro, repository, succeed, text};
 use tempfile::TempDir;
 
@@ -78,6 +78,17 @@ fn fences_and_volatile_loads_reach_the_whole_device() {
             let code = machine_code(gpu, kernel(&texts, name));
             assert!(code.contains(instruction), "{target} on {gpu}, {name}:\n{code}");
         }
+    }
+}
+
+#[test]
+fn the_faults_of_intels_cpu_runtime_are_worked_round() {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("intel_cpu");
+    succeed(culantro("cc").arg(fixture("intel_cpu.cu")).arg("-o").arg(&program));
+    for portable in ["0", "1"] {
+        let mut run = on_intel_cpu();
+        run.envs([("CULANTRO_PORTABLE", portable), ("CULANTRO_CACHE_DIR", "/dev/null")]);
+        assert_eq!(succeed(run.arg(&program)), "PASS\n");
     }
 }
 

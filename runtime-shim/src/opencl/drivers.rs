@@ -180,6 +180,8 @@ const INTEL_CPU: Driver = Driver {
     miscompiles_barriers: true,
     // Its vectoriser gets some of those wrong, and crashes on others.
     barrier_option: Some("-D kernel=__attribute__((intel_vec_len_hint(1)))__kernel"),
+    // Once it has inlined a function, it may take two pointers to the same memory for distinct.
+    environment: &[("CL_CONFIG_LLVM_OPTIONS", "-enable-noalias-to-md-conversion=false")],
     ..UNKNOWN
 };
 

@@ -44,14 +44,20 @@ pub fn machine_code(gpu: &str, text: &str) -> String {
     lines(&assembly, |it| it.starts_with([' ', '(']) && !it.trim().starts_with("//"))
 }
 
-/// Starts a program on Intel's runtime for CPUs, whose sub-groups are a GPU's, with a target's text.
-pub fn on_sub_groups(target: &str) -> Command {
+/// Starts a program on Intel's runtime for CPUs.
+pub fn on_intel_cpu() -> Command {
     let (mut env, folder) = (command("env"), tools().join("intel"));
     env.env("OCL_ICD_VENDORS", folder.join("etc/OpenCL/vendors")).env_remove("CULANTRO_DEVICE");
+    env.arg(format!("LD_PRELOAD={}", folder.join("lib/libstdc++.so.6").display()));
+    env
+}
+
+/// The same with a target's text. That runtime's sub-groups are a GPU's.
+pub fn on_sub_groups(target: &str) -> Command {
+    let mut env = on_intel_cpu();
     env.envs([("CULANTRO_TARGET", target), ("CULANTRO_THREAD_LOOPS", "0")]);
     // It miscompiles some branches around shuffles, unless it knows the size of the group.
     env.env("CULANTRO_SPECIALIZE", "always");
-    env.arg(format!("LD_PRELOAD={}", folder.join("lib/libstdc++.so.6").display()));
     env
 }
 
