@@ -166,6 +166,8 @@ fn a_driver_that_miscompiles_barriers_runs_a_block_as_one_work_item() {
             assert_eq!(run.numbers("launch reverse"), [items; 21], "{run:?}");
         }
     }
+    let twins = build(&mut culantro("cc"), "devices/twin_threads.cu");
+    Run::of(watched(&twins, "pocl.icd").envs([("STAND_IN", "pocl7"), ("CULANTRO_PORTABLE", "1")]));
 }
 
 #[test]

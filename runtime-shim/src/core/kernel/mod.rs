@@ -235,7 +235,7 @@ impl Kernel {
             let fit = one_item.or_else(|| launcher.fit(self.device(), launch, may_be_native));
             let fit = fit.ok_or_else(|| self.lack_of_room())?;
             let Form { manifest, variables, demands, builds } = &mut launcher.forms[fit.lowering];
-            let launch = if one_item.is_some() {
+            let launch = if fit.group == Some(1) {
                 launch.without_redundant_threads(manifest)
             } else {
                 launch
