@@ -62,6 +62,9 @@ pub struct KernelManifest {
     /// The axes along which the text has a hook for the grid's size. See [`Lowering`].
     #[serde(default, skip_serializing_if = "is_all_false")]
     pub foldable_grid: [bool; 3],
+    /// The text calls `barrier`. Only a built program's manifests say so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_barriers: bool,
     /// Its threads never meet, and only the kernel's own body calls `blockIdx_x`. So the runtime may
     /// rewrite the text for a work-group to run several blocks.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

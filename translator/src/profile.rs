@@ -82,6 +82,7 @@ pub enum Quirk {
     NvidiaSplitCopies,
     NvidiaBufferAlignment,
     IntelCachedVolatileLoads,
+    IntelFloatClasses,
 }
 
 impl Profile {
@@ -110,6 +111,7 @@ impl Profile {
             Quirk::NvidiaAliasedArguments,
             Quirk::NvidiaLeadingCopies,
             Quirk::IntelCachedVolatileLoads,
+            Quirk::IntelFloatClasses,
         ],
     };
 
@@ -144,7 +146,7 @@ impl Profile {
     pub const INTEL: Self = Self {
         dialect: Dialect::Intel,
         warps: Warps::SubGroups { attribute: "__attribute__((intel_reqd_sub_group_size(32)))\n" },
-        quirks: &[Quirk::IntelCachedVolatileLoads],
+        quirks: &[Quirk::IntelCachedVolatileLoads, Quirk::IntelFloatClasses],
         ..Self::PORTABLE
     };
 

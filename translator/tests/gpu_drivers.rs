@@ -171,6 +171,14 @@ fn a_driver_that_miscompiles_barriers_runs_a_block_as_one_work_item() {
 }
 
 #[test]
+fn an_option_with_which_the_driver_gives_wrong_answers_is_refused() {
+    let options = [("CULANTRO_BUILD_OPTIONS", "-w -cl-opt-disable")];
+    let done = on_stand_in("pocl7", "large_blocks").envs(options).output().unwrap();
+    let message = text(&done.stderr);
+    assert!(!done.status.success() && message.contains("has -cl-opt-disable, with"), "{message}");
+}
+
+#[test]
 fn a_gpu_specialises_even_on_the_portable_path() {
     let mut run = on_stand_in("arc", "large_blocks");
     run.env("CULANTRO_PORTABLE", "1").env("CULANTRO_CACHE_DIR", "/dev/null");

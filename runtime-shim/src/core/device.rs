@@ -71,6 +71,7 @@ impl Device {
         settings: &Settings,
     ) -> Result<Device> {
         info.check_driver()?;
+        info.check_build_options(settings)?;
         info.native = self_test::choose_text(&info, settings);
         let context = Arc::new(context);
         // The runtime's own commands go here, so that they never wait for the program's.

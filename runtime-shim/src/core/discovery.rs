@@ -93,6 +93,18 @@ impl DeviceInfo {
         )))
     }
 
+    /// Refuses the user's build options, if the driver gives wrong answers with one of them.
+    pub(crate) fn check_build_options(&self, settings: &Settings) -> Result<()> {
+        let given = settings.build_options.as_deref().unwrap_or_default().to_string_lossy();
+        match given.split_whitespace().find(|&it| Some(it) == self.driver().refused_option) {
+            None => Ok(()),
+            Some(option) => Err(Code::NotSupported.because(format!(
+                "CULANTRO_BUILD_OPTIONS has {option}, with which the driver of {} gives wrong answers",
+                self.name
+            ))),
+        }
+    }
+
     /// Whether the device meets one of a lowering's needs. It meets none that is unknown.
     pub fn meets(&self, need: &str) -> bool {
         if let Some(least) = need.strip_prefix("sm_").and_then(|digits| digits.parse().ok()) {

@@ -53,6 +53,8 @@ pub struct Driver {
     pub build_options: &'static [&'static str],
     /// One more for a kernel that has barriers, and no sub-groups.
     pub barrier_option: Option<&'static str>,
+    /// An option with which it gives wrong answers.
+    pub refused_option: Option<&'static str>,
     /// The option that limits a work-item's registers, up to its number.
     pub register_option: Option<&'static str>,
     /// What a text that has doubles and calls `fmod` must start with.
@@ -103,6 +105,7 @@ pub const UNKNOWN: Driver = Driver {
     can_flush_denormals: true,
     build_options: &[],
     barrier_option: None,
+    refused_option: None,
     register_option: None,
     fmod_correction: None,
     environment: &[],
@@ -170,15 +173,19 @@ const POCL_7: Driver = Driver {
     // It ends the life of a private array in all work-items, once the first is done with it. Its
     // other method, `cbs`, is no cure: that shares an array which is reached through a pointer.
     miscompiles_barriers: true,
+    // It then inlines nothing into a kernel, and `get_group_id` and its kin work only there.
+    refused_option: Some("-cl-opt-disable"),
     ..POCL_CPU
 };
 
 const INTEL_CPU: Driver = Driver {
     is_of: |it| it.platform.starts_with("Intel(R) OpenCL") && it.kind == DeviceKind::Cpu,
     fmod_correction: Some(include_str!("intel_cpu.cl")),
+    // The translator's pass `hide-float-classes` says why.
+    build_options: &["-D CULANTRO_HIDES_FLOATS"],
     // Across a barrier, it gives every work-item the last one's value of a negated float.
     miscompiles_barriers: true,
-    // Its vectoriser gets some of those wrong, and crashes on others.
+    // Its vectoriser gets some kernels with barriers wrong, and crashes on others.
     barrier_option: Some("-D kernel=__attribute__((intel_vec_len_hint(1)))__kernel"),
     // Once it has inlined a function, it may take two pointers to the same memory for distinct.
     environment: &[("CL_CONFIG_LLVM_OPTIONS", "-enable-noalias-to-md-conversion=false")],

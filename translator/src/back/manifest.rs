@@ -47,6 +47,7 @@ fn describe_kernel(
         foldable_grid: Axis::ALL.map(|it| {
             program.options.hooks && program.calls(Intrinsic::Register(Register::GridDim, it))
         }),
+        has_barriers: program.options.hooks && program.has_barriers(),
         can_merge_blocks: signature.can_merge_blocks,
         thread_loops: signature.thread_loops,
         fast_math: program.options.fast_math,

@@ -61,6 +61,15 @@ int opaque_int(int x) {
     return x;
 }
 
+//: unclassified_{T} T=float:uint,double:ulong
+// Changes no bit. Intel's CPU runtime draws false conclusions from what it knows of such a number.
+{T} unclassified_{T}({T} x) {
+#ifdef CULANTRO_HIDES_FLOATS
+    x = as_{T}(as_{T1}(x) ^ ({T1})get_global_offset(2));
+#endif
+    return x;
+}
+
 //: load_volatile_{T}_$0 T=int:int,uint:int,long:long,ulong:long global reads volatile varies
 // Intel's GPUs may serve a volatile load from a cache that other blocks' stores do not reach.
 {T} load_volatile_{T}_$0(const volatile $0 {T} *address) {

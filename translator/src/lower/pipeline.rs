@@ -169,6 +169,10 @@ const FINISH: &[Pass] = &[
         .works_round(Quirk::PoclSharedArguments),
     pass("hide-wraps", |it| pocl::hide_wraps::run(&mut it.module))
         .works_round(Quirk::PoclMissedWraps),
+    // Too many expressions need this for a text that people keep.
+    pass("hide-float-classes", |it| intel::hide_float_classes::run(&mut it.module))
+        .when(|options, _| options.hooks)
+        .works_round(Quirk::IntelFloatClasses),
     pass("limit-unrolling", pocl::limit_unrolling::run).works_round(Quirk::PoclSlowUnrolling),
     pass("guard-unrolling", |it| guard_unrolling::run(&mut it.module))
         .when(|options, _| options.hooks),

@@ -120,6 +120,10 @@ impl Program {
         self.helpers.iter().any(|it| it.intrinsic == intrinsic)
     }
 
+    pub fn has_barriers(&self) -> bool {
+        self.helpers.iter().any(|it| it.has_barrier)
+    }
+
     pub fn has_thread_loops(&self) -> bool {
         self.signatures.iter().any(|it| it.thread_loops.is_some())
     }

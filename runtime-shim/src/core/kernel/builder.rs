@@ -81,7 +81,7 @@ impl Builder {
             ThreadLoops::Always => Some(OneItem::Always),
             ThreadLoops::WhereFaster if is_cpu && !settings.portable => Some(OneItem::WhereFaster),
             ThreadLoops::WhereFaster if is_cpu => Some(OneItem::WhereBuiltSooner),
-            _ => None,
+            _ => driver.miscompiles_barriers.then_some(OneItem::WhereNeeded),
         };
         let key = parts.into_iter().fold(Key::default().and(binaries::FORMAT), Key::and);
         let specialize = settings.specialize.unwrap_or(usual);

@@ -49,8 +49,10 @@ pub enum OneItem {
     Always,
     /// In those that run faster so, and in those of `WhereBuiltSooner`.
     WhereFaster,
-    /// In those whose direct form the driver would take too long to build.
+    /// In those whose direct form the driver would take too long to build, and those below.
     WhereBuiltSooner,
+    /// In those that the driver might otherwise get wrong.
+    WhereNeeded,
 }
 
 impl GroupLimits {
@@ -73,17 +75,10 @@ impl GroupLimits {
     /// The first lowering that can run a launch, with as many work-items as there is room for.
     pub fn fit<'a>(
         &self,
-        lowerings: impl Iterator<Item = &'a KernelManifest> + Clone,
+        lowerings: impl Iterator<Item = &'a KernelManifest>,
         launch: Launch,
     ) -> Option<Fit> {
         let mut roomy = lowerings.enumerate().filter(|(_, it)| self.holds_memory(it, launch));
-        // Every kernel that has barriers has a form that gains on a CPU, if it has thread loops.
-        if self.miscompiles_barriers
-            && let Some((lowering, _)) =
-                roomy.clone().find(|(_, it)| it.thread_loops.is_some_and(|it| it.gains_on_cpu))
-        {
-            return Some(Fit { lowering, group: Some(1) });
-        }
         let threads = launch.threads() as u32;
         let is_small =
             threads <= self.items && (0..3).all(|axis| launch.block[axis] <= self.shape[axis]);
@@ -107,11 +102,20 @@ impl GroupLimits {
             let is_sooner = self.copies_barrier_tails
                 && loops.builds_sooner
                 && self.stack_bytes.is_none_or(|it| kept <= it / 2);
-            let gains = is_sooner || is_faster && meant != OneItem::WhereBuiltSooner;
+            let gains = self.needs_one_item(manifest)
+                || match meant {
+                    OneItem::Always | OneItem::WhereFaster => is_sooner || is_faster,
+                    OneItem::WhereBuiltSooner => is_sooner,
+                    OneItem::WhereNeeded => false,
+                };
             Some((gains, loops.gains_on_cpu, index))
         });
         let (gains, _, lowering) = rated.min_by_key(|(gains, suits, _)| (!gains, !suits))?;
         (gains || meant == OneItem::Always).then_some(Fit { lowering, group: Some(1) })
+    }
+
+    pub fn needs_one_item(&self, manifest: &KernelManifest) -> bool {
+        self.miscompiles_barriers && manifest.has_barriers
     }
 
     /// Learns from a launch that the driver refused. Gives whether there is anything left to try.

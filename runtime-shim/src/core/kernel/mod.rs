@@ -268,7 +268,9 @@ impl Kernel {
                     continue;
                 }
             }
-            let is_optional = one_item.is_some() && thread_loops != Some(OneItem::Always);
+            let is_optional = one_item.is_some()
+                && thread_loops != Some(OneItem::Always)
+                && !launcher.room.needs_one_item(manifest);
             let Some(choice) = self.choose(builds, &sources, fit, is_optional)? else {
                 thread_loops = None;
                 continue;

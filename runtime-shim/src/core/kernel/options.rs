@@ -6,6 +6,7 @@ use super::facts::Variant;
 use super::registers;
 use crate::core::discovery::DeviceInfo;
 use crate::core::features::Feature;
+use crate::core::self_test::SUB_GROUPS;
 use crate::core::settings::Settings;
 use crate::manifest::{HEAP_BUFFERS, Lowering};
 use crate::opencl::DeviceKind;
@@ -22,12 +23,9 @@ impl Options {
         Options { device: device.clone(), heap_hooks, users: settings.build_options.clone() }
     }
 
-    pub fn of(
-        &self,
-        Lowering { needs, manifest, text, .. }: &Lowering,
-        variant: Variant,
-    ) -> CString {
+    pub fn of(&self, Lowering { needs, manifest, .. }: &Lowering, variant: Variant) -> CString {
         let (device, driver) = (&self.device, self.device.driver());
+        let has_sub_groups = needs.iter().any(|it| it == SUB_GROUPS);
         let needs = |feature: Feature| needs.iter().any(|it| it == feature.name());
         // Warnings about generated code are of no use to a program's user. NVIDIA's driver
         // would read the text as OpenCL C 3.0, where a plain pointer is not a private one.
@@ -44,9 +42,9 @@ impl Options {
             options += " -cl-denorms-are-zero -D CULANTRO_DRIVER_FLUSHES";
         }
         options.extend(driver.build_options.iter().map(|it| format!(" {it}")));
-        let has_plain_barriers =
-            |_: &&str| text.contains("barrier(") && !text.contains("sub_group");
-        options.extend(driver.barrier_option.filter(has_plain_barriers).map(|it| format!(" {it}")));
+        let for_barriers =
+            driver.barrier_option.filter(|_| manifest.has_barriers && !has_sub_groups);
+        options.extend(for_barriers.map(|it| format!(" {it}")));
         let limit = driver.register_option.zip(device.properties.capability);
         let limit = limit.and_then(|(option, it)| registers::options(manifest, option, it));
         options.extend(limit.map(|it| format!(" {it}")));

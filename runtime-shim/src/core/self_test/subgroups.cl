@@ -644,6 +644,14 @@ uint threadIdx_y(void) { return get_local_id(1); }
 uint threadIdx_z(void) { return get_local_id(2); }
 uint blockIdx_x(void) { return get_group_id(0); }
 
+// Changes no bit. Intel's CPU runtime draws false conclusions from what it knows of such a number.
+float unclassified_float(float x) {
+#ifdef CULANTRO_HIDES_FLOATS
+    x = as_float(as_uint(x) ^ (uint)get_global_offset(2));
+#endif
+    return x;
+}
+
 // For at most a quarter of a turn either way. The error is under 2^-22.
 float sin_of_turns(float t) {
     float square = t * t, sum = fma(square, 39.536706f, -76.549782f);
@@ -720,7 +728,7 @@ kernel void check_intrinsics(global uint *CULANTRO_RESTRICT_0 marks, ulong marks
     marks_offset = CULANTRO_VALUE_1;
 #endif
     marks = AT_OFFSET(uint, marks, marks_offset);
-    float part = place(blockIdx_x()) * 2654435761u * 2.3283064e-10f;
+    float part = unclassified_float(place(blockIdx_x()) * 2654435761u) * 2.3283064e-10f;
     float angle = (part - 0.5f) * 6.28f;
     float near_one = 0.5f + 1.5f * part;
     bool right = is_near(approx_sin(angle), sin(angle), 3.6e-7f) && is_near(approx_cos(angle), cos(angle), 4.2e-7f);
@@ -783,6 +791,14 @@ float atomic_add_float_local(local float *address, float value) {
     return as_float(seen);
 }
 
+// Changes no bit. Intel's CPU runtime draws false conclusions from what it knows of such a number.
+float unclassified_float(float x) {
+#ifdef CULANTRO_HIDES_FLOATS
+    x = as_float(as_uint(x) ^ (uint)get_global_offset(2));
+#endif
+    return x;
+}
+
 float atomic_add_float_global(global float *address, float value) {
     uint expected, seen = 0;
     do {
@@ -822,7 +838,7 @@ kernel void check_atomics(global uint *marks, ulong marks_offset) {
         near = 0.0f;
     }
     block_barrier();
-    bool was_less = ((atomic_add_float_local(&near, 0.5f) < threads() * 0.5f) & (atomic_add_float_global(far, 2.0f) < threads() * 2.0f)) != 0;
+    bool was_less = ((atomic_add_float_local(&near, 0.5f) < unclassified_float(threads()) * 0.5f) & (atomic_add_float_global(far, 2.0f) < unclassified_float(threads()) * 2.0f)) != 0;
     block_barrier();
-    marks[place()] = was_less && near == threads() * 0.5f && atomic_add_float_global(far, 0.0f) == threads() * 2.0f;
+    marks[place()] = was_less && near == unclassified_float(threads()) * 0.5f && atomic_add_float_global(far, 0.0f) == unclassified_float(threads()) * 2.0f;
 }

@@ -14,7 +14,7 @@
 use crate::lower::Program;
 
 pub fn run(program: &mut Program) {
-    if program.helpers.iter().any(|it| it.has_barrier) {
+    if program.has_barriers() {
         program.preludes.push(include_str!("doubled_barrier.cl"));
     }
 }
