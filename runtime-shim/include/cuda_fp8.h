@@ -18,10 +18,20 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
 
 namespace __culantro {
 
+__CULANTRO_BUILTIN("has_ptx", int, __has_ptx, ())
+__CULANTRO_BUILTIN("has_fp8_instructions", int, __has_fp8_instructions, ())
+__CULANTRO_BUILTIN("e4m3_from_float", unsigned short, __e4m3_from_float, (float __x))
+__CULANTRO_BUILTIN("e5m2_from_float", unsigned short, __e5m2_from_float, (float __x))
+__CULANTRO_BUILTIN("fp16_from_e4m3", unsigned short, __fp16_from_e4m3, (unsigned short __bits))
+
 // E5M2 is a half's upper byte. E4M3 has no infinity, and spends only its last code on NaN. So in
 // both, an overflow gives the code after the largest number's.
 __host__ __device__ inline unsigned __fp8_from_float(float __x, __nv_saturation_t __saturation,
                                                      __nv_fp8_interpretation_t __kind) {
+#ifdef __CUDA_ARCH__
+  if (__has_ptx() && __has_fp8_instructions() && __saturation == __NV_SATFINITE)
+    return __kind == __NV_E4M3 ? __e4m3_from_float(__x) : __e5m2_from_float(__x);
+#endif
   if (__x != __x) return 0x7f;
   unsigned __code = __kind == __NV_E4M3 ? __float_format<3, 7>::__nearest(__x) : __float_format<2, 15>::__nearest(__x);
   unsigned __limit = (__kind == __NV_E4M3 ? 0x7e : 0x7b) + (__saturation == __NV_NOSAT);
@@ -30,6 +40,9 @@ __host__ __device__ inline unsigned __fp8_from_float(float __x, __nv_saturation_
 
 __host__ __device__ inline float __fp8_to_float(unsigned __bits, __nv_fp8_interpretation_t __kind) {
   if (__kind == __NV_E5M2) return __raw_fp16_to_float(__bits << 8);
+#ifdef __CUDA_ARCH__
+  if (__has_ptx() && __has_fp8_instructions()) return __raw_fp16_to_float(__fp16_from_e4m3(__bits));
+#endif
   if ((__bits & 0x7f) == 0x7f) return NAN;
   // Moved into a half, the bits are read with a bias that is greater by 8.
   return 256 * __raw_fp16_to_float((__bits & 0x80) << 8 | (__bits & 0x7f) << 7);

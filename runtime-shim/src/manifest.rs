@@ -69,12 +69,23 @@ pub struct KernelManifest {
     /// rewrite the text for a work-group to run several blocks.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub can_merge_blocks: bool,
+    /// The `__constant__` variables that it takes by value, in place of their buffers, if it is built
+    /// with `CULANTRO_CONSTANTS_BY_VALUE`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passable_constants: Vec<u32>,
     /// Set if a work-item runs several threads. The text must then be built with
     /// `CULANTRO_BLOCK_X`, `_Y` and `_Z`, and with `CULANTRO_GROUP`: how many work-items, in a row,
     /// run a block. That is at least 1 and at most the block's size.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thread_loops: Option<ThreadLoops>,
 }
+
+/// A variable that is passed by value is aligned and padded to this many bytes.
+#[doc(hidden)]
+pub const PASSED_CONSTANT_UNIT: u64 = 16;
+/// The most bytes of such variables that one kernel takes. They travel with every launch.
+#[doc(hidden)]
+pub const MOST_PASSED_CONSTANT_BYTES: u64 = 16 << 10;
 
 fn is_zero(bytes: &u64) -> bool {
     *bytes == 0

@@ -81,6 +81,7 @@ pub enum Quirk {
     NvidiaPairedHalfConstants,
     NvidiaSplitCopies,
     NvidiaBufferAlignment,
+    NvidiaSlowConstants,
     IntelCachedVolatileLoads,
     IntelFloatClasses,
 }
@@ -132,6 +133,7 @@ impl Profile {
             Quirk::NvidiaPairedHalfConstants,
             Quirk::NvidiaSplitCopies,
             Quirk::NvidiaBufferAlignment,
+            Quirk::NvidiaSlowConstants,
         ],
     };
 

@@ -179,6 +179,20 @@ fn an_option_with_which_the_driver_gives_wrong_answers_is_refused() {
 }
 
 #[test]
+fn constants_pass_by_value_only_while_the_host_knows_them() {
+    let program = build(&mut culantro("cc"), "runtime/changing_constants.cu");
+    let mut run = watched(&program, "pocl.icd");
+    run.envs([("STAND_IN", "nvidia"), ("CULANTRO_THREAD_LOOPS", "0"), ("CULANTRO_LOG", "1")]);
+    let run =
+        Run::of(run.envs([("CULANTRO_SPECIALIZE", "always"), ("CULANTRO_CACHE_DIR", "/dev/null")]));
+    for writer in 0..5 {
+        let builds = run.log.lines().filter(|it| it.contains(&format!("add_prefix<{writer}>")));
+        let by_value = Vec::from_iter(builds.map(|it| it.contains("constants by value")));
+        assert_eq!(by_value, if writer == 0 { &[true][..] } else { &[true, false] }, "{run:?}");
+    }
+}
+
+#[test]
 fn a_gpu_specialises_even_on_the_portable_path() {
     let mut run = on_stand_in("arc", "large_blocks");
     run.env("CULANTRO_PORTABLE", "1").env("CULANTRO_CACHE_DIR", "/dev/null");

@@ -9,6 +9,7 @@ mod device_log;
 mod discovery;
 mod features;
 mod kernel;
+mod known_values;
 mod memory;
 mod module;
 mod profile;

@@ -6,6 +6,7 @@ use crate::container::Image;
 use crate::core::device::Device;
 use crate::core::device_heap;
 use crate::core::kernel::Kernel;
+use crate::core::known_values::KnownValues;
 use crate::core::memory::{Address, MemoryKind};
 use crate::error::{Code, Result};
 use crate::lock;
@@ -23,6 +24,7 @@ struct Shared {
     managed: Vec<usize>,
     /// Each is allocated when it is first used.
     variables: Mutex<Vec<Option<Address>>>,
+    known: KnownValues,
     child_queue: Mutex<()>,
 }
 
@@ -41,8 +43,16 @@ impl Device {
     ) -> Result<Module> {
         let (device, described) = (self.clone(), image.variables()?);
         let variables = Mutex::new(vec![None; described.len()]);
-        let child_queue = Mutex::default();
-        Ok(Module(Arc::new(Shared { device, image, described, managed, variables, child_queue })))
+        let (known, child_queue) = (KnownValues::new(&described), Mutex::default());
+        Ok(Module(Arc::new(Shared {
+            device,
+            image,
+            described,
+            managed,
+            variables,
+            known,
+            child_queue,
+        })))
     }
 }
 
@@ -54,6 +64,12 @@ impl Module {
 
     /// The address and the size of the image's variable with this index.
     pub fn variable(&self, index: usize) -> Result<(Address, usize)> {
+        self.0.known.forget(index);
+        self.watched_variable(index)
+    }
+
+    /// The same, for a caller that tells [`Module::known_values`] of whatever may write there.
+    pub(crate) fn watched_variable(&self, index: usize) -> Result<(Address, usize)> {
         let size = self.0.described(index)?.size as usize;
         let mut addresses = lock(&self.0.variables);
         let mut new = Vec::new();
@@ -64,8 +80,13 @@ impl Module {
         Ok((outcome?, size))
     }
 
+    pub(crate) fn known_values(&self) -> &KnownValues {
+        &self.0.known
+    }
+
     /// Has a variable that is yet to be used live in the program's own memory, value and all.
     pub(crate) fn adopt(&self, index: usize, address: Address) {
+        self.0.known.forget(index);
         lock(&self.0.variables).get_mut(index).into_iter().for_each(|it| *it = Some(address));
     }
 

@@ -43,8 +43,14 @@ impl Loaded {
 
     /// A variable's address on the device, and its size.
     pub fn variable(&self, symbol: Address) -> Result<(Address, usize)> {
+        let (module, index) = self.find_variable(symbol)?;
+        module.variable(index)
+    }
+
+    /// A variable's module, and its index there.
+    pub fn find_variable(&self, symbol: Address) -> Result<(Module, usize)> {
         let (image, index) = images::variable(symbol)?;
-        self.module(&image)?.variable(index)
+        Ok((self.module(&image)?, index))
     }
 
     pub fn module(&self, image: &Arc<Image>) -> Result<Module> {

@@ -49,6 +49,7 @@ fn describe_kernel(
         }),
         has_barriers: program.options.hooks && program.has_barriers(),
         can_merge_blocks: signature.can_merge_blocks,
+        passable_constants: signature.passable_constants.keys().copied().collect(),
         thread_loops: signature.thread_loops,
         fast_math: program.options.fast_math,
         flushes_denormals: program.options.flushes_denormals && program.module.uses(Type::Float),

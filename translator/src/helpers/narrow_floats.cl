@@ -27,14 +27,42 @@ ushort fp16_from_float_{R}(float x) {
     return isnan(x) ? 0x7fff : bits;
 }
 
+//: has_fp8_instructions
+#if CULANTRO_CAPABILITY >= 89
+int has_fp8_instructions(void) { return 1; }
+#else
+int has_fp8_instructions(void) { return 0; }
+#endif
+
+//: {F}_from_float F=e4m3,e5m2
+// Only for a device that has the instruction.
+ushort {F}_from_float(float x) {
+    ushort bits = 0;
+#if CULANTRO_CAPABILITY >= 89
+    __asm__("cvt.rn.satfinite.{F}x2.f32 %0, 0f00000000, %1;" : "=h"(bits) : "f"(x));
+#endif
+    return bits;
+}
+
+//: fp16_from_e4m3
+// Only for a device that has the instruction.
+ushort fp16_from_e4m3(ushort bits) {
+    uint pair = 0;
+#if CULANTRO_CAPABILITY >= 89
+    __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(bits));
+#endif
+    return pair;
+}
+
 //: bf16_to_float
 float bf16_to_float(ushort bits) { return as_float((uint)bits << 16); }
 
 //: bf16_from_float_rn nvidia hooked
+/// The instruction for a pair is four times as fast as that for one.
 ushort bf16_from_float_rn(float x) {
 #if CULANTRO_CAPABILITY >= 80
-    ushort bits;
-    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    uint bits;
+    asm("cvt.rn.bf16x2.f32 %0, 0f00000000, %1;" : "=r"(bits) : "f"(x));
     return bits;
 #else
     return isnan(x) ? 0x7fff : (as_uint(x) + 0x7fff + (as_uint(x) >> 16 & 1)) >> 16;
@@ -66,6 +94,25 @@ ushort bf16_from_float_{R}(float x) {
     return a;
 }
 
+//: bf16_fma nvidia
+ushort bf16_fma(ushort a, ushort b, ushort c) {
+#if CULANTRO_CAPABILITY >= 80
+    asm("fma.rn.bf16 %0, %0, %1, %2;" : "+h"(a) : "h"(b), "h"(c));
+    return a;
+#else
+    return bf16_fma_in_floats(a, b, c);
+#endif
+}
+
+//: bf16_{O} O=add:+:a:0x3f80:b,sub:-:b:0xbf80:a,mul:*:a:b:0x8000 nvidia
+ushort bf16_{O}(ushort a, ushort b) {
+#if CULANTRO_CAPABILITY >= 80
+    return bf16_fma({O2}, {O3}, {O4});
+#else
+    return bf16_from_float_rn(bf16_to_float(a) {O1} bf16_to_float(b));
+#endif
+}
+
 //: {F}_{O} F=fp16,bf16 O=add:+,sub:-,mul:*
 ushort {F}_{O}(ushort a, ushort b) {
     return {F}_from_float_rn({F}_to_float(a) {O1} {F}_to_float(b));
@@ -83,7 +130,10 @@ ushort fp16_fma(ushort a, ushort b, ushort c) {
 }
 
 //: bf16_fma
-ushort bf16_fma(ushort a, ushort b, ushort c) {
+ushort bf16_fma(ushort a, ushort b, ushort c) { return bf16_fma_in_floats(a, b, c); }
+
+//: bf16_fma_in_floats
+ushort bf16_fma_in_floats(ushort a, ushort b, ushort c) {
     float x = bf16_to_float(a), y = bf16_to_float(b), z = bf16_to_float(c);
     float down = fma_float_rd(x, y, z), up = fma_float_ru(x, y, z);
     // An inexact result takes its odd neighbour, which no tie between two bfloat16s can be.

@@ -181,6 +181,9 @@ const FINISH: &[Pass] = &[
     pass("align-buffers", |it| nvidia::align_buffers::run(&mut it.module, &it.signatures))
         .when(|options, _| options.hooks)
         .works_round(Quirk::NvidiaBufferAlignment),
+    pass("offer-constants", nvidia::offer_constants::run)
+        .when(|options, _| options.hooks)
+        .works_round(Quirk::NvidiaSlowConstants),
     pass("keep-qualifiers", keep_qualifiers::run).when(is_readable),
     pass("name-ranks", |it| name_ranks::run(&mut it.module)).when(is_readable),
     fallible("resolve-intrinsics", resolve_intrinsics::run),

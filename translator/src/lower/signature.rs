@@ -2,6 +2,7 @@
 
 use crate::ir::*;
 use culantro_runtime::manifest::{Parameter, Source, ThreadLoops};
+use std::collections::BTreeMap;
 
 /// What the manifest needs to know of a kernel beyond its function.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,8 @@ pub struct Signature {
     pub follows_addresses: bool,
     pub follows_only_textures: bool,
     pub can_merge_blocks: bool,
+    /// The variables that a variant may take by value, with their sizes in units of `Aligned`.
+    pub passable_constants: BTreeMap<u32, u64>,
     pub private_bytes: u64,
     pub thread_loops: Option<ThreadLoops>,
 }
@@ -40,6 +43,12 @@ impl Signature {
         let types = own.map(|id| module.globals[*id].ty);
         types
             .fold(0, |end, ty| u64::next_multiple_of(end, module.align_of(ty)) + module.size_of(ty))
+    }
+
+    /// The size of an argument in those units, if a variant may take it by value.
+    pub fn passable_units(&self, argument: usize) -> Option<u64> {
+        let Source::Variable { variable, .. } = &self.sources[argument] else { return None };
+        self.passable_constants.get(variable).copied()
     }
 
     /// Drops the shared variables whose uses have been simplified away.

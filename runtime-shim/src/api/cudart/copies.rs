@@ -150,8 +150,15 @@ fn copy_peer(to: (Address, i32), from: (Address, i32), size: usize) -> Result<Wo
 /// The address of some bytes of a variable. The kinds are the one given, and the one that would
 /// suit the host's memory.
 fn in_symbol(symbol: Address, offset: usize, size: usize, kinds: [u32; 2]) -> Result<Address> {
-    let [kind, with_host] = kinds;
-    let (start, whole) = contexts::current()?.loaded.variable(symbol)?;
+    in_variable(contexts::current()?.loaded.variable(symbol)?, offset, size, kinds)
+}
+
+fn in_variable(
+    (start, whole): (Address, usize),
+    offset: usize,
+    size: usize,
+    [kind, with_host]: [u32; 2],
+) -> Result<Address> {
     require(offset.checked_add(size).is_some_and(|end| end <= whole))?;
     let is_possible = [with_host, cudaMemcpyDeviceToDevice, cudaMemcpyDefault].contains(&kind);
     is_possible.then_some(Address(start.0 + offset)).ok_or(Code::InvalidMemcpyDirection.into())
@@ -193,9 +200,11 @@ macro_rules! transfers {
             status(|| unsafe { streams::for_work(Handle::NULL)?.submit($work?, Completion::Wait) })
         }
     };
-    (@forms [$waiting:ident $streamed:ident] ($($name:ident: $type:ty),*) $work:expr) => {
-        transfers!(@forms [$waiting] ($($name: $type),*) $work);
-
+    (@forms [$waiting:ident $streamed:ident] $parameters:tt $work:expr) => {
+        transfers!(@forms [$waiting] $parameters $work);
+        transfers!(@streamed $streamed $parameters $work);
+    };
+    (@streamed $streamed:ident ($($name:ident: $type:ty),*) $work:expr) => {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $streamed($($name: $type,)* stream: Handle) -> Code {
             // SAFETY: the program vouches for its addresses.
@@ -223,10 +232,6 @@ transfers! {
         to: Address, to_device: i32, from: Address, from_device: i32, size: usize
     ) => copy_peer((to, to_device), (from, from_device), size);
 
-    cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync(
-        symbol: Address, from: Address, size: usize, offset: usize, kind: u32
-    ) => copy_to_symbol(symbol, from, size, offset, kind);
-
     cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync(
         to: Address, symbol: Address, size: usize, offset: usize, kind: u32
     ) => copy_from_symbol(to, symbol, size, offset, kind);
@@ -240,6 +245,37 @@ transfers! {
 
     cudaMemset3D, cudaMemset3DAsync(to: PitchedPointer, byte: i32, extent: Extent)
         => fill(to.at([0; 3]), byte, extent);
+}
+
+transfers!(@streamed cudaMemcpyToSymbolAsync
+    (symbol: Address, from: Address, size: usize, offset: usize, kind: u32)
+    copy_to_symbol(symbol, from, size, offset, kind));
+
+/// Of all writes to a variable, only this one can leave its value known.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaMemcpyToSymbol(
+    symbol: Address,
+    from: Address,
+    size: usize,
+    offset: usize,
+    kind: u32,
+) -> Code {
+    status(|| {
+        let stream = streams::for_work(Handle::NULL)?;
+        let (module, index) = contexts::current()?.loaded.find_variable(symbol)?;
+        let kinds = [kind, cudaMemcpyHostToDevice];
+        let to = in_variable(module.watched_variable(index)?, offset, size, kinds)?;
+        // SAFETY: the program vouches for its address.
+        let copied = unsafe { stream.submit(copy_1d(to, from, size, kind)?, Completion::Wait) };
+        if copied.is_ok() && size > 0 && contexts::owner(from).is_none() {
+            // SAFETY: it is pageable memory, which the copy has just read.
+            let bytes = unsafe { std::slice::from_raw_parts(from.0 as *const u8, size) };
+            module.known_values().write(index, offset, bytes);
+        } else {
+            module.known_values().forget(index);
+        }
+        copied
+    })
 }
 
 #[unsafe(no_mangle)]

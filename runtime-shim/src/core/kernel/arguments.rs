@@ -2,11 +2,12 @@
 
 use super::Launch;
 use super::cooperation::saved_block_bytes;
-use super::facts::{BufferUse, Integer, Values};
+use super::facts::{BufferUse, Integer, Values, Variant};
 use super::host_memory::{HostMemory, has_waits, talks_with_host};
 use super::spilling;
 use crate::core::device::DeviceState;
 use crate::core::device_log::LogArguments;
+use crate::core::known_values::Snapshot;
 use crate::core::memory::{Address, HostRange, Location, Memory, may_poll};
 use crate::error::{Code, Result};
 use crate::manifest::{KernelManifest, Source, Usage};
@@ -55,6 +56,8 @@ pub struct Sources<'a> {
     pub avoids_host_memory: bool,
     /// Whether a variant may [merge its blocks](super::merged_blocks).
     pub may_merge: bool,
+    /// The values of its passable constants, if they are known.
+    pub constants: Option<Snapshot>,
 }
 
 /// What a launch needs once its arguments are set.
@@ -239,7 +242,7 @@ impl Sources<'_> {
     /// Sets every argument.
     pub fn bind(
         &self,
-        kernel: &mut opencl::Kernel,
+        (kernel, variant): (&mut opencl::Kernel, Variant),
         context: &Context,
         memory: &mut Memory,
         log_arguments: Option<&LogArguments>,
@@ -247,7 +250,11 @@ impl Sources<'_> {
     ) -> Result<Bound> {
         let mut bound = Bound { shadow_table, parameter_block: None, grid_memory: None };
         for (index, argument) in self.manifest.arguments.iter().enumerate() {
-            match self.value(&argument.source, context, memory, log_arguments, &mut bound)? {
+            let value = match self.passed_constant(&argument.source, variant) {
+                Some(bytes) => Value::Bytes(bytes),
+                None => self.value(&argument.source, context, memory, log_arguments, &mut bound)?,
+            };
+            match value {
                 Value::Bytes(bytes) => kernel.set_bytes(index, bytes),
                 Value::Word(word) => kernel.set_bytes(index, &word.to_ne_bytes()),
                 Value::Buffer(buffer) => kernel.set_buffer(index, buffer),
@@ -256,6 +263,12 @@ impl Sources<'_> {
             }?;
         }
         Ok(bound)
+    }
+
+    /// The value of a variable, if a variant takes that in place of its buffer.
+    pub fn passed_constant(&self, source: &Source, variant: Variant) -> Option<&[u8]> {
+        let &Source::Variable { variable, .. } = source else { return None };
+        self.constants.as_ref().filter(|_| variant.passes_constants())?.of(variable)
     }
 
     fn value<'a>(

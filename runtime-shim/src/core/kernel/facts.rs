@@ -100,6 +100,8 @@ pub struct Facts {
     pub is_split: bool,
     /// Whether a group runs several blocks, which needs the grid's size along x among the values.
     pub is_merged: bool,
+    /// Whether its `__constant__` variables are passed by value.
+    pub passes_constants: bool,
     /// The most buffers that hold the heap, where stored pointers are looked up.
     pub segments: Option<u32>,
     pub textures: Option<TextureModes>,
@@ -149,6 +151,10 @@ impl Variant {
         matches!(self, Variant::Special(Facts { is_merged: true, .. }))
     }
 
+    pub fn passes_constants(self) -> bool {
+        matches!(self, Variant::Special(Facts { passes_constants: true, .. }))
+    }
+
     /// OpenCL's global and local sizes for a launch of it.
     pub fn range(self, mut launch: Launch) -> [[usize; 3]; 2] {
         if self.is_merged() {
@@ -186,9 +192,11 @@ impl Variant {
                 .map(|(which, bits)| format!("CULANTRO_{which}_TEXTURE={bits:#x}u"))
         });
         let merged = self.is_merged().then(|| "CULANTRO_MERGED_BLOCKS".into());
+        let constants = self.passes_constants().then(|| "CULANTRO_CONSTANTS_BY_VALUE".into());
         sizes
             .chain(group)
             .chain(merged)
+            .chain(constants)
             .chain(folded)
             .chain(split)
             .chain(textures)
@@ -205,6 +213,7 @@ impl fmt::Display for Variant {
             group,
             is_split,
             is_merged,
+            passes_constants,
             segments,
             textures,
             restricted,
@@ -217,6 +226,7 @@ impl fmt::Display for Variant {
         group.iter().try_for_each(|items| write!(out, " in a group of {items}"))?;
         out.write_str(if is_split { ", grid in parts" } else { "" })?;
         out.write_str(if is_merged { ", merged" } else { "" })?;
+        out.write_str(if passes_constants { ", constants by value" } else { "" })?;
         segments.iter().try_for_each(|count| write!(out, ", heap in {count}"))?;
         textures
             .iter()
@@ -236,21 +246,23 @@ impl Facts {
     }
 
     pub fn without_values(self) -> Facts {
-        Facts { values: Values::default(), is_merged: false, ..self }
+        Facts { values: Values::default(), is_merged: false, passes_constants: false, ..self }
     }
 
     /// The variants that these facts allow, from the most general to the most special.
     pub fn variants(self) -> impl DoubleEndedIterator<Item = Variant> {
         let restricted = Variant::Special(self.without_values());
         let restricted = Some(restricted).filter(|it| *it != self.of_shape());
-        let folded = (!self.values.is_empty())
-            .then_some(Variant::Special(Facts { is_merged: false, ..self }));
-        let merged = self.is_merged.then_some(Variant::Special(self));
+        let plain = Facts { is_merged: false, passes_constants: false, ..self };
+        let further = [
+            (!self.values.is_empty()).then_some(plain),
+            self.is_merged.then_some(Facts { is_merged: true, ..plain }),
+            self.passes_constants.then_some(Facts { passes_constants: true, ..plain }),
+        ];
         [Variant::General, self.of_shape()]
             .into_iter()
             .chain(restricted)
-            .chain(folded)
-            .chain(merged)
+            .chain(further.into_iter().flatten().map(Variant::Special))
     }
 }
 

@@ -37,6 +37,8 @@ struct Known {
     /// The variant's place among the lowering's builds.
     build: usize,
     range: [[usize; 3]; 2],
+    /// Where it passes constants by value, the count of their changes at the time.
+    constant_changes: Option<u64>,
     lists: Lists,
 }
 
@@ -53,6 +55,8 @@ struct Lists {
 enum Step {
     Read(Piece),
     Restore(opencl::Argument),
+    /// It is the same in every launch of the variant, until a constant changes.
+    Keep,
 }
 
 #[derive(Default)]
@@ -118,12 +122,14 @@ impl LaunchCache {
         let place = self.place_for(self.hash(asked, sources.parameters));
         let old = self.known.get_mut(place);
         let mut lists = old.map(|it| std::mem::take(&mut it.lists)).unwrap_or_default();
-        if lists.fill(sources, integers, kernel).is_none() {
+        if lists.fill(sources, (variant, integers), kernel).is_none() {
             self.hashes.clear();
             return None;
         }
         let range = variant.range(sources.launch);
-        let known = Known { asked, lowering, build, range, lists };
+        let constants = sources.constants.as_ref().filter(|_| variant.passes_constants());
+        let constant_changes = constants.map(|it| it.changes);
+        let known = Known { asked, lowering, build, range, constant_changes, lists };
         match self.known.get_mut(place) {
             Some(old) => *old = known,
             None => self.known.push(known),
@@ -133,7 +139,12 @@ impl LaunchCache {
 }
 
 impl Lists {
-    fn fill(&mut self, sources: &Sources, fixed: IndexSet, kernel: &opencl::Kernel) -> Option<()> {
+    fn fill(
+        &mut self,
+        sources: &Sources,
+        (variant, fixed): (Variant, IndexSet),
+        kernel: &opencl::Kernel,
+    ) -> Option<()> {
         self.deciders.clear();
         self.steps.clear();
         for (index, argument) in sources.manifest.arguments.iter().enumerate() {
@@ -148,6 +159,9 @@ impl Lists {
                 | Source::BufferOffset { parameter, offset } => {
                     let piece = sources.piece(parameter, offset, POINTER).ok()?;
                     (restore()?, Some(piece))
+                }
+                _ if sources.passed_constant(&argument.source, variant).is_some() => {
+                    (Step::Keep, None)
                 }
                 _ => (restore()?, None),
             };
@@ -181,7 +195,12 @@ impl Kernel {
         let state = &mut *device.state().ok()?;
         let hash = (cache.memory_changes == state.memory.changes)
             .then(|| cache.hash(launch, parameters))?;
-        let suits = |it: &&Known| it.asked == launch && it.lists.suit(parameters);
+        let is_current = |changes| changes == self.module.known_values().changes();
+        let suits = |it: &&Known| {
+            it.asked == launch
+                && it.lists.suit(parameters)
+                && it.constant_changes.is_none_or(is_current)
+        };
         let known = cache.alike(hash).map(|place| &cache.known[place]).find(suits)?;
         let Builds { variants, autotuner, .. } = &mut forms[known.lowering].builds;
         if !autotuner.may_repeat(variants, launch.blocks()) {
@@ -194,6 +213,7 @@ impl Kernel {
                 Step::Read(piece) => kernel.set_bytes(index, piece.of(parameters)?),
                 // SAFETY: no allocation has ended or moved since, so its buffer is alive.
                 Step::Restore(argument) => unsafe { kernel.restore(index, argument) },
+                Step::Keep => Ok(()),
             }
             .ok()?;
         }

@@ -104,11 +104,16 @@ impl Form {
         let manifest = Arc::new(lowering.manifest.clone());
         let mut variables = Vec::new();
         for argument in &manifest.arguments {
-            if let Source::Variable { variable, .. } | Source::VariableAddress { variable } =
-                argument.source
-            {
-                variables.push((variable, module.variable(variable as usize)?.0));
-            }
+            let (variable, (address, _)) = match argument.source {
+                Source::Variable { variable, usage } if !usage.writes => {
+                    (variable, module.watched_variable(variable as usize)?)
+                }
+                Source::Variable { variable, .. } | Source::VariableAddress { variable } => {
+                    (variable, module.variable(variable as usize)?)
+                }
+                _ => continue,
+            };
+            variables.push((variable, address));
         }
         let logs = manifest.arguments.iter().any(|it| it.source == Source::Records);
         let logger = logs.then(|| module.device().state_despite_fault().log.register(&manifest));
@@ -248,6 +253,7 @@ impl Kernel {
                 variables,
                 avoids_host_memory: false,
                 may_merge: manifest.can_merge_blocks && self.may_gain_by_merging(launch),
+                constants: self.module.known_values().snapshot(&manifest.passable_constants),
             };
             if self.may_shadow_real_addresses() {
                 let state = &mut *self.device().state()?;
@@ -403,6 +409,7 @@ impl Kernel {
             block: sources.launch.block,
             segments,
             is_merged: sources.may_merge,
+            passes_constants: sources.constants.is_some(),
             textures,
             restricted,
             values,
@@ -493,7 +500,8 @@ impl Kernel {
         let log_arguments =
             logger.map(|it| state.log_arguments(stream.id, it, limit)).transpose()?;
         let (kernel, log_arguments) = (&mut built.kernel, log_arguments.as_ref());
-        let bound = sources.bind(kernel, context, &mut state.memory, log_arguments, table)?;
+        let bound =
+            sources.bind((kernel, variant), context, &mut state.memory, log_arguments, table)?;
         let (stream_queue, batches) = (state.queues.begin(stream.id)?, self.batches(sources));
         if let Some(batches) = batches {
             batches.bind(manifest, kernel, device.context(), &mut stream_queue.shared_buffer)?;

@@ -148,6 +148,10 @@ impl Printer<'_> {
         for (index, local) in function.parameters.iter().enumerate() {
             let (notes, mut local) =
                 (self.placed.of(&function.locals[*local]), function.locals[*local].clone());
+            if let Some(units) = hooks.and_then(|it| it.passable_units(index)) {
+                parameters.push((format!("CULANTRO_CONSTANT({}, {units})", local.name), notes));
+                continue;
+            }
             if local.promise.is_none()
                 && hooks.is_some_and(|it| is_restrictable(&it.sources[index]))
             {
@@ -202,6 +206,7 @@ impl Printer<'_> {
             text.push('\n');
         }
         text.extend(signature.map(|signature| self.value_hooks(function, signature)));
+        text.extend(signature.map(|signature| constant_hooks(function, signature)));
         self.block(body, 1, &mut text);
         text + "}\n"
     }
@@ -267,6 +272,17 @@ impl Printer<'_> {
         self.cpp_comment(&source)
             + &self.comment(function.comment.as_deref().unwrap_or_default(), 0)
     }
+}
+
+/// Gives the kernel a pointer to each variable that it has taken by value.
+fn constant_hooks(kernel: &Function, signature: &Signature) -> String {
+    let arguments = kernel.parameters.iter().enumerate();
+    let passable = arguments.filter(|(index, _)| signature.passable_units(*index).is_some());
+    let hook = |name| {
+        let pointer = format!("const Aligned *{name} = culantro_{name}.at;");
+        format!("#ifdef CULANTRO_CONSTANTS_BY_VALUE\n{INDENT}{pointer}\n#endif\n")
+    };
+    passable.map(|(_, local)| hook(&kernel.locals[*local].name)).collect()
 }
 
 fn is_restrictable(source: &Source) -> bool {

@@ -22,6 +22,9 @@ const LONGEST_THROTTLE: Duration = Duration::from_secs(1);
 /// Timing every launch would slow a kernel that is briefer than this.
 const BRIEF: Duration = Duration::from_micros(20);
 
+/// The nanoseconds that are allowed for a launch to carry constants. The device's clock misses them.
+const LONGER_LAUNCH: u64 = 2000;
+
 /// Where a search stands after a choice.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -46,7 +49,7 @@ pub struct Search {
 
 impl Search {
     pub fn new(facts: Facts, key: Key, mut timings: Timings) -> Search {
-        timings.may_merge = facts.is_merged;
+        (timings.may_merge, timings.may_pass_constants) = (facts.is_merged, facts.passes_constants);
         Search {
             facts: facts.without_values(),
             key,
@@ -143,10 +146,12 @@ impl Search {
         match candidate {
             Candidate::General => Variant::General,
             Candidate::Shaped => Variant::Special(self.facts),
-            Candidate::Folded | Candidate::Merged => {
-                let (values, is_merged) = (self.timings.invariant, candidate == Candidate::Merged);
-                Variant::Special(Facts { values, is_merged, ..self.facts })
-            }
+            Candidate::Folded | Candidate::Merged | Candidate::ByValue => Variant::Special(Facts {
+                values: self.timings.invariant,
+                is_merged: candidate == Candidate::Merged,
+                passes_constants: candidate == Candidate::ByValue,
+                ..self.facts
+            }),
         }
     }
 
@@ -212,7 +217,9 @@ impl Search {
         let has_ended = |sample: &mut Sample| !matches!(sample.event.is_complete(), Ok(false));
         while let Some(Sample { variant, event, blocks }) = self.in_flight.pop_front_if(has_ended) {
             if let (Some(candidate), Ok((start, end))) = (self.candidate(variant), event.times()) {
-                self.timings.add(candidate, end.saturating_sub(start) as f32 / blocks as f32);
+                let toll = if candidate == Candidate::ByValue { LONGER_LAUNCH } else { 0 };
+                self.timings
+                    .add(candidate, (end.saturating_sub(start) + toll) as f32 / blocks as f32);
             }
         }
     }

@@ -23,6 +23,8 @@ pub enum Candidate {
     Folded,
     /// That, with several blocks to a work-group.
     Merged,
+    /// Folded, with its `__constant__` variables passed by value.
+    ByValue,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,8 +40,9 @@ pub struct Timings {
     pub invariant: Values,
     pub hot_values: HotValues,
     pub may_merge: bool,
+    pub may_pass_constants: bool,
     agreeing_launches: u32,
-    measurements: [Measurement; 4],
+    measurements: [Measurement; 5],
 }
 
 impl Timings {
@@ -73,12 +76,14 @@ impl Timings {
 
     /// From the most general to the most special.
     pub fn candidates(&self) -> impl DoubleEndedIterator<Item = Candidate> + use<> {
-        let folds = self.agreeing_launches == AGREEING_LAUNCHES && !self.invariant.is_empty();
+        let has_agreed = self.agreeing_launches == AGREEING_LAUNCHES;
+        let folds = has_agreed && !self.invariant.is_empty();
         let merges = self.may_merge && self.invariant.integers.contains(Integer::Grid(0));
         [Candidate::General, Candidate::Shaped]
             .into_iter()
             .chain(folds.then_some(Candidate::Folded))
             .chain((folds && merges).then_some(Candidate::Merged))
+            .chain((has_agreed && self.may_pass_constants).then_some(Candidate::ByValue))
     }
 
     pub fn samples(&self, candidate: Candidate) -> u32 {

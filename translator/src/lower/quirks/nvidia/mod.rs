@@ -7,4 +7,5 @@ pub mod even_unrolling;
 pub mod guard_bool_to_float;
 pub mod hide_byte_factors;
 pub mod keep_integers_unknown;
+pub mod offer_constants;
 pub mod widen_copies;
