@@ -1,8 +1,8 @@
 //! The values of a module's small variables, for as long as the host can be sure of them.
 //!
-//! A variant may then take a `__constant__` variable by value.
-//! A value is known from the start, and through each copy from pageable memory that has been waited
-//! for. It is forgotten for good once anything else may write the variable.
+//! A kernel may then take a `__constant__` variable by value. A value is known from the start, and
+//! through each copy from pageable memory that has been waited for. It is forgotten for good once
+//! anything else may write the variable.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};

@@ -59,7 +59,9 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         needs_records_only_for_limit: false,
         messages: Vec::new(),
         foldable_grid: [false; 3],
+        has_barriers: false,
         can_merge_blocks: false,
+        passable_constants: Vec::new(),
         thread_loops: None,
     };
     Lowering {

@@ -51,10 +51,14 @@ fn portable_helpers_hold_no_vendor_code() {
 #[test]
 fn every_helper_with_doubles_has_a_substitute_without() {
     let needs_fp64 = |it| in_some_memory(it, PORTABLE).is_some_and(|it| it.needs.contains(&"fp64"));
-    // Only other helpers call these.
-    let inner =
-        ["is_negative_double", "atomic_add_by_loop_double", "accumulate_by_exchanges_double"]
-            .map(function);
+    // Only other helpers call these, or a pass that runs once doubles are softened.
+    let inner = [
+        "is_negative_double",
+        "atomic_add_by_loop_double",
+        "accumulate_by_exchanges_double",
+        "unclassified_double",
+    ]
+    .map(function);
     for intrinsic in all().filter(|it| needs_fp64(*it) && !inner.contains(it)) {
         assert!(computes_in_double(intrinsic), "{intrinsic:?}");
         let helper = substitute(intrinsic, Family::Soft).or(substitute(intrinsic, Family::InFloat));

@@ -31,7 +31,7 @@ use crate::opencl::{self, Context, DeviceKind, Failure, Program};
 #[derive(Clone)]
 pub struct BuildRequest {
     lowering: Arc<Lowering>,
-    variant: Variant,
+    pub variant: Variant,
     options: CString,
     pub key: Key,
 }

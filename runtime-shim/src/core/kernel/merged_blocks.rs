@@ -8,6 +8,8 @@ use crate::manifest::KernelManifest;
 
 /// The blocks along x that become one group.
 pub const BLOCKS: u32 = 4;
+/// Of the kernel's body, in such a text. One is for the blocks that are left over.
+pub const COPIES: u32 = BLOCKS + 1;
 /// A compute unit must still be left this many threads.
 const FEWEST_THREADS: u64 = 1024;
 

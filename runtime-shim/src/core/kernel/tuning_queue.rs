@@ -18,6 +18,8 @@ const GRANT: Duration = Duration::from_secs(2);
 const MOMENT: Duration = Duration::from_secs(1);
 /// It may also add one part in this many of the run so far.
 const PARTS: u32 = 10;
+/// Up to this much of a price is taken for the driver's own start, which a longer text leaves as it is.
+const FIXED_PRICE: Duration = Duration::from_millis(350);
 
 /// Does a compilation, and gives its price: the time that this thread was busy, which leaves out
 /// waits for a core or for the driver's locks. A part of those counts, as a driver may use other threads.
@@ -78,15 +80,20 @@ impl Balance {
         self.used / 4u32.saturating_pow(self.compilations)
     }
 
-    /// The price of one more variant, if it can be paid.
-    fn affordable(self) -> Option<Duration> {
-        self.price.filter(|&price| self.spent + price <= GRANT.saturating_add(self.used))
+    /// The price of a variant that holds so many copies of the kernel, if it can be paid.
+    fn affordable(self, copies: u32) -> Option<Duration> {
+        let price = self.price.map(|it| it + it.saturating_sub(FIXED_PRICE) * (copies - 1));
+        price.filter(|&price| self.spent + price <= GRANT.saturating_add(self.used))
     }
 }
 
 /// A compilation that no launch is waiting for.
 pub trait Compilation: Send {
     fn account(&self) -> &Arc<Account>;
+    /// How many times over the driver must compile the kernel's code.
+    fn copies(&self) -> u32 {
+        1
+    }
     /// A launch may have come to need it.
     fn has_begun(&self) -> bool;
     fn run(&self);
@@ -134,7 +141,7 @@ impl State {
         };
         let offers = self.waiting.iter().enumerate().filter_map(|(index, it)| {
             let balance = *lock(&it.account().balance);
-            let price = balance.affordable()?;
+            let price = balance.affordable(it.copies())?;
             let lack = (overdue + self.under_way + price).saturating_sub(left);
             Some((lack, Reverse(balance.promise()), Reverse(index), price))
         });
@@ -166,7 +173,10 @@ impl TuningQueue {
     /// Call this when an account has grown, or got its price.
     pub fn review(&self) {
         let mut state = lock(&self.shared.state);
-        let prices = state.waiting.iter().filter_map(|it| lock(&it.account().balance).affordable());
+        let prices = state
+            .waiting
+            .iter()
+            .filter_map(|it| lock(&it.account().balance).affordable(it.copies()));
         let wanted = prices.take(self.threads.most()).count();
         for _ in state.takers..wanted {
             let shared = self.shared.clone();
@@ -263,6 +273,12 @@ mod tests {
         assert_eq!(next([0, 2000, 100]), Nothing);
         assert_eq!(next([5000, 0, 29_000]), Nothing);
         assert_eq!(next([27_000, 0, 29_000]), Begin(0, ms(29_000)));
+    }
+
+    #[test]
+    fn copies_multiply_only_the_price_of_a_large_kernel() {
+        let merged = |price| Balance { price: Some(ms(price)), ..Balance::default() }.affordable(5);
+        assert_eq!([300, 600, 900].map(merged), [Some(ms(300)), Some(ms(1600)), None]);
     }
 
     #[test]

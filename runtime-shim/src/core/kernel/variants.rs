@@ -10,6 +10,7 @@ use super::ahead::Batch;
 use super::binaries::Compiled;
 use super::builder::{BuildRequest, Builder};
 use super::facts::Variant;
+use super::merged_blocks;
 use super::tuning_queue::{Account, Compilation};
 use crate::core::settings::Specialize;
 use crate::error::Result;
@@ -91,11 +92,16 @@ struct QueuedJob {
     job: Weak<Job>,
     builder: Weak<Builder>,
     account: Arc<Account>,
+    is_merged: bool,
 }
 
 impl Compilation for QueuedJob {
     fn account(&self) -> &Arc<Account> {
         &self.account
+    }
+
+    fn copies(&self) -> u32 {
+        if self.is_merged { merged_blocks::COPIES } else { 1 }
     }
 
     fn has_begun(&self) -> bool {
@@ -176,7 +182,8 @@ impl Variants {
             return;
         }
         let (account, owner) = (self.account.clone(), Arc::downgrade(builder));
-        let queued = QueuedJob { job: Arc::downgrade(job), builder: owner, account };
+        let is_merged = job.order.variant.is_merged();
+        let queued = QueuedJob { job: Arc::downgrade(job), builder: owner, account, is_merged };
         if builder.is_cached(&job.order) {
             job.has_begun.store(true, Ordering::Relaxed);
             builder.background.add(move || queued.run());
