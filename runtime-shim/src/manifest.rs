@@ -48,6 +48,9 @@ pub struct KernelManifest {
     /// All those lead to the descriptors and the texels of textures and surfaces.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub follows_only_textures: bool,
+    /// Its text has the hooks through which the runtime may pass textures as images.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_images: bool,
     /// It calls `__threadfence_system`, so the host may read its results while it runs.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_system_fence: bool,

@@ -44,6 +44,14 @@ fn on_stand_in(driver: &str, case: &str) -> Command {
     run
 }
 
+/// PoCL builds NVIDIA's text of a kernel that has no PTX.
+fn specialised_for_nvidia(program: &Path) -> Command {
+    let mut run = watched(program, "pocl.icd");
+    run.envs([("STAND_IN", "nvidia"), ("CULANTRO_THREAD_LOOPS", "0"), ("CULANTRO_LOG", "1")]);
+    run.envs([("CULANTRO_SPECIALIZE", "always"), ("CULANTRO_CACHE_DIR", "/dev/null")]);
+    run
+}
+
 fn on_intels_runtime(gpu: &str, case: &str) -> Command {
     let mut run = watched(&MEMORY, "intel.icd");
     run.envs([("NEOReadDebugKeys", "1"), ("SetCommandStreamReceiver", "1")]);
@@ -181,15 +189,23 @@ fn an_option_with_which_the_driver_gives_wrong_answers_is_refused() {
 #[test]
 fn constants_pass_by_value_only_while_the_host_knows_them() {
     let program = build(&mut culantro("cc"), "runtime/changing_constants.cu");
-    let mut run = watched(&program, "pocl.icd");
-    run.envs([("STAND_IN", "nvidia"), ("CULANTRO_THREAD_LOOPS", "0"), ("CULANTRO_LOG", "1")]);
-    let run =
-        Run::of(run.envs([("CULANTRO_SPECIALIZE", "always"), ("CULANTRO_CACHE_DIR", "/dev/null")]));
+    let run = Run::of(&mut specialised_for_nvidia(&program));
     for writer in 0..5 {
         let builds = run.log.lines().filter(|it| it.contains(&format!("add_prefix<{writer}>")));
         let by_value = Vec::from_iter(builds.map(|it| it.contains("constants by value")));
         assert_eq!(by_value, if writer == 0 { &[true][..] } else { &[true, false] }, "{run:?}");
     }
+}
+
+#[test]
+fn filtered_textures_are_images_that_follow_their_arrays() {
+    let program = build(&mut culantro("cc"), "runtime/filtered_textures.cu");
+    let mut run = specialised_for_nvidia(&program);
+    // Without its PTX, the software sampler is wrong.
+    let run = Run::of(run.arg("images").env("CULANTRO_BUILD_OPTIONS", "-Dasm(...)="));
+    let builds = Vec::from_iter(run.log.lines().filter(|it| it.contains(": built ")));
+    assert!(builds.iter().all(|it| it.contains(", images: ")), "{run:?}");
+    assert!(builds.last().is_some_and(|it| it.contains(", images: 2")), "{run:?}");
 }
 
 #[test]

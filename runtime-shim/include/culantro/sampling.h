@@ -34,6 +34,11 @@ __CULANTRO_BUILTIN("texture_bits_128", unsigned long long, __texture_bits_128, (
 // Gives a texture's mode back. A variant of a kernel knows the bits on which all textures agree.
 __CULANTRO_BUILTIN("texture_mode", unsigned, __texture_mode, (unsigned __mode))
 
+// On NVIDIA's driver, a variant of a kernel may have a filtered texture as an image too.
+__CULANTRO_BUILTIN("texture_has_image", int, __texture_has_image, (cudaTextureObject_t __object))
+__CULANTRO_BUILTIN("texture_from_image", void, __texture_from_image,
+                   (cudaTextureObject_t __object, float __x, float __y, float __z, unsigned *__words))
+
 // The first bit of each field in a mode. `__clamped` says that there is one level, and that
 // coordinates count texels and are clamped.
 enum __ModeField {
@@ -303,12 +308,21 @@ __device__ inline __Taps __clamped_taps(float __at, int __size, int __filter_mas
 __device__ inline unsigned __unknown_bits() { return __texture_mode(0) ^ __texture_mode(~0u); }
 __device__ inline bool __knows_format() { return __unknown_bits() >> __decoding == 0; }
 
+// An image has a 1 for a fourth channel that it lacks.
+__device__ inline __Words __from_image(cudaTextureObject_t __object, const __Texture &__texture, const __Point &__point) {
+  __Words __words = {};
+  __texture_from_image(__object, __point.__at[0], __point.__at[1], __point.__at[2], __words.__at);
+  if (__field(__texture, __channels, 3) < 4) __words.__at[3] = 0;
+  return __words;
+}
+
 // The usual fetch gives one texel, and is done here. Unless its format is known, it must need no decoding.
 template <int _Dimensions, int _Channels>
 __device__ __Words __sample(cudaTextureObject_t __object, const __Point &__point, float __detail) {
   const __Place __descriptor = __descriptor_of(__object), __first_texel = __first_texel_of(__descriptor);
   const __Level __level = __level_in(__descriptor, 0, __first_texel);
   const __Texture __texture = __load<__Texture>(__descriptor);
+  if (__texture_has_image(__object)) return __from_image(__object, __texture, __point);
   const int __mask = __field(__texture, __linear) * 255;
   const int __unplain = __field(__texture, __channel_bytes, 8) ^ (_Channels << (__channels - __channel_bytes) | 4);
   const __Taps __x = __clamped_taps(__point.__at[0], __level.__size[0], __mask);

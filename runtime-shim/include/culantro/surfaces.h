@@ -14,7 +14,9 @@ __device__ __Address __on_surface(cudaSurfaceObject_t __object, int __x, int __y
   int __values = __level.__size[0] * __level.__texel_bytes / (int)sizeof(_Tp);
   int __column = __clamp(__x / (int)sizeof(_Tp), __values - 1);
   int __row = __clamp(__y, __level.__size[1] - 1), __slice = __clamp(__z, __level.__size[2] - 1);
-  bool __is_inside = __x >= 0 && __x / (int)sizeof(_Tp) < __values && __row == __y && __slice == __z;
+  // NVIDIA's assembler may get `__row == __y` wrong.
+  bool __is_inside = __x >= 0 && __x / (int)sizeof(_Tp) < __values && (unsigned)__y < (unsigned)__level.__size[1] &&
+                     (unsigned)__z < (unsigned)__level.__size[2];
   if (!__is_inside && __mode == cudaBoundaryModeZero) return 0;
   if (!__is_inside && __mode == cudaBoundaryModeTrap) __trap();
   return __texel_at(__level, 0, __row, __slice) + __column * sizeof(_Tp);

@@ -22,6 +22,7 @@ pub use discovery::{DeviceInfo, DevicePath, devices, devices_with};
 pub use features::{Feature, Features};
 pub use kernel::{Dim3, Kernel, Launch, Parameters};
 pub use memory::{ALIGNMENT, Address, Completion, Extent, MemoryKind, Strided};
+pub(crate) use memory::{ArrayLayout, Filter};
 pub use module::Module;
 pub use settings::{Imposed, Settings, Specialize, ThreadLoops, cache_directory};
 pub(crate) use stream::StreamId;

@@ -74,6 +74,8 @@ pub struct Tuned {
     pub zero_copy_extension: Option<&'static str>,
     /// Whether several threads copy pageable memory faster than it does.
     pub gains_by_staging: bool,
+    /// Whether its images are filtered to the same bits as CUDA's textures.
+    pub filters_as_cuda: bool,
     /// Whether kernels that wait for one another make progress as in CUDA, and so need no limit.
     pub waits_end: bool,
     /// The threads that a compute unit holds, and the blocks that it is known to run side by side.
@@ -122,6 +124,7 @@ pub const NVIDIA: Driver = Driver {
         text: "nvidia",
         zero_copy_extension: Some("cl_nv_create_buffer"),
         gains_by_staging: true,
+        filters_as_cuda: true,
         waits_end: true,
         unit_threads: 2048,
         unit_blocks: 16,

@@ -95,6 +95,11 @@ functions! {
         Raw, Raw, Raw, Sizes, Sizes, Sizes, usize, usize, usize, usize, u32, Events, *mut Raw
     ) -> i32;
 
+    clCreateImage(Raw, u64, *const cl::cl_image_format, *const cl::cl_image_desc, Raw, *mut i32) -> Raw;
+    clEnqueueCopyBufferToImage(Raw, Raw, Raw, usize, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
+    clCreateSampler(Raw, u32, u32, u32, *mut i32) -> Raw;
+    clReleaseSampler(Raw) -> i32;
+
     clCreateProgramWithSource(Raw, u32, *const *const u8, Sizes, *mut i32) -> Raw;
     clCreateProgramWithBinary(
         Raw, u32, *const Raw, Sizes, *const *const u8, *mut i32, *mut i32

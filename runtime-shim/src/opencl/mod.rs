@@ -28,6 +28,7 @@ mod blocks;
 mod context;
 pub mod drivers;
 mod environment;
+mod images;
 mod library;
 mod memory;
 mod platform;
@@ -39,6 +40,7 @@ mod threads;
 
 pub use blocks::{Block, BlockKind, Pointer};
 pub use context::Context;
+pub use images::{Addressing, Channel, Image, Sampler};
 pub use library::Failure;
 pub use memory::{Buffer, PinnedBlock};
 pub use platform::{DeviceId, DeviceKind, Properties, Reach, all_devices};

@@ -164,7 +164,7 @@ impl Kernel {
         Ok(())
     }
 
-    fn send(&self, index: usize, size: usize, value: *const u8) -> Outcome {
+    pub(super) fn send(&self, index: usize, size: usize, value: *const u8) -> Outcome {
         // SAFETY: each caller passes null or `size` live bytes, which OpenCL copies.
         unsafe { call!(clSetKernelArg(self.object.0, index as u32, size, value.cast())) }
     }

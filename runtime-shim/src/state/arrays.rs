@@ -7,7 +7,7 @@ use super::contexts;
 use super::formats::{ChannelFormat, Format};
 use super::handles::{Handle, Handles};
 use super::storage::Storage;
-use crate::core::{Address, Device, Extent, Strided};
+use crate::core::{Address, ArrayLayout, Device, Extent, Strided};
 use crate::error::{Code, Result, require};
 
 /// The most texels along each axis, or layers, in each shape: those of compute capability 8.0.
@@ -63,6 +63,10 @@ impl Array {
     /// The texels along each axis.
     pub fn size(&self) -> [usize; 3] {
         [self.extent.width, self.extent.height.max(1), self.extent.depth.max(1)]
+    }
+
+    pub fn dimensions(&self) -> u8 {
+        1 + u8::from(self.extent.height > 0) + u8::from(self.extent.depth > 0)
     }
 
     pub fn row_bytes(&self) -> usize {
@@ -139,7 +143,14 @@ fn free(array: Handle) -> Result<()> {
 }
 
 pub fn create(format: ChannelFormat, extent: Extent, flags: u32) -> Result<Handle> {
-    Ok(ARRAYS.add(Array::new(format, &[extent], flags, false)?.remove(0)))
+    let array = Array::new(format, &[extent], flags, false)?.remove(0);
+    if flags & (cudaArrayLayered | cudaArrayCubemap) == 0 {
+        let (texels, size, texel_bytes) =
+            (array.texels(), array.size(), array.format.texel_bytes());
+        let dimensions = array.dimensions();
+        array.storage.device.watch_array(ArrayLayout { texels, size, dimensions, texel_bytes });
+    }
+    Ok(ARRAYS.add(array))
 }
 
 /// As in CUDA, the count of levels is moved into the range that the extent allows.

@@ -7,8 +7,9 @@ use super::constants::*;
 use super::formats::{ChannelFormat, Format, Number};
 use super::handles::Handle;
 use super::{arrays, contexts};
-use crate::core::{ALIGNMENT, Address, Strided};
+use crate::core::{ALIGNMENT, Address, Filter, Strided};
 use crate::error::{Code, Result, require};
+use crate::opencl::{Addressing, Channel};
 
 /// What a pitched resource's pitch is a multiple of.
 pub const PITCH_ALIGNMENT: usize = 32;
@@ -163,6 +164,41 @@ impl Texels {
             (24, self.format.channels as u32),
         ];
         Ok(fields.into_iter().map(|(first_bit, value)| value << first_bit).sum())
+    }
+
+    /// `None` unless the texture filters an array, in a way that OpenCL's samplers can say.
+    pub fn filter(&self, sampling: &Sampling) -> Option<Filter> {
+        let ([array], sampling) = (&self.arrays[..], self.as_the_hardware_takes(sampling).ok()?)
+        else {
+            return None;
+        };
+        let Format { channels, channel_bytes, .. } = self.format;
+        let channel = match (self.decoding(&sampling).ok()?, channel_bytes) {
+            (Decoding::Unsigned, 4) => Channel::Float,
+            (Decoding::Half, _) => Channel::Half,
+            (Decoding::Unorm, 1) => Channel::Unorm8,
+            (Decoding::Unorm, _) => Channel::Unorm16,
+            (Decoding::Snorm, 1) => Channel::Snorm8,
+            (Decoding::Snorm, _) => Channel::Snorm16,
+            _ => return None,
+        };
+        // A sampler has one mode for all axes, and no colour for the border.
+        let modes = &sampling.address_modes[..array.dimensions().into()];
+        let known = [
+            (cudaAddressModeClamp, Addressing::Clamp),
+            (cudaAddressModeWrap, Addressing::Wrap),
+            (cudaAddressModeMirror, Addressing::Mirror),
+        ];
+        let (_, addressing) =
+            known.into_iter().find(|it| modes.iter().all(|&mode| mode == it.0))?;
+        let is_normalized = sampling.is_normalized != 0;
+        (sampling.filter == cudaFilterModeLinear && sampling.anisotropy <= 1).then_some(Filter {
+            array: self.first(),
+            channel,
+            channels,
+            addressing,
+            is_normalized,
+        })
     }
 
     /// A `__Texture`, and then each `__Level`.

@@ -27,6 +27,7 @@ impl Storage {
 impl Drop for Storage {
     /// It fails only on a device that has faulted, whose memory goes when it closes.
     fn drop(&mut self) {
+        self.device.forget_image(self.address);
         let _ = self.device.free_later(self.address, KIND);
     }
 }

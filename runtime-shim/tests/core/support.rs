@@ -60,6 +60,7 @@ pub fn lowering(name: &str, parameters: usize, sources: &[&[Source]]) -> Lowerin
         messages: Vec::new(),
         foldable_grid: [false; 3],
         has_barriers: false,
+        takes_images: false,
         can_merge_blocks: false,
         passable_constants: Vec::new(),
         thread_loops: None,

@@ -56,6 +56,7 @@ fn describe_kernel(
         private_bytes: signature.private_bytes,
         follows_addresses: signature.follows_addresses,
         follows_only_textures: signature.follows_only_textures,
+        takes_images: program.takes_images(),
         has_system_fence: program.calls(Intrinsic::Fence(FenceScope::System)),
         has_system_atomics: program.calls(crate::helpers::function("system_scope")),
         needs_records_only_for_limit: has_records

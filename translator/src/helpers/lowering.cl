@@ -71,6 +71,20 @@ uint texture_mode(uint mode) { return (mode & CULANTRO_ANY_TEXTURE) | CULANTRO_E
 uint texture_mode(uint mode) { return mode; }
 #endif
 
+//: texture_has_image
+/// The shim makes macros of this and the next, in a variant that has images. `choose_paths` leaves
+/// the calls only in the texts that may get one.
+#ifndef CULANTRO_IMAGES
+#define CULANTRO_IMAGE_PARAMETERS
+#define CULANTRO_IMAGE_ARGUMENTS
+int texture_has_image(ulong object) { return 0; }
+#endif
+
+//: texture_from_image writes
+#ifndef CULANTRO_IMAGES
+void texture_from_image(ulong object, float x, float y, float z, private uint *words) {}
+#endif
+
 //: texture_place_$0
 // Where texels lie on the device. `texture_bits` reads there, with no need of the segments.
 ulong texture_place_$0(const $0 void *pointer) { return (ulong)pointer; }

@@ -46,7 +46,7 @@ pub const FIRST_OF_DIALECTS: &str = "refresh-loads";
 /// What OpenCL cannot say at all.
 const LEGALIZE: &[Pass] = &[
     fallible("sema", |it| verify(&it.module, Stage::Source)),
-    pass("choose-paths", |it| choose_paths::run(&mut it.module, it.options.profile)),
+    pass("choose-paths", |it| choose_paths::run(&mut it.module, &it.options)),
     pass("simplify", |it| simplify::run(&mut it.module)),
     pass("zero-unset", |it| zero_unset::run(&mut it.module)),
     pass("goto-loops", |it| goto_loops::run(&mut it.module)).when(emulates_warps),

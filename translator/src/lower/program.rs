@@ -120,6 +120,10 @@ impl Program {
         self.helpers.iter().any(|it| it.intrinsic == intrinsic)
     }
 
+    pub fn takes_images(&self) -> bool {
+        self.calls(helpers::function("texture_has_image"))
+    }
+
     pub fn has_barriers(&self) -> bool {
         self.helpers.iter().any(|it| it.has_barrier)
     }

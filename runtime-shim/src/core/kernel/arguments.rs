@@ -262,6 +262,9 @@ impl Sources<'_> {
                 Value::Later => Ok(()),
             }?;
         }
+        if variant.images().is_some() {
+            memory.images.bind(kernel, self.manifest.arguments.len())?;
+        }
         Ok(bound)
     }
 

@@ -12,6 +12,7 @@ use super::binaries::{self, Binaries, Compiled};
 use super::cache::{Cache, Key};
 use super::facts::{Facts, Variant};
 use super::fitting::OneItem;
+use super::image_slots;
 use super::options::Options;
 use super::preload::{KernelSpec, PreloadCache};
 use super::tuning_queue::{TuningQueue, priced};
@@ -229,7 +230,8 @@ impl Builder {
             || needs.iter().any(|it| it == Feature::Fp64.name()) && text.contains("fmod(");
         let correction = self.driver.fmod_correction.filter(|_| is_at_risk()).unwrap_or_default();
         let prelude = if order.variant.is_split() { split_grid::PRELUDE } else { "" };
-        [correction, prelude, text].concat()
+        let images = order.variant.images().map(image_slots::prelude).unwrap_or_default();
+        [correction, prelude, &images, text].concat()
     }
 
     fn compile(&self, order: &BuildRequest) -> Result<Compiled> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::limits::Launch;
 use super::merged_blocks;
-use crate::core::memory::TextureModes;
+use crate::core::memory::{ImageSlots, TextureModes};
 use crate::manifest::Usage;
 
 /// The most integers that one variant fixes.
@@ -105,6 +105,8 @@ pub struct Facts {
     /// The most buffers that hold the heap, where stored pointers are looked up.
     pub segments: Option<u32>,
     pub textures: Option<TextureModes>,
+    /// The textures that it takes as images, after its other arguments.
+    pub images: Option<ImageSlots>,
     pub restricted: IndexSet,
     pub values: Values,
 }
@@ -140,6 +142,13 @@ impl Variant {
         match self {
             Variant::General => None,
             Variant::Special(facts) => facts.textures,
+        }
+    }
+
+    pub fn images(self) -> Option<ImageSlots> {
+        match self {
+            Variant::General => None,
+            Variant::Special(facts) => facts.images,
         }
     }
 
@@ -193,7 +202,12 @@ impl Variant {
         });
         let merged = self.is_merged().then(|| "CULANTRO_MERGED_BLOCKS".into());
         let constants = self.passes_constants().then(|| "CULANTRO_CONSTANTS_BY_VALUE".into());
+        let images = self.images().map(|it| {
+            let dimensions = String::from_iter(it.dimensions().map(|it| it.to_string()));
+            format!("CULANTRO_IMAGES={dimensions}{}", u8::from(it.are_all))
+        });
         sizes
+            .chain(images)
             .chain(group)
             .chain(merged)
             .chain(constants)
@@ -216,6 +230,7 @@ impl fmt::Display for Variant {
             passes_constants,
             segments,
             textures,
+            images,
             restricted,
             values,
         }) = *self
@@ -231,6 +246,7 @@ impl fmt::Display for Variant {
         textures
             .iter()
             .try_for_each(|it| write!(out, ", textures {:x} to {:x}", it.every, it.any))?;
+        images.iter().try_for_each(|it| write!(out, ", images: {}", it.dimensions().count()))?;
         restricted.indexes().try_for_each(|index| write!(out, ", restrict #{index}"))?;
         values.pairs().try_for_each(|(integer, value)| match integer {
             Integer::Grid(axis) => write!(out, ", grid {} = {value}", AXES[axis as usize]),

@@ -12,6 +12,7 @@ mod cooperation;
 mod facts;
 mod fitting;
 mod host_memory;
+mod image_slots;
 mod joined_text;
 mod large_shared;
 mod launch_cache;
@@ -376,8 +377,16 @@ impl Kernel {
             return Ok(Some(Choice::untimed(best.unwrap_or(plainest))));
         }
         let choice = autotuner.choose(builder, variants, facts, launch.blocks());
-        if is_large && choice.variant == Variant::General {
+        // Images are no matter of tuning, since software may filter to other last bits.
+        if (is_large || facts.images.is_some()) && choice.variant == Variant::General {
             autotuner.abandon_in_class(Variant::General);
+            let with_images = Variant::Special(Facts {
+                block: launch.block,
+                images: facts.images,
+                ..Facts::default()
+            });
+            let takes_images = facts.images.is_some() && variants.get(builder, with_images).is_ok();
+            let plainest = if takes_images { with_images } else { plainest };
             return Ok(Some(Choice { variant: plainest, is_timed: false, ..choice }));
         }
         Ok(Some(choice))
@@ -405,10 +414,12 @@ impl Kernel {
             sources.find_buffer_uses(&state.memory, buffer_uses)?;
         }
         let (restricted, values) = (prove_restrict(buffer_uses), sources.values(&state.memory));
+        let images = sources.manifest.takes_images.then(|| state.memory.images.slots()).flatten();
         Ok(Facts {
             block: sources.launch.block,
             segments,
-            is_merged: sources.may_merge,
+            images,
+            is_merged: sources.may_merge && images.is_none(),
             passes_constants: sources.constants.is_some(),
             textures,
             restricted,
@@ -472,7 +483,8 @@ impl Kernel {
         let fixed = variant.values();
         let is_stale = !fixed.is_empty() && !fixed.follow_from(&sources.values(&state.memory))
             || variant.segments().is_some_and(|most| Some(most) < state.memory.segments(manifest))
-            || variant.textures().is_some_and(|it| Some(it) != state.memory.texture_modes());
+            || variant.textures().is_some_and(|it| Some(it) != state.memory.texture_modes())
+            || variant.images().is_some_and(|it| Some(it) != state.memory.images.slots());
         let is_whole = !variant.is_split() && self.is_too_long(sources, variant.group());
         let native = builds.native.as_ref();
         let splits_warps = native.is_some_and(|it| !it.holds_warps(device, built, range[1]));

@@ -4,6 +4,7 @@ mod allocation;
 mod backing;
 mod buffer_cache;
 mod heap;
+mod images;
 mod merge;
 mod out_of_bounds;
 mod ranges;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 pub(crate) use allocation::Location;
 pub(crate) use heap::TextureModes;
+pub(crate) use images::{ArrayLayout, Filter, ImageSlots};
 pub(crate) use residency::{Joiner, Residency};
 pub(crate) use shadows::{HostRange, Shadows, may_poll};
 pub(crate) use sharing::Sharing;

@@ -8,6 +8,7 @@ use super::allocation::Allocation;
 use super::backing::Backing;
 use super::buffer_cache::BufferCache;
 use super::heap::Heap;
+use super::images::Images;
 use super::ranges::Ranges;
 use super::shadows::Shadower;
 use super::sharing::Sharing;
@@ -51,7 +52,8 @@ pub struct Memory {
     pub(super) arenas: Vec<Weak<Backing>>,
     /// Up to date, if it is there.
     pub(super) heap: Option<Heap>,
-    /// Counts the times that an allocation began, ended or moved.
+    pub images: Images,
+    /// Counts the times that an allocation or an image began, ended or moved.
     pub changes: u64,
     /// Stands in for the backing of a pointer into no allocation.
     pub(super) nowhere: Arc<Backing>,
@@ -107,6 +109,7 @@ impl Memory {
             allocations: BTreeMap::new(),
             arenas: Vec::new(),
             heap: None,
+            images: Images::default(),
             changes: 0,
             nowhere,
             nowhere_on_host: unified.map(|it| Backing::real(context, it, ALIGNMENT)).transpose()?,

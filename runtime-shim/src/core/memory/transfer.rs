@@ -155,8 +155,9 @@ impl Stream {
         // SAFETY: the caller vouches for the host's memory.
         unsafe {
             let staged = self.try_copy_staged(to, from, extent);
-            staged.unwrap_or_else(|| self.transfer([to, from], extent, Some(completion)))
+            staged.unwrap_or_else(|| self.transfer([to, from], extent, Some(completion)))?;
         }
+        self.repeat_in_image([to, from], extent, completion)
     }
 
     /// As [`Stream::copy`], but it never waits, and uses even pageable memory only in its turn.
@@ -165,7 +166,8 @@ impl Stream {
     /// As for that, and all the host's memory must be left alone until the copy is done.
     pub(crate) unsafe fn copy_later(&self, ends: [Strided; 2], extent: Extent) -> Result<()> {
         // SAFETY: the caller vouches for the host's memory.
-        unsafe { self.transfer(ends, extent, None) }
+        unsafe { self.transfer(ends, extent, None) }?;
+        self.repeat_in_image(ends, extent, Completion::Async)
     }
 
     /// # Safety
@@ -452,6 +454,26 @@ fn copy_on_device(
     }
     let between = (&Buffer::new(context, extent.bytes())?, Strided::packed(Address(0), extent));
     copy(between, from).and_then(|()| copy(to, between))
+}
+
+/// Gives `take` a buffer and an offset at which a box of device memory lies with nothing between rows.
+pub(super) fn pack_on_device(
+    memory: &Memory,
+    queue: &Queue,
+    place: Strided,
+    extent: Extent,
+    take: impl FnOnce((&Buffer, usize)) -> Outcome,
+) -> Result<()> {
+    let End::Device(buffer, from) = memory.end(place, extent)? else {
+        return Err(Code::InvalidValue.into());
+    };
+    if from.end(extent) == Some(from.address.0 + extent.bytes()) {
+        return Ok(take((buffer, from.address.0))?);
+    }
+    let packed = Buffer::new(&memory.context, extent.bytes())?;
+    let to = (&packed, Strided::packed(Address(0), extent));
+    copy_on_device(&memory.context, queue, to, (buffer, from), extent)?;
+    Ok(take((&packed, 0))?)
 }
 
 /// OpenCL fills only contiguous bytes, so rows with gaps are copied from a buffer that it filled.

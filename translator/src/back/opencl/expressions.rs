@@ -200,6 +200,11 @@ impl Printer<'_> {
                 };
                 return (Level::Prefix, text);
             }
+            ExprKind::Call(callee, arguments) if self.image_takers.contains(callee) => {
+                let open = format!("{}(", self.module.functions[*callee].name);
+                let close = format!("{})", super::images::ARGUMENTS);
+                self.listed(&open, arguments.iter().map(|it| self.expr(it)), &close)
+            }
             ExprKind::Call(callee, arguments) => {
                 self.call(&self.module.functions[*callee].name, arguments)
             }

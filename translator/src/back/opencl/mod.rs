@@ -3,6 +3,7 @@
 mod comments;
 mod constants;
 mod expressions;
+mod images;
 mod lines;
 mod literals;
 mod refold;
@@ -17,6 +18,7 @@ use crate::ir::*;
 use crate::lower::{Program, Signature};
 use comments::{Notes, Placed};
 use culantro_runtime::manifest::Source;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 const LINE_WIDTH: usize = 100;
@@ -27,9 +29,17 @@ const GROUP_SIZE: &str = "__attribute__((reqd_work_group_size(CULANTRO_GROUP, 1,
 
 pub fn print(program: &Program, tokens: &Tokens) -> String {
     let module = &program.module;
-    let placed = &Placed::default();
-    let printer =
-        Printer { program, module, tokens, id: None, function: None, placed, is_in_table: false };
+    let (placed, image_takers) = (&Placed::default(), &images::takers(program));
+    let printer = Printer {
+        program,
+        module,
+        tokens,
+        id: None,
+        function: None,
+        placed,
+        image_takers,
+        is_in_table: false,
+    };
     let style = Style {
         is_hooked: program.options.hooks || program.has_thread_loops(),
         attributes: if program.options.marks_lines { lines::STATIC_WITHOUT_LINES } else { "" },
@@ -84,6 +94,7 @@ struct Printer<'a> {
     id: Option<FunctionId>,
     function: Option<&'a Function>,
     placed: &'a Placed,
+    image_takers: &'a FxHashSet<FunctionId>,
     /// Only constant expressions may stand there.
     is_in_table: bool,
 }
@@ -166,6 +177,11 @@ impl Printer<'_> {
                 Some((buffer, _)) => *buffer = self.group(self.spaced(format!("{buffer},"), &own)),
                 None => parameters.push((own, notes)),
             }
+        }
+        if let Some((last, _)) = parameters.last_mut()
+            && self.id.is_some_and(|it| self.image_takers.contains(&it))
+        {
+            *last += images::PARAMETERS;
         }
         if parameters.is_empty() {
             parameters.push(("void".to_owned(), None));

@@ -9,13 +9,16 @@
 
 use crate::helpers;
 use crate::ir::*;
-use crate::profile::Profile;
+use crate::lower::Options;
 
-pub fn run(module: &mut Module, profile: &Profile) {
-    let answers = [
+pub fn run(module: &mut Module, &Options { profile, hooks, .. }: &Options) {
+    let mut answers = vec![
         (Intrinsic::HasHardwareWarps, !profile.emulates_warps()),
         (helpers::function("has_ptx"), profile.has_ptx),
     ];
+    if !(hooks && profile.has_ptx) {
+        answers.push((helpers::function("texture_has_image"), false));
+    }
     module.rewrite_functions(|_, function| {
         function.each_expr_mut(&mut |expr| {
             if let ExprKind::Builtin(name, _) = expr.kind
