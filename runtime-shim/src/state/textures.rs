@@ -39,11 +39,11 @@ impl Object {
         let descriptor = Storage::holding(device, &texels.describe(&sampling, mode))?;
         device.note_texture(descriptor.address, is_sampled.then_some(mode));
         device.note_texture(texels.first(), None);
-        if !is_sampled {
-            device.forget_image(texels.first());
-        } else if resource.kind != cudaResourceTypeLinear {
+        if is_sampled {
             let filter = texels.filter(&sampling).filter(|_| view.is_none());
             device.watch_texture(descriptor.address, filter)?;
+        } else {
+            device.forget_image(texels.first());
         }
         Ok(Object { descriptor, resource, sampling, view, _arrays: texels.arrays })
     }

@@ -261,6 +261,12 @@ impl Facts {
         Variant::Special(Facts { block: self.block, group: self.group, ..Facts::default() })
     }
 
+    /// The variant that knows only the block and the images, if there are any.
+    pub fn of_images(self) -> Option<Variant> {
+        let Facts { block, images, .. } = self;
+        images.map(|_| Variant::Special(Facts { block, images, ..Facts::default() }))
+    }
+
     pub fn without_values(self) -> Facts {
         Facts { values: Values::default(), is_merged: false, passes_constants: false, ..self }
     }

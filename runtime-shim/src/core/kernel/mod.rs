@@ -8,6 +8,7 @@ mod binaries;
 mod builder;
 mod cache;
 mod children;
+mod choice;
 mod cooperation;
 mod facts;
 mod fitting;
@@ -38,7 +39,7 @@ use autotuner::{Autotuner, Choice, Sample};
 pub(crate) use builder::Builder;
 pub(crate) use cache::{Cache, Key};
 use children::Children;
-use facts::{BufferUse, Facts, Variant, prove_restrict};
+use facts::{BufferUse, Variant};
 use fitting::{Fit, GroupLimits, OneItem};
 use host_memory::{NO_LIMIT, has_waits};
 use launch_cache::{LaunchCache, LaunchPlan};
@@ -56,7 +57,6 @@ use crate::core::discovery::DevicePath;
 use crate::core::memory::Address;
 use crate::core::module::Module;
 use crate::core::profile::Activity;
-use crate::core::settings::Specialize;
 use crate::core::stream::{HostWait, Stream, Timing};
 use crate::error::{Code, Result};
 use crate::lock;
@@ -127,7 +127,7 @@ impl Form {
 }
 
 impl Launcher {
-    fn manifests(&self) -> impl Iterator<Item = &KernelManifest> + Clone {
+    fn manifests(&self) -> impl Iterator<Item = &KernelManifest> {
         self.forms.iter().map(|form| &*form.manifest)
     }
 
@@ -325,71 +325,8 @@ impl Kernel {
         info.path == DevicePath::Svm && info.kind != DeviceKind::Cpu
     }
 
-    /// Where special variants are demanded, to test them, any launch does.
-    fn may_gain_by_merging(&self, launch: Launch) -> bool {
-        self.device().builder().specialize == Specialize::Always
-            || merged_blocks::may_gain(launch, self.device().info().properties.compute_units)
-    }
-
     fn submit(&self, queue: &Queue) -> Result<(), Failure> {
         if self.device().info().driver().needs_flush { queue.flush() } else { Ok(()) }
-    }
-
-    /// `None` if the lowering is optional, and has no build to offer.
-    fn choose(
-        &self,
-        builds: &mut Builds,
-        sources: &Sources,
-        fit: Fit,
-        is_optional: bool,
-    ) -> Result<Option<Choice>> {
-        let Builds { variants, autotuner, buffer_uses, .. } = builds;
-        let (builder, launch) = (self.device().builder(), sources.launch);
-        if self.is_too_long(sources, fit.group) {
-            let facts =
-                Facts { block: launch.block, group: fit.group, is_split: true, ..Facts::default() };
-            return Ok(Some(Choice::for_now(Variant::Special(facts))));
-        }
-        if let Some(group) = fit.group {
-            let facts = Facts {
-                group: Some(group),
-                segments: None,
-                textures: None,
-                ..self.find_facts(sources, buffer_uses)?
-            };
-            let mut allowed = builder.looped_variants(facts);
-            let needed = (!is_optional).then(|| facts.of_shape());
-            return Ok(allowed
-                .find(|&it| variants.offers(builder, it))
-                .or(needed)
-                .map(Choice::untimed));
-        }
-        // A block past the device's usual limit runs only in a variant that is built for it.
-        let is_large = launch.threads() > self.device().info().properties.max_group_threads as u64;
-        let plainest = if is_large { Variant::for_block(launch.block) } else { Variant::General };
-        // One batch of blocks says little of a launch's time.
-        if builder.specialize == Specialize::Off || self.batches(sources).is_some() {
-            return Ok(Some(Choice::untimed(plainest)));
-        }
-        let facts = self.find_facts(sources, buffer_uses)?;
-        if builder.specialize == Specialize::Always {
-            let best = facts.variants().rfind(|&it| variants.offers(builder, it));
-            return Ok(Some(Choice::untimed(best.unwrap_or(plainest))));
-        }
-        let choice = autotuner.choose(builder, variants, facts, launch.blocks());
-        // Images are no matter of tuning, since software may filter to other last bits.
-        if (is_large || facts.images.is_some()) && choice.variant == Variant::General {
-            autotuner.abandon_in_class(Variant::General);
-            let with_images = Variant::Special(Facts {
-                block: launch.block,
-                images: facts.images,
-                ..Facts::default()
-            });
-            let takes_images = facts.images.is_some() && variants.get(builder, with_images).is_ok();
-            let plainest = if takes_images { with_images } else { plainest };
-            return Ok(Some(Choice { variant: plainest, is_timed: false, ..choice }));
-        }
-        Ok(Some(choice))
     }
 
     /// Whether the grid has more work-items along x than the driver takes at once.
@@ -400,32 +337,6 @@ impl Kernel {
 
     fn batches(&self, sources: &Sources) -> Option<Batches> {
         Batches::of(sources.manifest, sources.launch, self.device().info().properties.compute_units)
-    }
-
-    fn find_facts(&self, sources: &Sources, buffer_uses: &mut Vec<BufferUse>) -> Result<Facts> {
-        let mut state = self.device().state()?;
-        // A kernel that follows stored pointers reaches more than its arguments say.
-        let (mut segments, mut textures) = (None, None);
-        if sources.manifest.follows_addresses {
-            state.gather_heap()?;
-            segments = state.memory.segments(sources.manifest).map(u32::next_power_of_two);
-            textures = state.memory.texture_modes();
-        } else {
-            sources.find_buffer_uses(&state.memory, buffer_uses)?;
-        }
-        let (restricted, values) = (prove_restrict(buffer_uses), sources.values(&state.memory));
-        let images = sources.manifest.takes_images.then(|| state.memory.images.slots()).flatten();
-        Ok(Facts {
-            block: sources.launch.block,
-            segments,
-            images,
-            is_merged: sources.may_merge && images.is_none(),
-            passes_constants: sources.constants.is_some(),
-            textures,
-            restricted,
-            values,
-            ..Facts::default()
-        })
     }
 
     /// A variant may have gone stale, or need more registers than the plainest; and the general

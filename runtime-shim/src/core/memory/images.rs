@@ -42,7 +42,7 @@ pub struct Filter {
 pub struct ImageSlots {
     /// Those of each image, and then zeros.
     dimensions: [u8; MOST_SLOTS],
-    /// Whether they are all the textures that a kernel could sample.
+    /// Whether they are all the live textures.
     pub are_all: bool,
 }
 
@@ -180,7 +180,7 @@ impl Device {
         }
     }
 
-    /// Takes in a new texture that a kernel could sample.
+    /// Takes in a new texture.
     pub(crate) fn watch_texture(&self, handle: Address, filter: Option<Filter>) -> Result<()> {
         let state = &mut *self.state()?;
         let sampled = filter.and_then(|it| Some((it.array, state.sampler_for(it)?)));

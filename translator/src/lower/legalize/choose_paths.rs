@@ -16,6 +16,7 @@ pub fn run(module: &mut Module, &Options { profile, hooks, .. }: &Options) {
         (Intrinsic::HasHardwareWarps, !profile.emulates_warps()),
         (helpers::function("has_ptx"), profile.has_ptx),
     ];
+    // Otherwise the shim answers, in each variant.
     if !(hooks && profile.has_ptx) {
         answers.push((helpers::function("texture_has_image"), false));
     }
