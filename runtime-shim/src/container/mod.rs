@@ -22,7 +22,7 @@ use crate::manifest::{Container, EmbeddedKernel, FORMAT_VERSION, Variable};
 
 /// What an object and the Culantro that reads it must agree on. Raise the last number with any
 /// change to what objects hold, or to what they expect of the runtime.
-pub const OBJECT_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/7");
+pub const OBJECT_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/8");
 
 const MARK: &str = "CULANTRO";
 /// Of zlib. Higher ones take much longer, and save little.
